@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data and worked cases, which is not part of the project."""
+    folder = os.environ.get("WILKS_SHARED")
+    if not folder:
+        pytest.skip("set WILKS_SHARED to the folder that holds data/ and cases/")
+    return Path(folder)
