@@ -1,0 +1,88 @@
+"""The models that general theorems run over, and the parameter points at which they are checked."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from zlib import crc32
+
+import fast
+import reference
+from proofs_as_tests import own_model
+from proofs_as_tests.harness import options
+
+Point = tuple[float, ...]
+
+# No scale is 1, which would hide a wrong power, and no gamma shape is 1 or 2, where log Γ vanishes.
+# The last point of each is for --thorough, because quadrature is dear.
+POINTS: dict[str, tuple[Point, ...]] = {
+    "Normal": ((1.5, 0.75), (-20.0, 3.0)),
+    "NormalVariance": ((-2.0, 2.5), (7.0, 0.125)),
+    "Gamma": ((2.5, 3.0), (0.625, 0.25), (40.0, 7.0)),
+    "GammaMean": ((3.5, 1.75), (0.5, 12.0)),
+    "Weibull": ((1.5, 2.0), (0.75, 0.375), (8.0, 30.0)),
+    "Logistic": ((1.0, 2.5), (-6.0, 0.25)),
+    "Cauchy": ((-1.0, 1.5), (9.0, 0.125)),
+    "Categorical": ((0.25, 0.4375), (0.5, 0.125), (0.1875, 0.625)),
+    "NormalMixture": ((0.375, 0.0, 5.0, 0.75, 1.25), (0.625, -4.0, 3.0, 1.5, 0.5)),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One model in both packages. `own` is the user's object if the model is theirs."""
+
+    name: str
+    reference: Any
+    fast: Any
+    points: tuple[Point, ...]
+    own: Any = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.fast.parameters)
+
+    def lacks(self, *pieces: str) -> list[str]:
+        return [piece for piece in pieces if self.own is not None and not hasattr(self.own, piece)]
+
+    def sample(self, theta: Point, n: int) -> list[float]:
+        """Data that depend on the run's seed alone, so that claims share the reference's work on them."""
+        rng = options.seed() * 2**32 + crc32(repr((self.name, theta, n)).encode())
+        return [float(draw) for draw in fast.sample(self.fast, theta, n, rng=rng)]
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Cases:
+    """What a claim runs over. `needs` are the derived pieces that a user's model must bring."""
+
+    members: tuple[Case, ...]
+    needs: tuple[str, ...] = ()
+    least_parameters: int = 1
+
+
+@cache
+def built_in(name: str) -> Case:
+    arguments = (3,) if name == "Categorical" else ()
+    points = POINTS[name] if options.thorough() else POINTS[name][:-1]
+    return Case(name, getattr(reference, name)(*arguments), getattr(fast, name)(*arguments), points)
+
+
+@cache
+def own(path: str) -> Case:
+    model = own_model.load(path)
+    return Case(type(model).__name__, model, model, own_model.points(model), own=model)
+
+
+def cases(*names: str, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
+    """The named built-in models, or all of them. Under `--model`, the user's model takes their place."""
+    if options.model_file():
+        return own_cases(needs=needs, least_parameters=least_parameters)
+    return Cases(tuple(map(built_in, names or POINTS)), needs, least_parameters)
+
+
+def own_cases(*, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
+    """The user's model under `--model`, and nothing otherwise."""
+    path = options.model_file()
+    return Cases((own(path),) if path else (), needs, least_parameters)

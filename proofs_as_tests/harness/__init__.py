@@ -1,0 +1,1 @@
+"""What turns a check into a claim: running it on its twins, comparing values, and keeping the record."""
