@@ -2,9 +2,10 @@
 
 import math
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +15,22 @@ MOST_THREADS = 8  # by default; each one holds its own block's temporaries
 
 Kernel = Callable[..., Sequence[NDArray[Any]]]
 Operand = tuple[NDArray[Any], int]
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
 
 
-def map_rows(kernel: Kernel, *operands: Operand, block: int = BLOCK) -> tuple[Any, ...]:
+def map_rows(
+    kernel: Kernel, *operands: Operand, block: int = BLOCK, width: int | None = None
+) -> tuple[Any, ...]:
     """Apply `kernel` to every row of a batch, about `block` input numbers at a time.
 
     An operand is an array and the number of its last axes that make one row: 1 for a sample, 0 for a
     scalar, 2 for a matrix. The other axes broadcast. The kernel gets each operand with one leading axis, as
     long as the block, or of length 1 if all rows share it, and must not write to it. It returns arrays
     with that leading axis, which come back with the batch's axes instead: numpy scalars for one sample.
-    Floating-point warnings are off inside the kernel.
+    Floating-point warnings are off inside the kernel. A row counts as `width` numbers, by default those of
+    the widest operand.
     """
     shapes = [array.shape[: array.ndim - core] for array, core in operands]
     if not any(shapes):
@@ -32,23 +39,44 @@ def map_rows(kernel: Kernel, *operands: Operand, block: int = BLOCK) -> tuple[An
     batch = batch_shape(*shapes)
     rows = math.prod(batch)
     readers = [_reader(array, core, batch) for array, core in operands]
-    width = max(math.prod(array.shape[array.ndim - core :]) for array, core in operands)
+    width = width or max(math.prod(array.shape[array.ndim - core :]) for array, core in operands)
     step = max(1, block // max(1, width))
 
-    def compute(start: int) -> Sequence[NDArray[Any]]:
-        return _quietly(kernel, [read(start, min(start + step, rows)) for read in readers])
+    outputs: list[NDArray[Any]] = []
+    lock = threading.Lock()
 
-    # The first block tells the outputs' types and shapes.
-    parts = compute(0)
-    outputs = [np.empty((rows, *part.shape[1:]), part.dtype) for part in parts]
-
-    def store(start: int, parts: Sequence[NDArray[Any]]) -> None:
+    def compute(start: int) -> None:
+        parts = _quietly(kernel, [read(start, min(start + step, rows)) for read in readers])
+        with lock:  # the first block to finish tells the outputs' types and shapes
+            if not outputs:
+                outputs.extend(np.empty((rows, *part.shape[1:]), part.dtype) for part in parts)
         for output, part in zip(outputs, parts, strict=True):
             output[start : start + step] = part
 
-    store(0, parts)
-    _spread(lambda start: store(start, compute(start)), range(step, rows, step))
+    _spread(compute, range(0, max(rows, 1), step))
     return tuple(output.reshape(batch + output.shape[1:]) for output in outputs)
+
+
+def map_pieces(
+    kernel: Callable[..., Result], samples: Sequence[NDArray[Any]], piece: int, block: int
+) -> list[Result]:
+    """Cut long rows into pieces, and apply `kernel` to views of shape (rows, pieces, piece), a block at a time."""
+    n = samples[0].shape[-1]
+    whole = n - n % piece
+    step = piece * max(1, block // piece // max(1, *map(len, samples)))
+    spans = [(start, min(start + step, whole)) for start in range(0, whole, step)] + [(whole, n)] * (
+        whole < n
+    )
+    results = {}
+
+    def compute(i: int) -> None:
+        start, stop = spans[i]
+        length = min(piece, stop - start)
+        views = [x[:, start:stop].reshape(len(x), (stop - start) // length, length) for x in samples]
+        results[i] = _quietly(kernel, views)
+
+    _spread(compute, range(len(spans)))
+    return [results[i] for i in range(len(spans))]
 
 
 def batch_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
@@ -70,7 +98,7 @@ def thread_count() -> int:
 
 
 @np.errstate(all="ignore")
-def _quietly(kernel: Kernel, arguments: list[NDArray[Any]]) -> Sequence[NDArray[Any]]:
+def _quietly(kernel: Callable[..., Result], arguments: list[NDArray[Any]]) -> Result:
     return kernel(*arguments)
 
 
@@ -89,21 +117,25 @@ def _reader(array: NDArray[Any], core: int, batch: tuple[int, ...]) -> Callable[
 
 
 def _spread(task: Callable[[int], None], starts: range) -> None:
-    """Run every task. Threads live for one call, so a fork or a nested call finds no pool in a bad state."""
+    """Run every task. Threads live for one call, so that a fork finds no pool in a bad state."""
+    alone = len(starts) < 4 or getattr(_this_thread, "is_sharing", False)  # a nested call adds no threads
+    helpers = 0 if alone else min(thread_count(), len(starts) // 2) - 1
+    if not helpers:
+        for start in starts:
+            task(start)
+        return
     queue = iter(starts)
 
     def work() -> None:
+        _this_thread.is_sharing = True
         try:
             for start in queue:
                 task(start)
         finally:
+            _this_thread.is_sharing = False
             for _ in queue:  # after an error or Ctrl-C, leave the other threads nothing to take
                 pass
 
-    helpers = min(thread_count(), len(starts) // 2) - 1 if starts else 0
-    if helpers < 1:
-        work()
-        return
     with ThreadPoolExecutor(helpers) as pool:
         futures = [pool.submit(work) for _ in range(helpers)]
         work()

@@ -12,6 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 
+class NotFinite(Exception):
+    """Raised in a kernel, which sees only its block, so that the caller finds the first place in the whole."""
+
+
 def real(value: ArrayLike, name: str) -> Floats:
     """`value` as a float64 array of finite numbers. It may be the caller's own array: never write to it."""
     array = numeric(value, name).astype(np.float64, copy=False)

@@ -43,7 +43,7 @@ def t_tail(t: Floats, df: int, log_ratio: Floats) -> tuple[Floats, Floats]:
         log_p = np.log(_interpolated_factor(size, df)) - df / 2 * log_ratio
         np.minimum(log_p, 0, out=log_p)
     else:
-        log_p = np.log(2 * special.stdtr(df, -size))
+        log_p = np.log(_near_tail(size, df))
         far = size >= _FAR
         if np.count_nonzero(far):
             log_p[far] = np.log(_far_factor(size[far], df)) - df / 2 * log_ratio[far]
@@ -69,8 +69,12 @@ def _far_series(df: int) -> tuple[Floats, float]:
 
 
 def _near_factor(t: Floats, df: int) -> Floats:
-    factor: Floats = 2 * special.stdtr(df, -t) * np.exp(df / 2 * np.log1p(t * t / df))
-    return factor
+    return _near_tail(t, df) * np.exp(df / 2 * np.log1p(t * t / df))
+
+
+def _near_tail(t: Floats, df: int) -> Floats:
+    # scipy's stdtr keeps only 9 digits near t = 0 at one degree of freedom.
+    return 2 / np.pi * np.arctan2(1, t) if df == 1 else 2 * special.stdtr(df, -t)
 
 
 def _interpolated_factor(t: Floats, df: int) -> Floats:
@@ -99,5 +103,5 @@ def _coefficients(df: int) -> list[float]:
         factor = np.where(t < _FAR, _near_factor(t, df), _far_factor(t, df))
         return factor / _envelope(s, df)
 
-    series = Chebyshev.interpolate(smooth, 56 if df < 8 else 28)
+    series = Chebyshev.interpolate(smooth, 28)
     return [float(c) for c in series.convert(kind=Polynomial).coef[::-1]]
