@@ -19,6 +19,10 @@ Result = TypeVar("Result")
 
 _this_thread = threading.local()
 
+# glibc hands freed memory back to the system, and faults it in again for the next block, until it has once
+# seen a larger array freed. These pages are never touched. Without this, temporaries cost five times as much.
+np.empty(2**21)
+
 
 def map_rows(
     kernel: Kernel, *operands: Operand, block: int = BLOCK, width: int | None = None
@@ -28,13 +32,14 @@ def map_rows(
     An operand is an array and the number of its last axes that make one row: 1 for a sample, 0 for a
     scalar, 2 for a matrix. The other axes broadcast. The kernel gets each operand with one leading axis, as
     long as the block, or of length 1 if all rows share it, and must not write to it. It returns arrays
-    with that leading axis, which come back with the batch's axes instead: numpy scalars for one sample.
+    with that leading axis, or numpy scalars for the whole block, which come back with the batch's axes instead: numpy scalars for one sample.
     Floating-point warnings are off inside the kernel. A row counts as `width` numbers, by default those of
     the widest operand.
     """
     shapes = [array.shape[: array.ndim - core] for array, core in operands]
     if not any(shapes):
-        return tuple([part[0] for part in _quietly(kernel, [array[None] for array, _ in operands])])
+        parts = _quietly(kernel, [array[None] for array, _ in operands])
+        return tuple([part[0] if part.ndim else part for part in parts])
 
     batch = batch_shape(*shapes)
     rows = math.prod(batch)

@@ -18,10 +18,10 @@ from fast.sums import deviations
 
 _PIECE = 2**11
 _BITS = 21  # of a digit: 2·21 + 11 = 53
-_BLOCK = 2**15
+_BLOCK = 2**16
 _bit_length = np.frompyfunc(int.bit_length, 1, 1)
 
-Exponents = NDArray[np.int64]
+Exponents = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Exact:
 
     def __truediv__(self, other: "Exact") -> tuple[Floats, Exponents]:
         """The rounded quotient as f × 2**e, with e even and f near 1 or 0. Over zero, f is NaN."""
-        shift = (_bit_length(self.integers) - _bit_length(other.integers)).astype(np.int64)
+        shift = (_bit_length(self.integers) - _bit_length(other.integers)).astype(np.int32)
         shift += (shift + self.exponent - other.exponent) % 2
         undefined = other.integers == 0
         top = self.integers << np.maximum(-shift, 0)
@@ -112,13 +112,14 @@ def _digits(x: NDArray[Any]) -> tuple[Floats, Exponents]:
     rounded_off = deviations(x, rest) if x.dtype.kind in "iu" else None
     unit = np.frexp(largest)[1]
     digits: list[Floats] = []
-    while not digits or rest.any():
+    while not digits or rest.view(np.uint64).max():
         unit = unit - _BITS
-        digits.append(np.trunc(np.ldexp(rest, -unit)))
-        rest -= np.ldexp(digits[-1], unit)
+        digit = np.ldexp(rest, -unit)
+        digits.append(np.trunc(digit, out=digit))
+        rest -= np.ldexp(digit, unit)
         if rounded_off is not None and len(digits) == 1:
             rest += rounded_off
-    return np.array(digits), unit[..., 0].astype(np.int64)
+    return np.array(digits), unit[..., 0]
 
 
 def _from_digits(digits: NDArray[np.int64], unit: Exponents) -> Exact:

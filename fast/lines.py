@@ -1,37 +1,93 @@
 """Simple linear regression, y = α + βx + normal error."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fast import exact
-from fast.blocks import batch_shape
+from fast.blocks import Kernel, batch_shape, map_rows
 from fast.exact import ONE, Exact, exact_sums
 from fast.inputs import Floats, numeric, real, require, require_finite, require_observations
 from fast.status import Status, Statuses, public, warn_once
 from fast.student import moments
-from fast.sums import LOSS, deviations, dot, in_passes, moderate, row_sums, total
+from fast.sums import LOSS, Pass, deviations, dot, in_passes, moderate, row_sums, total
 from fast.tails import t_tail
 
+_OK, _UNSCALED = np.int8(Status.OK), np.int32(0)
 
-@dataclass(frozen=True)
+
+class _Spread(NamedTuple):
+    """What the errors need, in units of 2**x_unit for x and 2**square_unit for y² that keep it in range."""
+
+    mean_x: Any
+    sxx: Any
+    rss: Any
+    x_unit: Any
+    square_unit: Any
+
+
+@dataclass(frozen=True, repr=False)
 class Regression:
-    """The errors and `covariance`, of (intercept, slope), use the unbiased variance. `pvalue` is the slope's."""
+    """A fitted line. The errors use the unbiased variance. Most fields are computed on first use."""
 
     intercept: Any
     slope: Any
-    sigma2_mle: Any
-    sigma2_unbiased: Any
-    intercept_stderr: Any
-    slope_stderr: Any
-    covariance: Floats
-    pvalue: Any
     status: Statuses
-    # A point of the line amid the data: far from zero, intercept + slope·x would cancel.
-    _centre: Any = field(repr=False)
-    _height: Any = field(repr=False)
+    _n: int
+    _height: Any  # of the line at the mean of x: far from zero, intercept + slope·x would cancel
+    _log_ratio: Any  # log(1 + t²/df) for the slope
+    _spread: _Spread
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def sigma2_mle(self) -> Any:
+        return np.ldexp(self._spread.rss / self._n, self._spread.square_unit)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def sigma2_unbiased(self) -> Any:
+        return np.ldexp(self._spread.rss / (self._n - 2), self._spread.square_unit)
+
+    @property
+    def intercept_stderr(self) -> Any:
+        return self._stderrs[0]
+
+    @property
+    def slope_stderr(self) -> Any:
+        return self._stderrs[1]
+
+    @cached_property
+    def covariance(self) -> Any:
+        """Of (intercept, slope), on the last two axes."""
+        return self._derive(lambda *spread: [_covariance(self._n, self._n - 2, *spread)], *self._spread)[0]
+
+    @cached_property
+    def pvalue(self) -> Any:
+        """Two-sided, for a slope of zero."""
+        df = max(self._n - 2, 1)
+        return self._derive(
+            lambda log_ratio: t_tail(np.sqrt(df * np.expm1(log_ratio)), df, log_ratio)[:1], self._log_ratio
+        )[0]
+
+    @cached_property
+    def _stderrs(self) -> tuple[Any, ...]:
+        def stderrs(mean_x: Any, sxx: Any, rss: Any, x_unit: Any, square_unit: Any) -> tuple[Any, Any]:
+            of_intercept, _, of_slope = _variances(self._n, mean_x, sxx, rss / (self._n - 2))
+            y_unit = square_unit // 2
+            return np.ldexp(np.sqrt(of_intercept), y_unit), np.ldexp(np.sqrt(of_slope), y_unit - x_unit)
+
+        return self._derive(stderrs, *self._spread)
+
+    @staticmethod
+    def _derive(kernel: Kernel, *values: Any) -> tuple[Any, ...]:
+        return map_rows(kernel, *[(value, 0) for value in values], block=2**14)
+
+    def __repr__(self) -> str:
+        names = "intercept slope sigma2_mle sigma2_unbiased intercept_stderr slope_stderr covariance pvalue status"
+        return f"Regression({', '.join(f'{name}={getattr(self, name)!r}' for name in names.split())})"
 
     @np.errstate(all="ignore")
     def predict(self, x: ArrayLike) -> Any:
@@ -39,7 +95,7 @@ class Regression:
         x = numeric(x, "x")
         require_finite(x, "x")
         batch_shape(np.shape(self.slope), x.shape[:-1])
-        line = self.intercept, self.slope, self._centre, self._height
+        line = self.intercept, self.slope, np.ldexp(self._spread.mean_x, self._spread.x_unit), self._height
         intercept, slope, centre, height = (part[..., None] if x.ndim else part for part in line)
         step = deviations(x, centre)
         return np.where(np.abs(step) < np.abs(x * 1.0), height + slope * step, intercept + slope * x)[()]
@@ -54,15 +110,10 @@ def regression(x: ArrayLike, y: ArrayLike) -> Regression:
     if y.shape[-1] != n:
         raise ValueError(f"x and y must have the same length: x has {n} observations and y has {y.shape[-1]}")
 
-    def finish(*fields: Any) -> tuple[Any, ...]:
-        *estimates, t, log_ratio, status, centre, height = fields
-        pvalue = t_tail(t, n - 2, log_ratio)[0] if n > 2 else t
-        return *estimates, pvalue, status, centre, height
-
-    passes = [_rounded, _rounded, _rounded, _exactly] if n > 2 else [_exactly]
-    *fields, status, centre, height = in_passes(passes, finish, x=(x, 1), y=(y, 1))
+    passes: list[Pass] = [_rounded, _rounded, _rounded, _exactly] if n > 2 else [_exactly]
+    intercept, slope, status, height, log_ratio, *spread = in_passes(passes, x=(x, 1), y=(y, 1))
     warn_once(status)
-    return Regression(*fields, public(status), centre, height)  # type: ignore[call-arg, arg-type]
+    return Regression(intercept, slope, public(status), n, height, log_ratio, _Spread(*spread))
 
 
 def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Floats:
@@ -76,15 +127,16 @@ def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Floats:
         mean, sxx, squares = moments(x, *centre)
         mean = mean + centre[0] if centre else mean
         trusted = (squares < LOSS * sxx) & moderate(sxx) & moderate(sigma2)
-        return [_covariance(n, mean, sxx, sigma2)], trusted, [mean]
+        return (mean, sxx, sigma2 * 1, _UNSCALED, _UNSCALED), trusted, [mean]
 
     def exactly(x: NDArray[Any], sigma2: Floats, *_: Floats) -> tuple[Any, Any, Any]:
         sum_x, sum_xx = exact_sums(x)
         mean, sxx, x_unit = _scaled_design(n, sum_x, n * sum_xx - sum_x * sum_x)
         fraction, exponent = np.frexp(sigma2)
-        return [_unscaled(_covariance(n, mean, sxx, fraction), x_unit, exponent)], True, ()
+        return (mean, sxx, fraction, x_unit, exponent), True, ()
 
-    def finish(covariance: Floats) -> tuple[Any, Any]:
+    def finish(*spread: Any) -> tuple[Any, Any]:
+        covariance = _covariance(n, 1, *spread)
         return covariance, np.isnan(covariance[:, 1, 1]) * np.int8(Status.CONSTANT_X)
 
     covariance, status = in_passes([rounded, rounded, exactly], finish, x=(x, 1), sigma2=(sigma2, 0))
@@ -92,20 +144,19 @@ def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Floats:
     return covariance  # type: ignore[no-any-return]
 
 
-def _covariance(n: int, mean_x: Floats, sxx: Floats, sigma2: Floats) -> Floats:
-    slope_variance = sigma2 / sxx
-    covariance = np.empty((len(slope_variance), 2, 2))
-    covariance[:, 0, 0] = sigma2 / n + mean_x * mean_x * slope_variance
-    covariance[:, 0, 1] = covariance[:, 1, 0] = -mean_x * slope_variance
-    covariance[:, 1, 1] = slope_variance
+def _variances(n: int, mean_x: Floats, sxx: Floats, sigma2: Floats) -> tuple[Floats, Floats, Floats]:
+    """Var α̂, Cov(α̂, β̂) and Var β̂."""
+    of_slope = sigma2 / sxx
+    return sigma2 / n + mean_x * mean_x * of_slope, 0 - mean_x * of_slope, of_slope
+
+
+def _covariance(n: int, df: int, mean_x: Any, sxx: Any, rss: Any, x_unit: Any, square_unit: Any) -> Floats:
+    of_intercept, between, of_slope = _variances(n, mean_x, sxx, rss / df)
+    covariance = np.empty((len(of_slope), 2, 2))
+    covariance[:, 0, 0] = np.ldexp(of_intercept, square_unit)
+    covariance[:, 0, 1] = covariance[:, 1, 0] = np.ldexp(between, square_unit - x_unit)
+    covariance[:, 1, 1] = np.ldexp(of_slope, square_unit - 2 * x_unit)
     return covariance
-
-
-def _errors(n: int, mean_x: Floats, sxx: Floats, rss: Floats) -> tuple[Floats, ...]:
-    """The result's fields from sigma2_mle to covariance."""
-    sigma2 = rss / (n - 2)
-    covariance = _covariance(n, mean_x, sxx, sigma2)
-    return rss / n, sigma2, np.sqrt(covariance[:, 0, 0]), np.sqrt(covariance[:, 1, 1]), covariance
 
 
 def _sums(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Floats, ...]:
@@ -123,42 +174,34 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any,
     """Least squares from raw sums or, given an earlier pass's line, on the residuals from that line."""
     n = x.shape[-1]
     sum_x, sum_y, sum_xx, sum_xy, sum_yy = row_sums(_sums, [x, y], *line)
-    mean_x, mean_y = sum_x / n, sum_y / n
-    sxx, sxy, syy = sum_xx - sum_x * mean_x, sum_xy - sum_y * mean_x, sum_yy - sum_y * mean_y
+    mean_x, height = sum_x / n, sum_y / n
+    sxx, sxy, syy = sum_xx - sum_x * mean_x, sum_xy - sum_y * mean_x, sum_yy - sum_y * height
     slope = sxy / sxx
     rss = syy - slope * sxy
 
-    # Rounding errors are proportional to the size of what was summed, and of the line taken off before.
-    summed = sum_yy + slope * slope * sum_xx
-    slope_error = np.sqrt(summed * sum_xx) / sxx
+    # How many times cancellation magnifies the rounding of Sxx and of RSS, and (squared) that of a
+    # coefficient, against √(df) standard errors.
+    sxx_loss, rss_loss = sum_xx / sxx, (sum_yy + slope * slope * sum_xx) / rss
+    coefficient_loss = sxx_loss * rss_loss
     if line:
-        slope = slope + line[2]
-        centre = line[0] + mean_x
-        height = line[1] + (mean_y + line[2] * mean_x + slope * (centre - line[0] - mean_x))
-        removed = line[2] * line[2] * sum_xx
-        rss_error, size = summed + np.sqrt(removed * rss), summed + removed
-    else:
-        centre, height, rss_error, size = mean_x, mean_y, summed, summed
-    intercept = height - slope * centre
-    steepness = np.abs(slope)
-    intercept_error = np.abs(centre) * (slope_error + steepness) + np.sqrt(size / n)
+        old_centre, old_height, old_slope = line
+        removed = old_slope * old_slope * sum_xx / rss
+        rss_loss, coefficient_loss = rss_loss + np.sqrt(removed), coefficient_loss + removed
+        centre = old_centre + mean_x  # rounded: the height is that at this very float
+        slope = slope + old_slope
+        height = old_height + (height + old_slope * mean_x + slope * (centre - old_centre - mean_x))
+        mean_x = centre
+    intercept = height - slope * mean_x
 
-    errors = _errors(n, centre, sxx, rss)
-    intercept_stderr, slope_stderr = errors[2:4]
+    # Each coefficient's t²/df: one that is far from zero may be off by more standard errors.
+    ratio = slope * slope * sxx / rss
+    intercept_ratio = intercept * intercept / (rss * (1 / n + mean_x * mean_x / sxx))
+    allowed = LOSS**2 * (np.minimum(ratio, intercept_ratio) + 1 / n)
     trusted = (
-        (sum_xx < LOSS * sxx)
-        & moderate(sxx)
-        & moderate(rss)
-        & (rss_error < LOSS * rss)
-        & (slope_error < LOSS * np.maximum(steepness, slope_stderr))
-        & (intercept_error < LOSS * np.maximum(np.abs(intercept), intercept_stderr))
+        moderate(rss) & (rss_loss < LOSS) & (coefficient_loss < allowed) & (moderate(sxx) & (sxx_loss < LOSS))
     )
-    t = slope / slope_stderr
-    status = np.zeros(len(t), np.int8)
-    centres, heights = np.empty((2, len(t)))
-    centres[:], heights[:] = centre, height
-    fields = intercept, slope, *errors, t, np.log1p(t * t / (n - 2)), status, centres, heights
-    return fields, trusted, (centre, heights, np.where(sum_xx < 1e10 * sxx, slope, 0))
+    fields = intercept, slope, _OK, height, np.log1p(ratio), mean_x, sxx, rss, _UNSCALED, _UNSCALED
+    return fields, trusted, (mean_x, height, np.where(abs(sxx_loss) < 1e10, slope, 0))
 
 
 def _exactly(x: NDArray[Any], y: NDArray[Any], *_: Floats) -> tuple[Any, Any, Any]:
@@ -173,23 +216,13 @@ def _exactly(x: NDArray[Any], y: NDArray[Any], *_: Floats) -> tuple[Any, Any, An
 
     mean_x, scaled_sxx, x_unit = _scaled_design(n, sum_x, sxx)
     rss, square_unit = unexplained / n_sxx
-    mle, unbiased, intercept_stderr, slope_stderr, covariance = _errors(n, mean_x, scaled_sxx, rss)
-    errors = (
-        np.ldexp(mle, square_unit),
-        np.ldexp(unbiased, square_unit),
-        np.ldexp(intercept_stderr, square_unit // 2),
-        np.ldexp(slope_stderr, square_unit // 2 - x_unit),
-        _unscaled(covariance, x_unit, square_unit),
-    )
-
-    fraction, exponent = explained / unexplained
-    t = np.ldexp(np.sqrt((n - 2) * fraction), exponent // 2)
     centre = np.nan_to_num(np.ldexp(mean_x, x_unit))
     height = np.ldexp(*(intercept + n * sxy * Exact.of(centre)) / n_sxx)
-    status = np.where(np.isnan(t), Status.PERFECT_FIT if n > 2 else Status.TWO_POINTS, 0).astype(np.int8)
-    status[np.isnan(rss)] = Status.CONSTANT_X
     line = np.ldexp(*intercept / n_sxx), np.ldexp(*sxy / sxx)
-    return (*line, *errors, t, exact.log1p(fraction, exponent), status, centre, height), True, ()
+    status = np.where(rss == 0, Status.PERFECT_FIT if n > 2 else Status.TWO_POINTS, Status.OK).astype(np.int8)
+    status[np.isnan(rss)] = Status.CONSTANT_X
+    log_ratio = exact.log1p(*explained / unexplained)
+    return (*line, status, height, log_ratio, mean_x, scaled_sxx, rss, x_unit, square_unit), True, ()
 
 
 def _scaled_design(n: int, sum_x: Exact, n_sxx: Exact) -> tuple[Floats, Floats, exact.Exponents]:
@@ -197,8 +230,3 @@ def _scaled_design(n: int, sum_x: Exact, n_sxx: Exact) -> tuple[Floats, Floats, 
     sxx, square_unit = n_sxx / (n * ONE)
     mean, unit = sum_x / (n * ONE)
     return np.ldexp(mean, unit - square_unit // 2), np.where(sxx > 0, sxx, np.nan), square_unit // 2
-
-
-def _unscaled(covariance: Floats, x_unit: exact.Exponents, square_unit: NDArray[Any]) -> Floats:
-    powers_of_x = np.array([[0, 1], [1, 2]])
-    return np.ldexp(covariance, square_unit[:, None, None] - x_unit[:, None, None] * powers_of_x)

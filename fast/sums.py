@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fast.blocks import map_pieces, map_rows
+from fast.blocks import BLOCK, map_pieces, map_rows
 from fast.inputs import Floats, NotFinite, require_finite
 
 # A sum of up to PIECE terms, and so a pairwise sum of such sums, is off by a few parts in 1e16 of its terms'
@@ -18,7 +18,7 @@ from fast.inputs import Floats, NotFinite, require_finite
 PIECE = 256
 LOSS = 700.0
 
-_BLOCK = 2**18  # larger than the usual block, as the first pass writes no temporary of this size
+_BLOCK = 2**19  # larger than the usual block, as the first pass writes no temporary of this size
 _MOST_ROWS = 2**14
 _ONES = np.ones(2 * PIECE)
 
@@ -27,7 +27,9 @@ Pass = Callable[..., tuple[Sequence[Any], Any, Sequence[Any]]]
 
 
 def in_passes(
-    passes: Sequence[Pass], finish: Callable[..., Sequence[Any]], **operands: tuple[NDArray[Any], int]
+    passes: Sequence[Pass],
+    finish: Callable[..., Sequence[Any]] = lambda *fields: fields,
+    **operands: tuple[NDArray[Any], int],
 ) -> tuple[Any, ...]:
     """`finish` of each row's fields, from the first pass that trusts it. Operands are as for `map_rows`.
 
@@ -51,24 +53,41 @@ def in_passes(
 def _settle(passes: Sequence[Pass], operands: Sequence[Any], guess: Sequence[Any] = ()) -> Sequence[Any]:
     fields, trusted, guess = passes[0](*operands, *guess)
     count = np.count_nonzero(trusted)
-    if len(passes) == 1 or count == len(trusted):
+    if count == np.size(trusted):
         return fields
     if count == 0:
         return _settle(passes[1:], operands, guess)
     hard = np.flatnonzero(~trusted)
-    operands, guess = ([x if len(x) == 1 else x[hard] for x in arrays] for arrays in (operands, guess))
-    for field, better in zip(fields, _settle(passes[1:], operands, guess), strict=True):
+    fields = [
+        field if np.shape(field) == trusted.shape else np.full(trusted.shape, field) for field in fields
+    ]
+    betters = _settle(passes[1:], _rows(operands, hard), _rows(guess, hard))
+    for field, better in zip(fields, betters, strict=True):
         field[hard] = better
     return fields
 
 
-def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *values: Any) -> Sequence[Floats]:
-    """`sums(*samples, *values)`, added up over the pieces of long rows. Each row has one of each value."""
-    if samples[0].shape[-1] <= 2 * PIECE:
-        return sums(*samples, *[value[:, None] for value in values])
-    columns = [value[:, None, None] for value in values]
-    parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, PIECE, _BLOCK)
-    return [np.concatenate(pieces, axis=-1).sum(axis=-1) for pieces in zip(*parts, strict=True)]
+def _rows(arrays: Sequence[Any], index: Any) -> list[Any]:
+    """Those rows of each array, but for one that all rows share."""
+    return [x[index] if x.ndim and len(x) > 1 else x for x in arrays]
+
+
+def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *values: Any) -> Sequence[Any]:
+    """`sums(*samples, *values)`, added up over the pieces of long rows. Each row has one of each value.
+
+    A sum that all rows share comes back as a scalar, on which arithmetic is ten times as quick.
+    """
+    if samples[0].shape[-1] > 2 * PIECE:
+        columns = [value[..., None, None] for value in values]
+        parts = map_pieces(
+            lambda *pieces: sums(*pieces, *columns), samples, PIECE, BLOCK * 2 if values else _BLOCK
+        )
+        results: Sequence[Any] = [
+            np.concatenate(pieces, axis=-1).sum(axis=-1) for pieces in zip(*parts, strict=True)
+        ]
+    else:
+        results = sums(*samples, *[value[..., None] for value in values])
+    return [result[0] if len(result) == 1 else result for result in results]
 
 
 def total(x: Floats) -> Floats:
@@ -77,7 +96,7 @@ def total(x: Floats) -> Floats:
 
 
 def dot(x: Floats, y: Floats) -> Floats:
-    products: Floats = np.vecdot(x, y)
+    products: Floats = np.vecdot(x, y) if x.shape[-1] >= 16 or len(x) < 100 else np.einsum("...i,...i", x, y)
     return products
 
 

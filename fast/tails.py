@@ -11,7 +11,6 @@ from fast.inputs import Floats
 
 _FAR = 12.0  # from this |t| on, twenty terms of the series in 1/t² reach rounding level for any df
 _MANY = 400  # values; for fewer, one call of scipy's stdtr beats the many calls of a polynomial
-_BEND = 4.0  # s = _BEND / (_BEND + |t|) maps the half-line to (0, 1]
 
 
 def chi2_tail(statistic: Floats, df: int) -> tuple[Floats, Floats]:
@@ -40,8 +39,7 @@ def t_tail(t: Floats, df: int, log_ratio: Floats) -> tuple[Floats, Floats]:
     """
     size = np.abs(t)
     if size.size >= _MANY:
-        log_p = np.log(_interpolated_factor(size, df)) - df / 2 * log_ratio
-        np.minimum(log_p, 0, out=log_p)
+        log_p = _interpolated_log_factor(size, df) - df / 2 * log_ratio
     else:
         log_p = np.log(_near_tail(size, df))
         far = size >= _FAR
@@ -77,31 +75,37 @@ def _near_tail(t: Floats, df: int) -> Floats:
     return 2 / np.pi * np.arctan2(1, t) if df == 1 else 2 * special.stdtr(df, -t)
 
 
-def _interpolated_factor(t: Floats, df: int) -> Floats:
-    s = _BEND / (_BEND + t)
+def _interpolated_log_factor(t: Floats, df: int) -> Floats:
+    bend, coefficients = _interpolant(df)
+    s = bend / (bend + t)
+    # Horner's rule in u⁵, its coefficients from one matrix product: a third of the usual passes.
     u = 2 * s - 1
-    highest, *others = _coefficients(df)
-    value = np.full_like(u, highest)
-    for coefficient in others:
-        value *= u
-        value += coefficient
-    return value * _envelope(s, df)
+    powers = np.empty((6, len(u)))
+    powers[0], powers[1] = 1, u
+    for k in range(2, 6):
+        np.multiply(powers[k - 1], u, out=powers[k])
+    value, *lower = coefficients @ powers[:5]
+    for term in lower:
+        value *= powers[5]
+        value += term
+    return (1 - s) * value + _log_envelope(s, bend, df)  # type: ignore[no-any-return]
 
 
-def _envelope(s: Floats, df: int) -> Floats:
-    """s √(1 + t²/df). The factor over this is like Mills's ratio: smooth in s on all of [0, 1], for any df."""
-    return np.sqrt(s * s + (1 - s) ** 2 * (_BEND**2 / df))
+def _log_envelope(s: Floats, bend: float, df: int) -> Floats:
+    """log of s √(1 + t²/df). The factor over this is like Mills's ratio: smooth in s on [0, 1], for any df."""
+    return np.log(s * s + (1 - s) ** 2 * (bend**2 / df)) / 2
 
 
 @lru_cache(maxsize=256)
-def _coefficients(df: int) -> list[float]:
-    """The polynomial in 2s - 1 through factor / envelope at Chebyshev's points, highest power first."""
+def _interpolant(df: int) -> tuple[float, Floats]:
+    """The bend in s = bend / (bend + t), and log(factor / envelope) / (1 - s) as a polynomial in 2s - 1."""
+    bend = min(math.sqrt(df), 3.5)
 
     def smooth(u: Floats) -> Floats:
         s = (u + 1) / 2
-        t = _BEND / s - _BEND
+        t = bend / s - bend
         factor = np.where(t < _FAR, _near_factor(t, df), _far_factor(t, df))
-        return factor / _envelope(s, df)
+        return (np.log(factor) - _log_envelope(s, bend, df)) / (1 - s)
 
-    series = Chebyshev.interpolate(smooth, 28)
-    return [float(c) for c in series.convert(kind=Polynomial).coef[::-1]]
+    series = Chebyshev.interpolate(smooth, 34 if df < 9 else 24)
+    return bend, series.convert(kind=Polynomial).coef.reshape(-1, 5)[::-1].astype(np.float64)
