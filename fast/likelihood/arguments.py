@@ -1,0 +1,118 @@
+"""Checks the arguments that the likelihood functions share, and hands a model its problems in blocks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fast.blocks import batch_shape, map_rows
+from fast.inputs import Floats, numeric, real, require, require_finite, require_observations
+from fast.models.base import Fixed, Model
+from fast.models.rows import take
+
+# Far more than a cache holds: models go through the observations in tiles, and the arithmetic on their sums
+# wants many rows at once.
+_BLOCK = 2**19
+
+
+def read_sample(model: Model[Any], x: ArrayLike, free: int = 0) -> NDArray[Any]:
+    """`x`, if it is long enough to fit `free` parameters. Its values are checked block by block."""
+    x = numeric(x, "x")
+    require_observations(x, "x", 1 if model.discrete else max(1, free))
+    return x
+
+
+def read_theta(model: Model[Any], theta: ArrayLike, name: str = "theta") -> Floats:
+    theta, names = real(theta, name), list(model.parameters)
+    if theta.shape[-1:] != (len(names),):
+        raise ValueError(
+            f"{name} must have the {len(names)} parameters of {model!r} ({', '.join(names)}) "
+            f"on its last axis, not shape {theta.shape}"
+        )
+    model.check_theta({j: theta[..., j] for j in range(len(names))}, name)
+    return theta
+
+
+def read_fixed(model: Model[Any], fixed: Mapping[str, ArrayLike]) -> Fixed:
+    if not isinstance(fixed, Mapping) or not fixed:
+        example = f"{{{next(iter(model.parameters))!r}: 0.5}}"
+        raise ValueError(
+            f"fixed must be a dict of at least one parameter, such as {example}, not {fixed!r:.60}"
+        )
+    values = {position(model, name): real(value, name) for name, value in fixed.items()}
+    batch_shape(*[value.shape for value in values.values()])
+    model.check_theta(values, "fixed")
+    return dict(sorted(values.items()))
+
+
+def position(model: Model[Any], name: str) -> int:
+    names = list(model.parameters)
+    if name not in names:
+        raise ValueError(f"unknown parameter {name!r}: {model!r} has {', '.join(names)}")
+    return names.index(name)
+
+
+def map_samples(
+    model: Model[Any], kernel: Callable[..., Sequence[Any]], x: NDArray[Any], *others: tuple[Floats, int]
+) -> tuple[Any, ...]:
+    """`map_rows` for a kernel that takes checked float64 samples, and all else with the problems last."""
+
+    def prepared(block: NDArray[Any], *values: Floats) -> Sequence[Any]:
+        block = np.ascontiguousarray(block, np.float64)
+        if block.size and not (_in_support(model, block.min(), block.max()) and _whole(model, block)):
+            _refuse(model, x)
+        if values:
+            (count,) = np.broadcast_shapes(block.shape[:1], *[value.shape[:1] for value in values])
+            values = tuple(np.repeat(v.T, 1 if len(v) == count else count, axis=-1) for v in values)
+        return [part.T for part in kernel(block, *values)]
+
+    n = 1 if model.sufficient and x.ndim == 1 else x.shape[-1]
+    return map_rows(prepared, (x, 1), *others, block=_BLOCK, width=max(n, 24 * len(model.parameters)))
+
+
+def map_problems(
+    model: Model[Any],
+    kernel: Callable[..., Sequence[Any]],
+    x: NDArray[Any],
+    fixed: Fixed,
+    *others: tuple[Floats, int],
+) -> tuple[Any, ...]:
+    """As `map_samples`, for a kernel that takes the model's summary of the samples and the fixed values."""
+
+    def summarised(block: Floats, *values: Floats) -> Sequence[Any]:
+        data = model.summarise(block)
+        if values and len(block) != values[0].shape[-1]:
+            data = take(data, np.zeros(values[0].shape[-1], np.intp))
+        return kernel(data, dict(zip(fixed, values, strict=False)), *values[len(fixed) :])
+
+    return map_samples(model, summarised, x, *[(value, 0) for value in fixed.values()], *others)
+
+
+def map_points(kernel: Callable[[Floats], Sequence[Any]], theta: Floats) -> tuple[Any, ...]:
+    """`map_rows` for a kernel of theta alone, with the problems last."""
+    p = theta.shape[-1]
+    return map_rows(
+        lambda block: [part.T for part in kernel(np.ascontiguousarray(block.T))], (theta, 1), width=2 * p * p
+    )
+
+
+def _in_support(model: Model[Any], least: Any, most: Any) -> Any:
+    low, high = model.support
+    if model.discrete:
+        return (low <= least) & (most <= high) & np.isfinite(most - least)
+    return (low < least) & (most < high)
+
+
+def _whole(model: Model[Any], x: Floats) -> bool:
+    return not model.discrete or np.array_equal(np.rint(x), x)
+
+
+def _refuse(model: Model[Any], x: NDArray[Any]) -> None:
+    values = x.astype(np.float64, copy=False)
+    require_finite(values, "x")
+    low, high = model.support
+    good = _in_support(model, values, values)
+    if model.discrete:
+        require(good & (np.rint(values) == values), x, "x", f"hold whole numbers from {low:g} to {high:g}")
+    require(good, x, "x", f"lie in the support of {model!r}, ({low:g}, {high:g})")

@@ -1,0 +1,96 @@
+"""Profile likelihood intervals."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import erfinv
+
+from fast.inputs import Floats, real, require
+from fast.likelihood.arguments import map_problems, position, read_sample
+from fast.models.base import Codes, Fixed, Model, Peak
+from fast.models.own import as_model
+from fast.models.rows import Index, take
+from fast.status import Status, Statuses, public, warn_once
+
+_STEPS = 150
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A side on which the profile never reaches the cut-off ends at the range's edge, with status BOUNDARY."""
+
+    low: Any
+    high: Any
+    low_status: Statuses
+    high_status: Statuses
+
+
+def profile_interval(model: Any, x: ArrayLike, name: str, *, level: ArrayLike = 0.95) -> Interval:
+    """The values of the parameter `name`, around its estimate, that the likelihood ratio test accepts."""
+    model = as_model(model)
+    j, level = position(model, name), real(level, "level")
+    require((level > 0) & (level < 1), level, "level", "lie in (0, 1)")
+
+    def kernel(data: Any, _: Fixed, cut: Floats) -> list[Any]:
+        top, both = model.maximise(data, {}), np.tile(np.arange(len(cut)), 2)
+        ends, status = _ends(model, take(data, both), take(top, both), j, np.append(-cut, cut))
+        return [*ends.reshape(2, -1), *status.reshape(2, -1)]
+
+    cut = np.asarray(np.sqrt(2) * erfinv(level))
+    x = read_sample(model, x, len(model.parameters))
+    low, high, low_status, high_status = map_problems(model, kernel, x, {}, (cut, 0))
+    warn_once(low_status, high_status)
+    return Interval(low, high, public(low_status), public(high_status))
+
+
+class _Bracket(NamedTuple):
+    """Distances along the model's path from the estimate."""
+
+    problem: Index
+    inside: Floats
+    outside: Floats
+    last: Floats
+    last_miss: Floats  # √Λ over the cut-off, less 1
+    t: Floats
+
+
+def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple[Floats, Codes]:
+    """Where the signed root of Λ equals `cut`: secant steps, within a bracket once there is one."""
+    count, (low, high) = len(cut), list(model.parameters.values())[j]
+    ends, status = np.full(count, np.nan), np.full(count, Status.NOT_CONVERGED, np.int8)
+    zero = np.zeros(count)
+    now = _Bracket(np.arange(count), zero, zero + np.inf, zero, zero - 1, np.abs(cut) / np.sqrt(data.n))
+    value = model.walk(data, top, j, np.copysign(now.t, cut))
+    for step in range(_STEPS):
+        ratio, failure = model.likelihood_ratio(data, top, {j: value})
+        miss = np.sqrt(ratio) / np.abs(cut) - 1
+        inside, outside = np.where(miss < 0, now.t, now.inside), np.where(miss < 0, now.outside, now.t)
+
+        secant = now.t - miss * (now.t - now.last) / (miss - now.last_miss)
+        sound = (inside <= secant) & (secant <= outside) & (step < 8 or step % 2 == 0)
+        bisected = np.where(inside > 0, np.sqrt(inside * outside), outside / 8)
+        t = np.minimum(np.where(sound, secant, bisected), 3 * now.t)
+        following = model.walk(data, top, j, np.copysign(t, cut))
+
+        # A secant step's error is about the product of the last two.
+        found = sound & (np.abs(miss) < 1e-8) & (np.abs(miss * now.last_miss) < 1e-14)
+        found |= (np.abs(following - value) <= 1e-14 * np.abs(value)) | (outside - inside < 1e-14 * inside)
+        level = (np.abs(miss - now.last_miss) < -1e-4 * miss) & (now.t > 4)
+        edge = (outside == np.inf) & (level | (value <= low) | (value >= high))
+        lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value))
+        stopped = found | edge | lost
+        now = _Bracket(now.problem, inside, outside, now.t, miss, t)
+        if stopped.any():
+            found &= ~np.isnan(miss)
+            status[now.problem[stopped]] = np.where(edge, Status.BOUNDARY, failure)[stopped]
+            ends[now.problem[found]] = following[found]
+            ends[now.problem[edge]] = np.where(cut[edge] < 0, low, high)
+            rest = np.flatnonzero(~stopped)
+            now, data, top = take(now, rest), take(data, rest), take(top, rest)
+            cut, following = cut[rest], following[rest]
+        if not cut.size:
+            break
+        value = following
+    return ends, status

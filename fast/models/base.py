@@ -1,0 +1,112 @@
+"""What the likelihood functions ask of a model. Arrays are laid out as `fast.models.rows` says."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from math import inf
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fast.inputs import Floats, require
+from fast.models.rows import inverse, quadratic_form
+
+Range = tuple[float, float]
+REAL: Range = (-inf, inf)
+POSITIVE: Range = (0, inf)
+PROBABILITY: Range = (0, 1)
+
+Codes = NDArray[np.int8]
+Fixed = dict[int, Floats]  # a parameter's position, and its value in each problem
+Data = TypeVar("Data", bound=tuple[Any, ...])
+
+
+class Peak(NamedTuple):
+    """A maximum, free or constrained."""
+
+    theta: Floats
+    status: Codes
+    inner: Floats  # the point in the model's own coordinates, which keep digits that theta rounds away
+    height: Floats  # the log-likelihood, less a term that depends on the sample alone
+
+
+class Model(ABC, Generic[Data]):
+    parameters: Mapping[str, Range]
+    support: Range = REAL
+    discrete = False
+    sufficient = True  # a summary's size does not grow with the sample's
+
+    @abstractmethod
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        """The log-likelihood, score or Hessian, with each parameter measured in its unit."""
+
+    @abstractmethod
+    def information(self, theta: Floats) -> Floats:
+        """Of one observation, with each parameter measured in its unit."""
+
+    @abstractmethod
+    def units(self, theta: Floats) -> Floats:
+        """A natural size of change in each parameter. Working in these, nothing overflows before the answer."""
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]: ...
+
+    @abstractmethod
+    def summarise(self, x: Floats) -> Data:
+        """All that the methods below need of the samples: a named tuple with the sample size `n`."""
+
+    @abstractmethod
+    def maximise(self, data: Data, fixed: Fixed, start: Floats | None = None) -> Peak: ...
+
+    def log_likelihood(self, data: Data, peak: Peak) -> Floats:
+        return peak.height
+
+    @abstractmethod
+    def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        """Λ against the free maximum `top`, and its status."""
+
+    def inverse_information(self, theta: Floats, free: list[int]) -> Floats:
+        """The inverse of the free parameters' block of the information."""
+        return inverse(self.information(theta)[np.ix_(free, free)])
+
+    def distance(self, data: Data, top: Peak, j: int, value: Floats) -> Floats:
+        """The estimate of parameter j, before rounding, less `value`."""
+        difference: Floats = top.theta[j] - value
+        return difference
+
+    def wald_form(self, data: Data, top: Peak, fixed: Fixed) -> Floats:
+        """d′ (I^ψψ)⁻¹ d."""
+        tested, units = list(fixed), self.units(top.theta)
+        d = np.array([self.distance(data, top, j, value) / units[j] for j, value in fixed.items()])
+        covariance = self.inverse_information(top.theta, list(range(len(units))))
+        return quadratic_form(inverse(covariance[np.ix_(tested, tested)]), d)
+
+    def walk(self, data: Data, top: Peak, j: int, t: Floats) -> Floats:
+        """Parameter j, about t units from its estimate, on a path along which √Λ is nearly straight."""
+        bounds = list(self.parameters.values())[j]
+        return move(top.theta[j], t * self.units(top.theta)[j], bounds)
+
+    def check_theta(self, values: Mapping[int, Floats], source: str) -> None:
+        """Refuse values, given for some or all parameters, that are out of range."""
+        for j, (name, (low, high)) in enumerate(self.parameters.items()):
+            if j in values:
+                inside = (low < values[j]) & (values[j] < high)
+                require(inside, values[j], name, f"lie in ({low}, {high}) in {source}")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+
+def move(value: Floats, change: Floats, bounds: Range) -> Floats:
+    """`value + change` to first order, but straight in log or logit, so that it stays within bounds."""
+    low, high = bounds
+    if high == inf:
+        return value + change if low == -inf else low + (value - low) * np.exp(change / (value - low))
+    if low == -inf:
+        return -move(-value, -change, (-high, inf))
+    below, above = value - low, high - value
+    return low + (high - low) / (1 + above / below * np.exp(-change / below - change / above))
+
+
+def codes(failed: NDArray[np.bool_], status: int) -> Codes:
+    return failed * np.int8(status)

@@ -1,0 +1,128 @@
+"""The categorical model. Everything is in closed form, from the counts."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fast.inputs import Floats, require
+from fast.models.base import PROBABILITY, Codes, Fixed, Model, Peak, codes
+from fast.models.rows import sum_tiles
+from fast.models.special import ratio_divergence
+from fast.status import Status
+
+
+class Counts(NamedTuple):
+    n: int
+    cells: Floats
+
+
+class Categorical(Model[Counts]):
+    """P(X = j) = p_j for j = 1, …, k, where p_k is 1 less the others."""
+
+    discrete = True
+
+    def __init__(self, k: int) -> None:
+        if not isinstance(k, Integral) or k < 2:
+            raise ValueError(f"k must be a whole number of categories, at least 2, not {k!r}")
+        self.k = int(k)
+        self.parameters = {f"p{j}": PROBABILITY for j in range(1, self.k)}
+        self.support = (1, self.k)
+
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        cells, last = self.summarise(x).cells, _remainder(theta)
+        if order == 0:
+            log_last = np.where(last < 0.5, np.log(last), np.log1p(-theta.sum(axis=0)))
+            result: Floats = (cells[:-1] * np.log(theta)).sum(axis=0) + cells[-1] * log_last
+        elif order == 1:
+            result = cells[:-1] / theta - cells[-1] / last
+        else:
+            result = -_diagonal(cells[:-1] / theta / theta) - cells[-1] / last / last
+        return result
+
+    def information(self, theta: Floats) -> Floats:
+        return _diagonal(1 / theta) + 1 / _remainder(theta)
+
+    def units(self, theta: Floats) -> Floats:
+        return np.ones_like(theta)
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
+        u, edges = rng.random(size), np.cumsum(theta, axis=0)
+        if edges.ndim == 1 and self.k > 30:
+            return np.searchsorted(edges, u, side="right") + 1
+        x = np.ones(size, np.min_scalar_type(self.k))
+        for edge in edges:
+            x += u >= edge
+        return x.astype(np.int64)
+
+    def summarise(self, x: Floats) -> Counts:
+        def count(x: Floats) -> list[Floats]:
+            bins, rows = x.astype(np.intp), x.size // x.shape[-1]
+            bins += self.k * np.arange(rows).reshape(*x.shape[:-1], 1) - 1
+            cells = np.bincount(bins.ravel(), minlength=self.k * rows).reshape(*x.shape[:-1], self.k)
+            return [np.moveaxis(cells, -1, 0).astype(np.float64, order="C")]
+
+        return Counts(x.shape[1], sum_tiles(count, x)[0])
+
+    def maximise(self, data: Counts, fixed: Fixed, start: Floats | None = None) -> Peak:
+        # The free cells share what the fixed ones leave, in proportion to their counts.
+        free = [j for j in range(self.k) if j not in fixed]
+        left, others = _remainder(fixed.values()), data.cells[free]
+        p = np.empty_like(data.cells)
+        p[free] = left * others / others.sum(axis=0) if len(free) > 1 else left
+        for j, value in fixed.items():
+            p[j] = value
+        height = np.where(data.cells > 0, data.cells * np.log(p), 0).sum(axis=0)
+        return Peak(p[:-1], codes(~np.all(p > 0, axis=0), Status.BOUNDARY), p, height)
+
+    def likelihood_ratio(self, data: Counts, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        # 2 Σ O log(O/E) over the fixed cells and the rest as one, with E - O added so that no term is negative
+        cells = data.cells[list(fixed)]
+        observed = np.array([*cells, data.n - cells.sum(axis=0)])
+        expected = data.n * np.array([*fixed.values(), _remainder(fixed.values())])
+        terms = np.where(observed > 0, observed * ratio_divergence(expected, observed), expected)
+        return 2 * terms.sum(axis=0), np.zeros_like(top.status)
+
+    def inverse_information(self, theta: Floats, free: list[int]) -> Floats:
+        p = theta[free]
+        return _diagonal(p) - p[:, None] * p / _remainder(np.delete(theta, free, axis=0))
+
+    def wald_form(self, data: Counts, top: Peak, fixed: Fixed) -> Floats:
+        p = top.theta[list(fixed)]
+        d = p - np.array(list(fixed.values()))
+        rest = np.delete(top.inner, list(fixed), axis=0).sum(axis=0)
+        form: Floats = (d * d / p).sum(axis=0) + d.sum(axis=0) ** 2 / rest
+        return form
+
+    def walk(self, data: Counts, top: Peak, j: int, t: Floats) -> Floats:
+        # The arcsine path, unlike the logit, can start from an empty cell.
+        angle = np.arcsin(np.sqrt(top.theta[j])) + t / 2
+        p: Floats = np.sin(np.clip(angle, 0, np.pi / 2)) ** 2
+        return p
+
+    def check_theta(self, values: Mapping[int, Floats], source: str) -> None:
+        super().check_theta(values, source)
+        left = np.asarray(_remainder(values.values()))
+        require(left > 0, 1 - left, "sum", f"be below 1 for the probabilities in {source}")
+
+    def __repr__(self) -> str:
+        return f"Categorical({self.k})"
+
+
+def _remainder(probabilities: Iterable[Floats]) -> Floats:
+    """1 less their sum, keeping each subtraction's rounding error in case little is left."""
+    left: Any = 1.0
+    error: Any = 0.0
+    for p in probabilities:
+        before, left = left, left - p
+        error = error + ((before - left) - p)
+    remainder: Floats = left + error
+    return remainder
+
+
+def _diagonal(entries: Floats) -> Floats:
+    result = np.zeros((len(entries), *entries.shape))
+    result[np.diag_indices(len(entries))] = entries
+    return result

@@ -1,0 +1,197 @@
+"""The gamma model, in (shape, scale) and in (shape, mean).
+
+With shape a and mean μ, the log-likelihood of n observations is n times
+
+    g(a) - a (s + D(x̄/μ)) - mean log x,
+
+where g(a) = a log a - a - log Γ(a), D(r) = r - 1 - log r and s = log x̄ - mean log x. Each of g, D and s has
+a form that does not cancel, at any shape. So has g′(a) = log a - ψ(a).
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from fast.inputs import Floats
+from fast.models import special
+from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range, codes
+from fast.models.rows import matrix, sum_tiles
+from fast.models.special import digamma_gap, divergence, log_ratio, stirling_error, trigamma_gap
+from fast.status import Status
+from fast.sums import total
+
+
+class Summary(NamedTuple):
+    n: int
+    centre: Floats
+    excess: Floats  # x̄ is centre + excess, unrounded
+    s: Floats
+    mean_log: Floats
+
+
+class _Gamma(Model[Summary]):
+    support = POSITIVE
+
+    @abstractmethod
+    def _ratio(self, data: Summary, shape: Floats, second: Floats) -> tuple[Floats, Floats]:
+        """x̄/μ - 1 and log(x̄/μ)."""
+
+    @abstractmethod
+    def _given_second(self, data: Summary, second: Floats) -> tuple[Floats, Floats]:
+        """The best shape when the other parameter is fixed, and D(x̄/μ) there."""
+
+    @abstractmethod
+    def _second(self, shape: Floats, mean: Floats) -> Floats:
+        """The other parameter."""
+
+    def summarise(self, x: Floats) -> Summary:
+        n = x.shape[-1]
+        mean, mean_log = sum_tiles(lambda x: (total(x) / n, total(np.log(x)) / n), x)
+        s, excess = np.log(mean) - mean_log, np.zeros(len(x))
+        hard = ~(s > max(4e-3, 1e-5 * n) * (1 + np.abs(mean_log))) | (mean == np.inf)
+        if np.count_nonzero(hard):
+            rows = np.flatnonzero(hard)
+            centre = np.minimum(mean[rows], 1e308)
+            centre += sum_tiles(lambda x, c: [total((x - c) / n)], x, centre, rows=rows)[0]
+            d, spread = sum_tiles(_deviations, x, centre, rows=rows)
+            mean[rows], excess[rows] = centre, centre * (d / n)
+            s[rows] = spread / n - divergence(d / n, np.log1p(d / n))
+        return Summary(n, mean, excess, s, mean_log)
+
+    def maximise(self, data: Summary, fixed: Fixed, start: Floats | None = None) -> Peak:
+        shape, misfit = self._best(data, fixed)
+        second = fixed[1] if 1 in fixed else self._second(shape, data.centre + data.excess)
+        theta, height = np.array([shape, second]), _height(data, shape, misfit)
+        failed = shape == np.inf
+        if np.count_nonzero(failed):
+            theta[:, failed] = height[failed] = np.nan
+        return Peak(theta, codes(failed, Status.CONSTANT_SAMPLE), misfit, height)
+
+    def likelihood_ratio(self, data: Summary, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        best, (shape, misfit) = top.theta[0], self._best(data, fixed)
+        # g lies this far under its tangent at the best shape, where its slope is s.
+        d = (shape - best) / best
+        drop = divergence(d, log_ratio(shape, best)) / 2 + d * (best * data.s - 0.5)
+        drop += stirling_error(shape) - stirling_error(best)
+        near = np.flatnonzero(np.abs(d) < (0.25 if data.n > 50 else 1e-3))
+        if near.size:  # n would magnify the rounding of that difference, so integrate -g″ instead
+            nodes, weights = special.remainder_rule(7)
+            ratios = 1 + nodes[:, None] * d[near]
+            drop[near] = d[near] ** 2 * (weights @ (trigamma_gap(best[near] * ratios) / ratios**2))
+        return 2 * data.n * (drop + shape * misfit), top.status
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        shape, scale = theta[0], theta[1] / self._second(theta[0], theta[0])
+        if np.any(shape < 0.1):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
+            return rng.standard_gamma(shape + 1, size) * np.exp(
+                np.log(scale) - rng.standard_exponential(size) / shape
+            )
+        x = rng.standard_gamma(shape, size)
+        x *= scale
+        return x
+
+    def _best(self, data: Summary, fixed: Fixed) -> tuple[Floats, Floats]:
+        """The shape and D(x̄/μ) at the maximum."""
+        if 1 not in fixed:
+            return fixed[0] if fixed else special.inverse_digamma_gap(data.s), np.zeros(len(data.s))
+        if 0 not in fixed:
+            return self._given_second(data, fixed[1])
+        return fixed[0], divergence(*self._ratio(data, fixed[0], fixed[1]))
+
+
+class Gamma(_Gamma):
+    """f(x) = x^(a-1) exp(-x/b) / (Γ(a) b^a), with shape a and scale b."""
+
+    parameters: Mapping[str, Range] = {"shape": POSITIVE, "scale": POSITIVE}
+
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        data, a = self.summarise(x), theta[0]
+        d, log = self._ratio(data, *theta)
+        if order == 0:
+            return _height(data, a, divergence(d, log))
+        if order == 1:
+            return data.n * np.array([a * (digamma_gap(a) - data.s + log), a * d])
+        return -data.n * np.array([[a + trigamma_gap(a), a], [a, a * (1 + 2 * d)]])
+
+    def information(self, theta: Floats) -> Floats:
+        a = theta[0]
+        return np.array([[a + trigamma_gap(a), a], [a, a]])
+
+    def units(self, theta: Floats) -> Floats:
+        return theta
+
+    def inverse_information(self, theta: Floats, free: list[int]) -> Floats:
+        if len(free) < 2:
+            return super().inverse_information(theta, free)
+        v = 1 / trigamma_gap(theta[0])  # elimination would lose a digit for each digit of the shape
+        return np.array([[v, -v], [-v, v + 1 / theta[0]]])
+
+    def wald_form(self, data: Summary, top: Peak, fixed: Fixed) -> Floats:
+        if len(fixed) < 2:
+            return super().wald_form(data, top, fixed)
+        # The two relative differences nearly cancel, so take their sum from x̄/μ.
+        a, (d, log) = top.theta[0], self._ratio(data, fixed[0], fixed[1])
+        first = (a - fixed[0]) / a
+        both = (first * first - d * np.exp(-log)) * (a / fixed[0])
+        form: Floats = trigamma_gap(a) * first**2 + a * both**2
+        return form
+
+    def _ratio(self, data: Summary, shape: Floats, second: Floats) -> tuple[Floats, Floats]:
+        mean, error = special.two_product(shape, second)
+        d = ((data.centre - mean) + (data.excess - error)) / mean
+        return d, np.where(np.abs(d) < 0.5, np.log1p(d), log_ratio(data.centre, second) - np.log(shape))
+
+    def _given_second(self, data: Summary, second: Floats) -> tuple[Floats, Floats]:
+        shape = special.inverse_digamma(log_ratio(data.centre, second) - data.s)
+        log = data.s - digamma_gap(shape)
+        return shape, divergence(np.expm1(log), log)
+
+    def _second(self, shape: Floats, mean: Floats) -> Floats:
+        return mean / shape
+
+
+class GammaMean(_Gamma):
+    """The gamma with shape a and mean μ = ab, which are orthogonal."""
+
+    parameters: Mapping[str, Range] = {"shape": POSITIVE, "mean": POSITIVE}
+
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        data, a = self.summarise(x), theta[0]
+        d, log = self._ratio(data, *theta)
+        if order == 0:
+            return _height(data, a, divergence(d, log))
+        if order == 1:
+            return data.n * np.array([a * (digamma_gap(a) - data.s - divergence(d, log)), np.sqrt(a) * d])
+        return data.n * np.array([[-trigamma_gap(a), np.sqrt(a) * d], [np.sqrt(a) * d, -1 - 2 * d]])
+
+    def information(self, theta: Floats) -> Floats:
+        return matrix([[trigamma_gap(theta[0]), 0], [0, 1]], theta.shape[1])
+
+    def units(self, theta: Floats) -> Floats:
+        return np.array([theta[0], theta[1] / np.sqrt(theta[0])])
+
+    def distance(self, data: Summary, top: Peak, j: int, value: Floats) -> Floats:
+        return (data.centre - value) + data.excess if j else super().distance(data, top, j, value)
+
+    def _ratio(self, data: Summary, shape: Floats, second: Floats) -> tuple[Floats, Floats]:
+        d = ((data.centre - second) + data.excess) / second
+        return d, np.where(np.abs(d) < 0.5, np.log1p(d), log_ratio(data.centre, second))
+
+    def _given_second(self, data: Summary, second: Floats) -> tuple[Floats, Floats]:
+        misfit = divergence(*self._ratio(data, second, second))
+        return special.inverse_digamma_gap(data.s + misfit), misfit
+
+    def _second(self, shape: Floats, mean: Floats) -> Floats:
+        return mean
+
+
+def _deviations(x: Floats, centre: Floats) -> tuple[Floats, Floats]:
+    d = (x - centre) / centre
+    return total(d), total(divergence(d, log_ratio(x, centre)))
+
+
+def _height(data: Summary, a: Floats, misfit: Floats) -> Floats:
+    g = np.log(a) / 2 - special.LOG_ROOT_2PI - stirling_error(a)
+    return data.n * (g - a * (data.s + misfit) - data.mean_log)

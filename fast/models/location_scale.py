@@ -1,0 +1,145 @@
+"""Models with density f(z)/σ, where z = (x - μ)/σ."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from fast.inputs import Floats
+from fast.models.base import POSITIVE, REAL, Fixed, Peak, Range
+from fast.models.normal import moments
+from fast.models.rows import matrix, sum_tiles, take
+from fast.models.searched import Samples, Searched, centred
+from fast.status import Status
+from fast.sums import dot, total
+
+
+class LocationScale(Searched):
+    parameters: Mapping[str, Range] = {"loc": REAL, "scale": POSITIVE}
+    locations = (0,)
+
+    @abstractmethod
+    def standard(self, z: Floats) -> Iterator[Floats]:
+        """The row sums of log f(z); then, for each observation, -(log f)′ and -(log f)″."""
+
+    def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
+        (loc, scale), n = theta, x.shape[-1]
+        z = x - loc
+        z /= scale
+        standard = self.standard(z)
+        yield next(standard) - n * np.log(scale[..., 0])
+        slope = next(standard)
+        first, second = total(slope), dot(slope, z)
+        yield [first, second - n]
+        bend = next(standard)
+        level = total(bend)
+        bend *= z
+        mixed = -first - total(bend)
+        yield [[-level, mixed], [mixed, n - 2 * second - dot(bend, z)]]
+
+    def units(self, theta: Floats) -> Floats:
+        return theta[[1, 1]]
+
+
+class Logistic(LocationScale):
+    """f(z) = exp(-z) / (1 + exp(-z))²."""
+
+    def standard(self, z: Floats) -> Iterator[Floats]:
+        size = np.abs(z)
+        e = np.exp(-size)
+        one_more = 1 + e
+        yield -total(size) - 2 * total(np.log(one_more))
+        yield np.tanh(z / 2)
+        one_more *= one_more
+        e *= 2
+        e /= one_more
+        yield e
+
+    def information(self, theta: Floats) -> Floats:
+        return matrix([[1 / 3, 0], [0, (3 + np.pi**2) / 9]], theta.shape[1])
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        u = rng.random(size)
+        return theta[0] + theta[1] * np.log((u + 2.0**-54) / (1 - u))
+
+    def summarise(self, x: Floats) -> Samples:
+        data = moments(x)
+        return centred(x, data.centre, data.sd)
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        loc = fixed.get(0, data.middle)
+        scale = np.hypot(data.spread, data.middle - loc) * (np.sqrt(3) / np.pi)
+        if 1 not in fixed or np.all(fixed[1] > scale / 4):
+            return self.best_of(data, fixed, [np.array([loc, scale])])
+
+        # With a small scale the location is near the median.
+        ordered, half, scale = np.sort(data.x[data.row]), data.n // 2, fixed[1]
+        below, above = ordered[:, (data.n - 1) // 2], ordered[:, half]
+        loc = below + (above - below) / 2
+        # In a wide gap the terms of the score are ±1 to rounding, and their exponential tails must balance.
+        gap = np.flatnonzero(above - below > 20 * scale)
+        peak = self.best_of(
+            data, fixed, [np.array([np.where(above - below > 20 * scale, np.nan, loc), scale])]
+        )
+        if gap.size:
+            loc, scale = loc[gap], scale[gap]
+            z = np.abs(ordered[gap] - loc[:, None]) / scale[:, None]
+            shift = np.zeros(len(gap))
+            for _ in range(4):
+                left = logsumexp(-np.logaddexp(0, z[:, :half] + shift[:, None]), axis=1)
+                shift += (left - logsumexp(-np.logaddexp(0, z[:, half:] - shift[:, None]), axis=1)) / 2
+            found = self.at(take(data, gap), np.array([loc + scale * shift, scale]))
+            for whole, part in zip(peak, found, strict=True):
+                whole[..., gap] = part
+        return peak
+
+
+class Cauchy(LocationScale):
+    """f(z) = 1 / (π (1 + z²))."""
+
+    def standard(self, z: Floats) -> Iterator[Floats]:
+        w = z * z
+        w += 1
+        logs = total(np.log(w))
+        if np.isinf(logs).any():  # z² overflowed. So far out, a term's derivatives no longer change.
+            logs = 2 * total(np.log(np.hypot(1, z)))
+            w = 1 + np.clip(z, -1e150, 1e150, out=z) ** 2
+        yield -logs - z.shape[-1] * np.log(np.pi)
+        np.divide(2, w, out=w)
+        yield z * w
+        yield w * (w - 1)
+
+    def information(self, theta: Floats) -> Floats:
+        return matrix([[1 / 2, 0], [0, 1 / 2]], theta.shape[1])
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        return theta[0] + theta[1] * np.tan(rng.uniform(-np.pi / 2, np.pi / 2, size))
+
+    def summarise(self, x: Floats) -> Samples:
+        ordered, n = np.sort(x), x.shape[-1]
+        spread = ordered[:, -1 - n // 4] / 2 - ordered[:, n // 4] / 2
+        return centred(ordered, ordered[:, n // 2], np.where(spread > 0, spread, np.ptp(ordered, axis=1)))
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if 1 in fixed:
+            locations = self._likely_locations(data, fixed[1]) if start is None else start[:1]
+            return self.best_of(data, fixed, [np.array([loc, fixed[1]]) for loc in locations])
+
+        # With the scale free there is one maximum, unless half of the sample sits on one location.
+        suspects = [fixed[0]] if fixed else [data.middle, data.x[data.row, (data.n - 1) // 2]]
+        ties = sum_tiles(lambda x, *at: [(x == a).sum(axis=-1) for a in at], data.x, *suspects, rows=data.row)
+        collapsed = 2 * np.max(ties, axis=0) >= data.n
+        scale = np.where(collapsed, np.nan, np.hypot(data.spread, data.middle - suspects[0]))
+        peak = self.best_of(data, fixed, [np.array([suspects[0], scale])])
+        peak.status[collapsed] = Status.COLLAPSED
+        return peak
+
+    def _likely_locations(self, data: Samples, scale: Floats) -> Floats:
+        """Every peak is within a scale of an observation: try up to 64 of them, and keep the best few."""
+        ranks = np.linspace(0, data.n - 1, min(data.n, 64)).round().astype(np.intp)
+        tried = data.x[data.row, ranks[:, None]]
+        each = take(data, np.tile(np.arange(len(scale)), len(ranks)))
+        heights = self.height(each, np.array([tried.ravel(), np.tile(scale, len(ranks))]))
+        return np.take_along_axis(tried, np.argsort(-heights.reshape(tried.shape), axis=0)[:4], axis=0)

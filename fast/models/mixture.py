@@ -1,0 +1,170 @@
+"""The mixture of two normals."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from fast.inputs import Floats
+from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Peak, Range, codes
+from fast.models.normal import moments
+from fast.models.rows import TILE, Index
+from fast.models.searched import Samples, Searched, centred, highest
+from fast.models.special import LOG_ROOT_2PI
+from fast.status import Status
+from fast.sums import dot, total
+
+_SWAPPED = [0, 2, 1, 4, 3]
+_PANELS = np.array([-12, -10, -8.5, *range(-7, 8), 8.5, 10, 12])  # edges, in a component's sigmas
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(14)
+
+
+class NormalMixture(Searched):
+    """f(x) = w φ(z₁)/σ₁ + (1 - w) φ(z₂)/σ₂, where z_k = (x - μ_k)/σ_k."""
+
+    parameters: Mapping[str, Range] = {
+        "weight": PROBABILITY,
+        "mu1": REAL,
+        "mu2": REAL,
+        "sigma1": POSITIVE,
+        "sigma2": POSITIVE,
+    }
+    locations = (1, 2)
+
+    def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
+        # With s_k and H_k the derivatives of the log of component k's term, and r_k that term's share of f,
+        # the score is r₁s₁ + r₂s₂ and the Hessian r₁H₁ + r₂H₂ + r₁r₂(s₁ - s₂)(s₁ - s₂)′.
+        n, w = x.shape[-1], theta[0][..., 0]
+        powers, shares, larger, rest = _components(x, *theta)
+        yield total(larger) + total(np.log(rest)) - n * LOG_ROOT_2PI
+
+        (n1, n2), (a1, a2) = total(shares), dot(shares, powers[1:3])
+        b1, b2 = dot(shares, powers[3:])
+        yield [n1 * (1 - w) - n2 * w, a1, a2, b1 - n1, b2 - n2]
+
+        powers[0] = 1
+        powers[3:] -= 1  # now it is s₁ - s₂, but for the second component's signs
+        weighted = np.moveaxis(powers * (shares[0] * shares[1]), 0, -2)
+        hessian = np.moveaxis(weighted @ np.moveaxis(powers, 0, -1), (-2, -1), (0, 1))
+        hessian[2::2] *= -1
+        hessian[:, 2::2] *= -1
+        hessian[0, 0] -= n1 * (1 - w) ** 2 + n2 * w**2
+        for mu, sigma, count, a, b in (1, 3, n1, a1, b1), (2, 4, n2, a2, b2):
+            hessian[mu, mu] -= count
+            hessian[mu, sigma] = hessian[sigma, mu] = hessian[mu, sigma] - 2 * a
+            hessian[sigma, sigma] += count - 3 * b
+        yield hessian
+
+    def information(self, theta: Floats) -> Floats:
+        step = TILE // (2 * len(_PANELS) * len(_NODES))
+        parts = [_information(*theta[:, i : i + step, None]) for i in range(0, max(theta.shape[1], 1), step)]
+        return np.concatenate(parts).T
+
+    def units(self, theta: Floats) -> Floats:
+        return np.array([theta[0] * (1 - theta[0]), theta[3], theta[4], theta[3], theta[4]])
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        weight, mu1, mu2, sigma1, sigma2 = theta
+        first, z = rng.random(size) < weight, rng.standard_normal(size)
+        return np.where(first, mu1 + sigma1 * z, mu2 + sigma2 * z)
+
+    def summarise(self, x: Floats) -> Samples:
+        data = moments(x)
+        return centred(np.sort(x), data.centre, data.sd)
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if start is not None:
+            peak = self.best_of(data, fixed, [start])
+        elif not fixed:
+            peak = self.best_of(data, fixed, _starts(data))
+        else:
+            # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
+            # one that keeps the means in order: else a relabelling would pass for a fit.
+            starts = [(top or self.search(data, {}, None, None)).inner, *_starts(data)]
+            peaks = self.climb(data, fixed, starts)
+            crossed = peaks.inner[1] > peaks.inner[2]
+            crossed[: len(data.row)] = False
+            peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(starts))
+
+        swapped = peak.inner[_SWAPPED]
+        swapped[0] = 1 - swapped[0]
+        harmless = [swapped[j] == value for j, value in fixed.items()]
+        inner = np.where(np.all([peak.inner[1] > peak.inner[2], *harmless], axis=0), swapped, peak.inner)
+        return Peak(inner, peak.status, inner, peak.height)
+
+    def hopeless(self, data: Samples, theta: Floats, fixed: Fixed) -> Codes:
+        weight, mu1, mu2, sigma1, sigma2 = theta
+        collapsed = np.zeros(len(weight), bool)
+        for mu, sigma in (1, 3), (2, 4):
+            narrow = np.flatnonzero(theta[sigma] < 0.02 * data.spread)
+            if sigma not in fixed and narrow.size:
+                # On one value, with all others too far to be felt, ℓ rises for ever as σ falls.
+                z = np.abs(data.x[data.row[narrow]] - theta[mu, narrow, None]) / theta[sigma, narrow, None]
+                nearest = z.min(axis=1, keepdims=True)
+                alone = np.all((z == nearest) | (z > 8 + 2 * np.sqrt(data.n)), axis=1)
+                collapsed[narrow] |= alone & (nearest[:, 0] <= (0 if mu in fixed else 0.1))
+        merged = np.abs(mu1 - mu2) + np.abs(sigma1 - sigma2) < 1e-3 * sigma1
+        vanished = data.n * weight * (1 - weight) < 1e-4
+        return codes(collapsed | ((merged | vanished) & (0 not in fixed)), Status.COLLAPSED)
+
+
+def _components(x: Floats, *theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """(unset, z₁, z₂, z₁², z₂²); the shares r₁ and r₂; and f √(2π) as the log of its larger term and a factor."""
+    weight, mu1, mu2, sigma1, sigma2 = theta
+    powers = np.empty((5, *x.shape))
+    z, squares = powers[1:3], powers[3:]
+    np.subtract(x, [mu1, mu2], out=z)
+    z /= [sigma1, sigma2]
+    np.multiply(z, z, out=squares)
+    terms = squares * -0.5
+    terms += [np.log(weight) - np.log(sigma1), np.log1p(-weight) - np.log(sigma2)]
+    larger = np.maximum(*terms)
+    terms -= larger
+    if not terms.min(initial=0) > -700:  # exp is slow to underflow, and 0 times an overflow is NaN
+        absent = terms < -700
+        terms[absent] = z[absent] = squares[absent] = 0
+        np.exp(terms, out=terms)[absent] = 0
+    else:
+        np.exp(terms, out=terms)
+    rest = terms[0] + terms[1]
+    terms /= rest
+    return powers, terms, larger, rest
+
+
+def _information(weight: Floats, mu1: Floats, mu2: Floats, sigma1: Floats, sigma2: Floats) -> Floats:
+    """E ss′ by Gauss's rule on panels that follow both components, in coordinates of the narrower one."""
+    narrow, wide = np.minimum(sigma1, sigma2), np.maximum(sigma1, sigma2)
+    apart = np.clip(mu2 - mu1, -80 * wide, 80 * wide) / narrow  # they no longer overlap at that distance
+    mu1 = np.where(sigma1 <= sigma2, 0, -apart)
+    mu2, sigma1, sigma2 = mu1 + apart, sigma1 / narrow, sigma2 / narrow
+    edges = np.sort(np.hstack([mu1 + sigma1 * _PANELS, mu2 + sigma2 * _PANELS]))
+    half = np.diff(edges)[..., None] / 2
+    shape = len(edges), half.shape[1] * len(_NODES)
+    x = (edges[:, :-1, None] + half * (1 + _NODES)).reshape(shape)
+    scores, shares, larger, rest = _components(x, weight, mu1, mu2, sigma1, sigma2)
+    scores[0] = shares[0] * (1 - weight) - shares[1] * weight
+    scores[1:3] *= shares
+    scores[3:] = (scores[3:] - 1) * shares
+    scores *= np.sqrt((half * _WEIGHTS).reshape(shape) * np.exp(larger - LOG_ROOT_2PI) * rest)
+    return scores.transpose(1, 0, 2) @ scores.transpose(1, 2, 0)
+
+
+def _starts(data: Samples) -> list[Floats]:
+    """The ordered sample cut where that leaves the least variance, and near each end; then one hump in another."""
+    n, middle, spread = data.n, data.middle, data.spread
+    z = (data.x[data.row] - middle[:, None]) / spread[:, None]
+    sums, squares, k = np.cumsum(z, axis=1), np.cumsum(z * z, axis=1), np.arange(1, n + 1)
+    rows = np.arange(len(z))
+
+    def cut(size: Index) -> Floats:
+        first, square = sums[rows, size - 1], squares[rows, size - 1]
+        counts = np.array([size, n - size])
+        means = np.array([first, sums[:, -1] - first]) / counts
+        variances = np.array([square, squares[:, -1] - square]) / counts - means**2
+        sigmas = np.sqrt(np.maximum(variances, 0) + 1e-12 + 0.25 * np.diff(means, axis=0) ** 2 / counts**2)
+        return np.array([counts[0] / n, *(middle + spread * means), *(spread * sigmas)])
+
+    best = 1 + np.argmax(sums * sums * np.append(1 / (k * (n - k))[:-1], 0), axis=1)
+    tail = np.full(len(z), max(1, round(0.15 * n)))
+    nested = np.array([np.full(len(z), 0.5), middle, middle, 0.5 * spread, 1.3 * spread])
+    return [cut(best), cut(tail), cut(n - tail), nested]

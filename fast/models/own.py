@@ -1,0 +1,183 @@
+"""A user's own model: a plain class with parameters, support, log_density and whatever else they derived."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fast.inputs import Floats
+from fast.models import xp
+from fast.models.base import REAL, Fixed, Model, Peak, Range, move
+from fast.models.newton import Expansion
+from fast.models.normal import moments
+from fast.models.quadrature import expectation
+from fast.models.rows import matrix, sum_tiles, take
+from fast.models.searched import Samples, Searched, pick
+from fast.status import Status
+
+
+def as_model(model: Any) -> Model[Any]:
+    if isinstance(model, Model):
+        return model
+    if isinstance(model, type):
+        raise ValueError(f"model must be an instance, such as {model.__name__}(), not the class itself")
+    for needed in "log_density", "parameters", "support":
+        if not hasattr(model, needed):
+            raise ValueError(f"model must be a model of `fast`, or have `{needed}`: {model!r:.60} has none")
+    return Own(model)
+
+
+class Own(Searched):
+    def __init__(self, written: Any) -> None:
+        self.written = written
+        self.parameters = {name: (float(a), float(b)) for name, (a, b) in written.parameters.items()}
+        self.support = (float(written.support[0]), float(written.support[1]))
+        self.discrete = bool(getattr(written, "discrete", False))
+
+    def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
+        for order in range(3):
+            yield self._sum(order, x, *theta)
+
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        (raw,) = sum_tiles(lambda *arguments: [self._sum(order, *arguments)], x, *theta)
+        return _in_units(raw, self.units(theta))
+
+    def expand(self, data: Samples, theta: Floats) -> Expansion:
+        value, gradient, hessian = sum_tiles(lambda *a: list(self.sums(*a)), data.x, *theta, rows=data.row)
+        units = self.units(theta)
+        for j, bounds in enumerate(self.parameters.values()):
+            if bounds == REAL:  # no edge gives it a scale, so the curvature does
+                size = np.sqrt(np.abs(hessian[j, j]) / data.n + (gradient[j] / data.n) ** 2)
+                units[j] = np.where(size > 0, 1 / size, 1)
+        return Expansion(value, _in_units(gradient, units), _in_units(hessian, units), units)
+
+    def information(self, theta: Floats) -> Floats:
+        p, count = theta.shape
+        if hasattr(self.written, "information"):
+            return _in_units(matrix(self.written.information(xp, *theta), count), self.units(theta))
+        if hasattr(self.written, "hessian"):
+            hessian = self.written.hessian(xp, np.full((2, 1), _inside(self.support)), *theta)
+            if all(np.ndim(entry) < 2 for line in hessian for entry in line):  # free of x, so its own mean
+                return -_in_units(matrix(hessian, count), self.units(theta))
+
+        def products(x: Floats, *theta: Floats) -> list[Any]:
+            units = self.units(np.array(theta))
+            score = [s * unit for s, unit in zip(self._piece("score")(xp, x, *theta), units, strict=True)]
+            return [a * b for a in score for b in score]
+
+        def log_density(x: Floats, *theta: Floats) -> Any:
+            return self.written.log_density(xp, x, *theta)
+
+        return expectation(log_density, products, theta, self.support, self.discrete).reshape(p, p, count)
+
+    def units(self, theta: Floats) -> Floats:
+        """About the distance to the nearer edge of the range, or 1 if there is none."""
+        units = np.ones_like(theta)
+        for j, (low, high) in enumerate(self.parameters.values()):
+            if (low, high) != REAL:
+                units[j] = 1 / (1 / (theta[j] - low) + 1 / (high - theta[j]))
+        return units
+
+    def walk(self, data: Samples, top: Peak, j: int, t: Floats) -> Floats:
+        # Slowly, so that a profile is seen to level off before the user's formulas drown in rounding.
+        bounds = list(self.parameters.values())[j]
+        if bounds == REAL:
+            return top.theta[j] + t * self.expand(data, top.inner).units[j]
+        return move(top.theta[j], 3 * np.arcsinh(t / 3) * self.units(top.theta)[j], bounds)
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
+        return np.array(self._piece("sample")(rng, size, *theta))
+
+    def summarise(self, x: Floats) -> Samples:
+        data = moments(x)
+        return Samples(data.n, x, np.arange(len(x)), np.zeros(len(x)), data.centre, data.sd)
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if start is None:
+            start = top.inner if top else self._start(data)
+        peak = self._confirmed(data, fixed, start)
+        failed = np.flatnonzero(peak.status)
+        if failed.size:
+            some, held = take(data, failed), pick(fixed, failed)
+            for whole, part in zip(peak, self._confirmed(some, held, self._guess(some, held)), strict=True):
+                whole[..., failed] = part
+        return peak
+
+    def _confirmed(self, data: Samples, fixed: Fixed, start: Floats) -> Peak:
+        """The peak from `start`, unless it is made of the noise that formulas give far towards an edge."""
+        peak = self.best_of(data, fixed, [start])
+        nudged = peak.inner + 1e-9 * self.units(peak.inner) * [[j not in fixed] for j in range(len(start))]
+        change = self.height(data, nudged) - peak.height
+        extreme = np.abs(np.log10(self.units(peak.inner))).max(axis=0) > 6
+        noise = extreme & (np.abs(change) > 1e-9 * data.n) & (peak.status == 0)
+        peak.inner[:, noise], peak.height[noise], peak.status[noise] = np.nan, np.nan, Status.NOT_CONVERGED
+        return peak
+
+    def _start(self, data: Samples) -> Floats:
+        point = getattr(self.written, "start", None)
+        if point is None:
+            point = [_inside(bounds) for bounds in self.parameters.values()]
+        start = np.outer(np.array(point, float), np.ones(len(data.row)))
+        if hasattr(self.written, "mle"):
+            for j, estimate in enumerate(self.written.mle(xp, data.x[data.row])):
+                low, high = list(self.parameters.values())[j]
+                np.copyto(start[j], np.ravel(estimate), where=np.ravel((low < estimate) & (estimate < high)))
+        return start
+
+    def _guess(self, data: Samples, fixed: Fixed) -> Floats:
+        """A start for data far from the usual one: each parameter in turn tries the sample's own magnitudes."""
+        x = data.x[data.row]
+        median = np.median(x, axis=1)
+        sizes = np.array([median, data.middle, np.median(np.abs(x.T - median), axis=0), data.spread**2])
+        theta = self._start(data)
+        for j, value in fixed.items():
+            theta[j] = value
+        best = np.nan_to_num(self.height(data, theta), nan=-inf)
+        free = [(j, bounds) for j, bounds in enumerate(self.parameters.values()) if j not in fixed]
+        for j, (low, high) in 2 * sorted(free, key=lambda pair: pair[1] != REAL):
+            for value in *sizes, *(1 / sizes), np.log(median):
+                trial = theta.copy()
+                trial[j] = value
+                height = self.height(data, trial)
+                better = (low < value) & (value < high) & (height > best)
+                theta[j, better], best[better] = value[better], height[better]
+        return theta
+
+    def _piece(self, name: str) -> Any:
+        if not hasattr(self.written, name):
+            raise ValueError(f"this needs the model's `{name}` method, which {self!r} lacks")
+        return getattr(self.written, name)
+
+    def _sum(self, order: int, x: Floats, *theta: Floats) -> Any:
+        name = ("log_density", "score", "hessian")[order]
+
+        def add(entry: Any, depth: int) -> Any:
+            if depth == 0:
+                entry = np.broadcast_to(entry, x.shape)
+                return (
+                    x.shape[-1] * entry[..., 0] if entry.strides[-1] == 0 else np.einsum("...i->...", entry)
+                )
+            if not isinstance(entry, list | tuple) or len(entry) != len(theta):
+                shape = " lists of ".join([str(len(theta))] * order)
+                raise ValueError(f"the `{name}` of {self!r} must return a list of {shape} entries")
+            return [add(part, depth - 1) for part in entry]
+
+        return np.array(add(self._piece(name)(xp, x, *theta), order), np.float64)
+
+    def __repr__(self) -> str:
+        return f"{type(self.written).__name__}()"
+
+
+def _in_units(derivative: Floats, units: Floats) -> Floats:
+    if derivative.ndim == 1:
+        return derivative
+    return derivative * units if derivative.ndim == 2 else derivative * units * units[:, None]
+
+
+def _inside(bounds: Range) -> float:
+    low, high = bounds
+    if high == inf:
+        return 0 if low == -inf else low + 1
+    return high - 1 if low == -inf else (low + high) / 2

@@ -1,0 +1,146 @@
+"""Models whose maximum has no closed form, and is found by Newton's search."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fast.inputs import Floats
+from fast.models.base import Codes, Fixed, Model, Peak
+from fast.models.newton import Expansion, climb
+from fast.models.rows import Index, quadratic_form, sum_tiles, take
+from fast.models.special import remainder_rule
+from fast.status import Status
+
+
+class Samples(NamedTuple):
+    n: int
+    x: Floats  # less the origin
+    row: Index  # each problem's row of x
+    origin: Floats
+    middle: Floats  # a rough location of x
+    spread: Floats  # a rough scale; 0 only for a constant sample
+
+
+def centred(x: Floats, middle: Floats, spread: Floats) -> Samples:
+    """Subtract the middle only from samples far from zero, where the subtraction is exact."""
+    origin = np.where(np.abs(middle) > 16 * spread, middle, 0)
+    moved = x - origin[:, None] if origin.any() else x
+    return Samples(x.shape[1], moved, np.arange(len(x)), origin, middle - origin, spread)
+
+
+def pick(fixed: Fixed, rows: Index) -> Fixed:
+    return {j: value[rows] for j, value in fixed.items()}
+
+
+class Searched(Model[Samples]):
+    """A peak's inner coordinates are theta with the samples' origin taken off the locations."""
+
+    sufficient = False
+    locations: tuple[int, ...] = ()
+
+    @abstractmethod
+    def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
+        """The log-likelihood of a tile, then its score, then its Hessian, each computed only if asked for."""
+
+    @abstractmethod
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        """`best_of` the model's starts. All is in inner coordinates, and `top` is the free fit if known."""
+
+    def hopeless(self, data: Samples, theta: Floats, fixed: Fixed) -> Codes:
+        """Why a search that has come to theta can reach no maximum, or 0."""
+        return np.zeros(theta.shape[1], np.int8)
+
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        return sum_tiles(lambda *a: list(islice(self.sums(*a), order, order + 1)), x, *theta)[0]
+
+    def height(self, data: Samples, theta: Floats) -> Floats:
+        return sum_tiles(lambda *a: [next(self.sums(*a))], data.x, *theta, rows=data.row)[0]
+
+    def at(self, data: Samples, theta: Floats) -> Peak:
+        """The peak that needs no search."""
+        return Peak(theta, np.zeros(len(data.row), np.int8), theta, self.height(data, theta))
+
+    def expand(self, data: Samples, theta: Floats) -> Expansion:
+        value, gradient, hessian = sum_tiles(lambda *a: list(self.sums(*a)), data.x, *theta, rows=data.row)
+        return Expansion(value, gradient, hessian, self.units(theta))
+
+    def maximise(self, data: Samples, fixed: Fixed, start: Floats | None = None) -> Peak:
+        if start is not None:
+            start = np.array(list(self._inward(data, dict(enumerate(start))).values()))
+        peak = self._peak(data, self._inward(data, fixed), start, None)
+        theta = peak.inner.copy()
+        for j in self.locations:
+            theta[j] += data.origin
+        for j, value in fixed.items():
+            theta[j] = np.where(peak.status, np.nan, value)
+        return peak._replace(theta=theta)
+
+    def distance(self, data: Samples, top: Peak, j: int, value: Floats) -> Floats:
+        difference: Floats = top.inner[j] - self._inward(data, {j: value})[j]
+        return difference
+
+    def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        held = self._peak(data, self._inward(data, fixed), None, top)
+        ratio = self._twice_drop(data, top, held)
+        beaten = np.flatnonzero(ratio < 0)
+        if beaten.size:
+            some, higher = take(data, beaten), take(held, beaten)
+            ratio[beaten] = self._twice_drop(some, self.best_of(some, {}, [higher.inner]), higher)
+        status = np.where(top.status, top.status, held.status)
+        status[(status == 0) & ~(ratio >= 0)] = Status.NOT_CONVERGED
+        return ratio, status
+
+    def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats], tolerance: float = 1e-7) -> Peak:
+        """The maximum from every start, one start's problems after another's."""
+        again = np.tile(np.arange(len(data.row)), len(starts))
+        data, start = take(data, again), np.concatenate(starts, axis=1)
+        for j, value in fixed.items():
+            start[j] = value[again]
+        theta, height, status = climb(
+            lambda problems, theta: self.expand(take(data, problems), theta),
+            lambda problems, theta: self.hopeless(take(data, problems), theta, fixed),
+            start,
+            [j for j in range(len(start)) if j not in fixed],
+            list(self.parameters.values()),
+            tolerance,
+        )
+        return Peak(theta, status, theta, height)
+
+    def best_of(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
+        peaks = self.climb(data, fixed, starts)
+        return peaks if len(starts) == 1 else highest(peaks, peaks.height, len(starts))
+
+    def _inward(self, data: Samples, values: Fixed) -> Fixed:
+        return {j: value - data.origin if j in self.locations else value for j, value in values.items()}
+
+    def _peak(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if len(fixed) == len(self.parameters):
+            return self.at(data, np.array(list(fixed.values())))
+        peak = self.search(data, fixed, start, top)
+        peak.status[(peak.status != 0) & (data.spread == 0)] = Status.CONSTANT_SAMPLE
+        return peak
+
+    def _twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
+        """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, it is the integral of the Hessian."""
+        ratio = 2 * (top.height - held.height)
+        rounding = 2e-15 * (np.abs(top.height) + data.n)
+        lost = np.flatnonzero((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1)))
+        if lost.size:
+            some, step = take(data, lost), (held.inner - top.inner)[:, lost]
+            integral = np.zeros(len(lost))
+            for t, weight in zip(*remainder_rule(4), strict=True):
+                local = self.expand(some, top.inner[:, lost] + t * step)
+                integral -= 2 * weight * quadratic_form(local.hessian, step / local.units)
+            same_peak = np.abs(step / local.units).max(axis=0) < 1e-3
+            sound = (np.abs(integral - ratio[lost]) < 4 * rounding[lost]) | (same_peak & (ratio[lost] < 0))
+            ratio[lost[sound]] = integral[sound]
+        return ratio
+
+
+def highest(peaks: Peak, merit: Floats, starts: int) -> Peak:
+    """Each problem's peak of greatest merit, or its first start's failure."""
+    best = np.nan_to_num(merit, nan=-np.inf).reshape(starts, -1).argmax(axis=0)
+    return take(peaks, best * len(best) + np.arange(len(best)))

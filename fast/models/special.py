@@ -1,0 +1,138 @@
+"""Differences of special functions, in forms that do not cancel."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+from scipy import special
+
+from fast.inputs import Floats
+
+_LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
+_BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798])
+_EVEN = np.arange(2, 20, 2)
+_KNOTS = 4096
+LOG_ROOT_2PI = 0.9189385332046728
+
+
+def log_ratio(x: Floats, y: Floats) -> Floats:
+    """log(x / y), to full precision however near or far the ratio is from 1."""
+    difference = x - y
+    size = np.log1p(np.abs(difference) / np.minimum(x, y))
+    if not size.max(initial=0) < np.inf:
+        size = np.where(size < np.inf, size, np.log(x) - np.log(y))
+    signed: Floats = np.copysign(size, difference)
+    return signed
+
+
+def divergence(d: Floats, log: Floats) -> Floats:
+    """r - 1 - log r, from d = r - 1 and log r."""
+    small = np.abs(d) < 0.05
+    if not small.any():
+        return d - log
+    u = d / (2 + d)
+    return np.where(small, u * (d - u * u * _horner([2 / 3, 2 / 5, 2 / 7, 2 / 9], u * u)), d - log)
+
+
+def ratio_divergence(x: Floats, y: Floats) -> Floats:
+    """r - 1 - log r at r = x / y."""
+    return divergence((x - y) / y, log_ratio(x, y))
+
+
+def two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """a·b rounded, and its rounding error (Dekker)."""
+    product = a * b
+    a_high, b_high = (np.ldexp(np.rint(np.ldexp(f, 26)), e - 26) for f, e in (np.frexp(a), np.frexp(b)))
+    a_low, b_low = a - a_high, b - b_high
+    return product, (a_high * b_high - product + a_high * b_low + a_low * b_high) + a_low * b_low
+
+
+def stirling_error(a: Floats) -> Floats:
+    """log Γ(a) - (a - ½) log a + a - ½ log 2π."""
+    return _by_size(
+        a,
+        lambda a: special.gammaln(a) - (a - 0.5) * np.log(a) + a - LOG_ROOT_2PI,
+        lambda a: _horner(_BERNOULLI / (_EVEN * (_EVEN - 1)), 1 / (a * a)) / a,
+    )
+
+
+def digamma_gap(a: Floats) -> Floats:
+    """log a - ψ(a), which falls from 1/a to 1/(2a)."""
+    return _by_size(
+        a,
+        lambda a: np.log(a) - special.digamma(a),
+        lambda a: (0.5 + _horner(_BERNOULLI / _EVEN, 1 / (a * a)) / a) / a,
+    )
+
+
+def trigamma_gap(a: Floats) -> Floats:
+    """a² ψ′(a) - a, which falls from 1 to ½."""
+
+    def large(a: Floats) -> Floats:
+        return 0.5 + _horner(_BERNOULLI, 1 / (a * a)) / a
+
+    def small(a: Floats) -> Floats:
+        # ψ′(b) - 1/b is ψ′(b + 1) - 1/(b + 1) plus 1/(b²(b + 1)), so only positive terms are added.
+        b = a + _LARGE
+        rest = large(b) / (b * b)
+        for k in range(_LARGE - 1, 0, -1):
+            above, b = b, a + k
+            rest += 1 / (b * b * above)
+        return 1 / b + a * a * rest
+
+    return _by_size(a, small, large)
+
+
+def inverse_digamma_gap(s: Floats) -> Floats:
+    """The a with log a - ψ(a) = s, from a table of a·s that is exact to rounding."""
+    position = _KNOTS - _KNOTS / (1 + np.log1p(s))
+    knot = position.astype(np.intp)
+    c0, c1, c2, c3 = _cubics().take(knot, axis=1, mode="clip")
+    u = position - knot
+    shape: Floats = (c0 + u * (c1 + u * (c2 + u * c3))) / s
+    return shape
+
+
+def inverse_digamma(y: Floats) -> Floats:
+    a = np.where(y > -2.22, np.exp(y) + 0.5, -1 / (y + np.euler_gamma))  # Minka's start
+    for _ in range(5):
+        a *= np.exp((y - special.digamma(a)) / (1 + trigamma_gap(a) / a))
+    return a
+
+
+@cache
+def remainder_rule(points: int) -> tuple[Floats, Floats]:
+    """Gauss's nodes and weights for the remainder in Taylor's theorem, ∫₀¹ (1 - t) f″(t) dt."""
+    nodes, weights = np.polynomial.legendre.leggauss(points)
+    return (1 + nodes) / 2, weights * (1 - nodes) / 4
+
+
+@cache
+def _cubics() -> Floats:
+    """Hermite's cubic for a·s between each two knots. It rises from ½, and is 1 long before s = e^100."""
+    log = np.minimum(_KNOTS / np.arange(_KNOTS, 0, -1) - 1, 100)[1:]
+    s = np.expm1(log)
+    a = 0.7 / s
+    for _ in range(7):
+        a /= 1 - (digamma_gap(a) - s) * a / trigamma_gap(a)
+    value = np.append(0.5, a * s)
+    slope = np.append(1 / 6, a * (1 - a * s / trigamma_gap(a)) * (1 + s) * (1 + log) ** 2) / _KNOTS
+    rise, left, right = np.diff(value), slope[:-1], slope[1:]
+    return np.array([value[:-1], left, 3 * rise - 2 * left - right, left + right - 2 * rise])
+
+
+def _horner(coefficients: Sequence[float] | Floats, x: Floats) -> Floats:
+    value = coefficients[-1] * x
+    for coefficient in coefficients[-2:0:-1]:
+        value += coefficient
+        value *= x
+    result: Floats = value + coefficients[0]
+    return result
+
+
+def _by_size(a: Floats, small: Callable[[Floats], Floats], large: Callable[[Floats], Floats]) -> Floats:
+    below = a < _LARGE
+    count = np.count_nonzero(below)
+    if count in (0, a.size):
+        return small(a) if count else large(a)
+    return np.where(below, small(a), large(a))

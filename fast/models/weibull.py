@@ -1,0 +1,112 @@
+"""The Weibull model. It is fitted through log x, which is Gumbel with location log b and scale 1/k."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from fast.inputs import Floats
+from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range
+from fast.models.location_scale import LocationScale
+from fast.models.normal import moments
+from fast.models.rows import matrix, sum_tiles
+from fast.models.searched import Samples
+from fast.models.special import log_ratio
+from fast.sums import dot, total
+
+_SLANT = 1 - np.euler_gamma
+
+
+class Weibull(Model[Samples]):
+    """f(x) = (k/x) exp(z - exp z), where z = k log(x/b), with shape k and scale b."""
+
+    parameters: Mapping[str, Range] = {"shape": POSITIVE, "scale": POSITIVE}
+    support = POSITIVE
+    sufficient = False
+
+    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        def sums(x: Floats, shape: Floats, scale: Floats) -> list[Any]:
+            z = shape * log_ratio(x, scale)
+            n, k, e = x.shape[-1], shape[..., 0], np.exp(z)
+            if order == 0:
+                return [n * np.log(k) - total(np.log(x)) + total(z) - total(e)]
+            excess = total(e) - n
+            if order == 1:
+                return [[n + total(z) - dot(z, e), excess]]
+            mixed = excess + dot(z, e)
+            return [[[-n - dot(z * e, z), mixed], [mixed, -total(e) - excess / k]]]
+
+        return sum_tiles(sums, x, *theta)[0]
+
+    def information(self, theta: Floats) -> Floats:
+        return matrix([[_SLANT**2 + np.pi**2 / 6, -_SLANT], [-_SLANT, 1]], theta.shape[1])
+
+    def units(self, theta: Floats) -> Floats:
+        return np.array([theta[0], theta[1] / theta[0]])
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        x = rng.standard_exponential(size)
+        x **= 1 / theta[0]
+        x *= theta[1]
+        return x
+
+    def summarise(self, x: Floats) -> Samples:
+        """The logarithms of x over its largest value, which is kept as the origin."""
+        largest = x.max(axis=1)
+        logs = log_ratio(x, largest[:, None])
+        data = moments(logs)
+        return Samples(data.n, logs, np.arange(len(x)), largest, data.centre, data.sd)
+
+    def maximise(self, data: Samples, fixed: Fixed, start: Floats | None = None) -> Peak:
+        peak = _GUMBEL.maximise(data, _in_logs(data, fixed))
+        half = np.exp(peak.inner[0] / 2)
+        theta = np.array([fixed.get(0, 1 / peak.inner[1]), fixed.get(1, data.origin * half * half)])
+        return peak._replace(theta=np.where(peak.status, np.nan, theta))
+
+    def log_likelihood(self, data: Samples, peak: Peak) -> Floats:
+        return peak.height - data.n * (data.middle + np.log(data.origin))
+
+    def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        return _GUMBEL.likelihood_ratio(data, top, _in_logs(data, fixed))
+
+    def distance(self, data: Samples, top: Peak, j: int, value: Floats) -> Floats:
+        if j == 0:
+            return super().distance(data, top, j, value)
+        difference: Floats = -top.theta[1] * np.expm1(log_ratio(value, data.origin) - top.inner[0])
+        return difference
+
+
+class _Gumbel(LocationScale):
+    """f(z) = exp(z - exp z), on samples whose largest value is 0."""
+
+    locations = ()
+
+    def information(self, theta: Floats) -> Floats:
+        raise NotImplementedError
+
+    draw = summarise = information
+
+    def standard(self, z: Floats) -> Iterator[Floats]:
+        e = np.exp(z)
+        yield total(z) - total(e)
+        yield e - 1
+        yield e
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if 0 in fixed:  # the scale must be wide enough that no exp z is large
+            scale = np.hypot(data.spread, data.middle - fixed[0]) * 0.71
+            scale = np.maximum(scale, -fixed[0] / np.log(2 + data.n))
+            return self.best_of(data, fixed, [np.array([fixed[0], scale])])
+        scale = fixed.get(1, data.spread * (np.sqrt(6) / np.pi))
+        (mass,) = sum_tiles(lambda x, scale: [total(np.exp(x / scale))], data.x, scale, rows=data.row)
+        loc = scale * np.log(mass / data.n)  # the best location for that scale
+        if fixed:
+            return self.at(data, np.array([loc, scale]))
+        return self.best_of(data, fixed, [np.array([loc, scale])])
+
+
+_GUMBEL = _Gumbel()
+
+
+def _in_logs(data: Samples, fixed: Fixed) -> Fixed:
+    return {1 - j: log_ratio(value, data.origin) if j else 1 / value for j, value in reversed(fixed.items())}
