@@ -1,0 +1,57 @@
+"""Likelihood theory from its definitions, in mpmath: slow, plain and certain.
+
+Each function takes one problem. It reads floats exactly and strings as decimals, and returns `digits` correct
+digits, whatever mpmath's own precision is, or raises `PrecisionError`. What can vanish by cancellation is
+returned as 0 once it is more than `digits` digits below its natural size.
+"""
+
+from reference import calculus, expectations, maximiser, xp  # noqa: F401
+from reference.expectations import information
+from reference.fitting import fit, profile
+from reference.inference import lr_test, wald_test
+from reference.intervals import profile_interval
+from reference.likelihood import log_likelihood, observed_information, score
+from reference.matrices import block_inverse, delta_variance, nuisance_cost, schur_complement
+from reference.models.categorical import Categorical
+from reference.models.continuous import Cauchy, Gamma, GammaMean, Logistic, Normal, NormalVariance, Weibull
+from reference.models.mixture import NormalMixture
+from reference.normal_theory import regression, regression_covariance, t_test, two_sample_t_test
+from reference.precision import PrecisionError as PrecisionError
+from reference.results import Fit, Interval, Regression, Test, TTest
+from reference.status import NoAnswerWarning, Status
+
+__all__ = [
+    "Categorical",
+    "Cauchy",
+    "Fit",
+    "Gamma",
+    "GammaMean",
+    "Interval",
+    "Logistic",
+    "NoAnswerWarning",
+    "Normal",
+    "NormalMixture",
+    "NormalVariance",
+    "Regression",
+    "Status",
+    "TTest",
+    "Test",
+    "Weibull",
+    "block_inverse",
+    "delta_variance",
+    "fit",
+    "information",
+    "log_likelihood",
+    "lr_test",
+    "nuisance_cost",
+    "observed_information",
+    "profile",
+    "profile_interval",
+    "regression",
+    "regression_covariance",
+    "schur_complement",
+    "score",
+    "t_test",
+    "two_sample_t_test",
+    "wald_test",
+]

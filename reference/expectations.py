@@ -1,0 +1,140 @@
+"""Expectations under a model, by summing or integrating against its density."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import Any
+
+from gmpy2 import mpq
+from mpmath import matrix, mp, mpf
+
+from reference import inputs, quadrature
+from reference.calculus import Stencil
+from reference.models.base import Model
+from reference.models.own import as_model
+from reference.precision import GUARD, PrecisionError, Rows, reals, rounded, rounded_matrix, ten_to
+
+
+@dataclass(frozen=True)
+class Moments:
+    """∫ f, E s, E ss′ and E H for one observation. An entry's digits are counted from √(I_jj I_kk)."""
+
+    mass: mpf
+    mean_score: matrix
+    score_products: matrix
+    mean_hessian: matrix
+
+
+def information(model: Any, theta: Any, *, digits: int = 50) -> matrix:
+    """I(θ) = E ss′, of one observation. An entry's digits are counted from √(I_jj I_kk)."""
+    model, digits = as_model(model), inputs.check_digits(digits)
+    return rounded_matrix(information_rows(model, model.read_theta(theta), digits), digits)
+
+
+def information_rows(model: Model, theta: tuple[mpq, ...], digits: int) -> Rows:
+    mass, _, products, _ = _moments(model, theta, digits, second=False)
+    _require_unit_mass(mass, digits)
+    return products
+
+
+def moments(model: Any, theta: Any, *, digits: int = 50) -> Moments:
+    """All that the information identities speak of, in one cached pass. The mass is reported, not required."""
+    model, digits = _remembered_model(model), inputs.check_digits(digits)
+    mass, score, products, hessian = _moments(model, model.read_theta(theta), digits, second=True)
+    matrices = (rounded_matrix(rows, digits) for rows in ([[entry] for entry in score], products, hessian))
+    return Moments(rounded(mass, digits), *matrices)
+
+
+def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits: int = 50) -> list[mpf]:
+    """E g(X) for a function that returns a list. An entry's digits are counted from E|g(X)|.
+
+    g must be smooth, and compute at the precision it is called in.
+    """
+    model, digits = as_model(model), inputs.check_digits(digits)
+    theta = model.read_theta(theta)
+    with mp.workdps(digits + 2 * GUARD + spare_digits(model, theta)):
+        mass, *means = _expect(model, theta, lambda x, *_: [1, *g(x)], lambda absolute: absolute, digits)
+    _require_unit_mass(mass, digits)
+    return [rounded(value, digits) for value in means]
+
+
+def total_mass(model: Any, theta: Any, *, digits: int = 50) -> mpf:
+    """The integral or sum of the density over its support."""
+    model, digits = as_model(model), inputs.check_digits(digits)
+    theta = model.read_theta(theta)
+    with mp.workdps(digits + 2 * GUARD + spare_digits(model, theta)):
+        return rounded(_expect(model, theta, lambda *_: [1], lambda absolute: absolute, digits)[0], digits)
+
+
+def spare_digits(model: Model, theta: Sequence[mpq]) -> int:
+    with mp.workdps(GUARD + max(len(str(value.numerator)) for value in theta)):
+        return model.chart(theta).spare
+
+
+_remembered_model = lru_cache(maxsize=32)(as_model)
+
+
+def _expect(
+    model: Model, theta: Sequence[mpq], g: quadrature.Integrand, sizes: quadrature.Sizes, digits: int
+) -> list[mpf]:
+    at = reals(theta)
+
+    def log_density(x: mpf) -> mpf:
+        return model.log_density(x, *at)
+
+    if not model.discrete:
+        return quadrature.integrate(log_density, g, sizes, model.support, model.peaks(*at), digits + 2)
+    low, high = model.support
+    mode = low if high - low < 1000 else int(model.peaks(*at)[0][0])
+    return quadrature.add_up(log_density, g, sizes, model.support, mode, digits + 2)
+
+
+@lru_cache(maxsize=256)
+def _moments(
+    model: Model, theta: tuple[mpq, ...], digits: int, second: bool
+) -> tuple[mpf, list[mpf], Rows, Rows]:
+    """The fields of `Moments`, with E H only if `second`."""
+    p = len(theta)
+    pairs = list(combinations_with_replacement(range(p), 2))
+    squares = [1 + p + pairs.index((j, j)) for j in range(p)]
+
+    def one_pass(depth: int) -> tuple[list[mpf], list[mpf]]:
+        """The moments in the chart's units, and those units. Scores down to 10^-depth keep their digits."""
+        accuracy = digits + 4 + 2 * depth + spare_digits(model, theta)
+        faintest = ten_to(-depth)
+
+        def sizes(absolute: Sequence[mpf]) -> list[mpf]:
+            spread = [max(mp.sqrt(absolute[i]), faintest) for i in squares]
+            natural = [0, *spread, *[spread[j] * spread[k] for j, k in pairs] * (1 + second)]
+            return [max(pair) for pair in zip(absolute, natural, strict=True)]
+
+        with mp.workdps(2 * accuracy + 2 * GUARD):
+            chart = model.chart(theta)
+            # Successive levels of the rule use different steps, so their agreement vouches for the steps too.
+            stencils = [Stencil(chart.straight, p, accuracy + extra, second=second) for extra in (0, 2)]
+
+            def g(x: mpf, height: mpf, level: int) -> list[mpf]:
+                s, h = stencils[level % 2].derivatives(lambda *at: model.log_density(x, *at), height)
+                return [1, *s, *(s[j] * s[k] for j, k in pairs), *(h[j][k] for j, k in pairs if second)]
+
+            return _expect(model, theta, g, sizes, digits), chart.units
+
+    for depth in (4, 40, 200):
+        means, units = one_pass(depth)
+        if all(means[i] > ten_to(-2 * depth) for i in squares):
+            break
+
+    def symmetric(entries: Sequence[mpf]) -> Rows:
+        upper = {(j, k): entry / (units[j] * units[k]) for (j, k), entry in zip(pairs, entries, strict=False)}
+        return [[upper[min(j, k), max(j, k)] for k in range(p)] for j in range(p)] if entries else []
+
+    with mp.workdps(digits + GUARD):
+        score = [means[1 + j] / units[j] for j in range(p)]
+        return means[0], score, symmetric(means[1 + p :]), symmetric(means[1 + p + len(pairs) :])
+
+
+def _require_unit_mass(mass: mpf, digits: int) -> None:
+    with mp.workdps(digits + GUARD):
+        if abs(mass - 1) > ten_to(-digits):
+            raise PrecisionError(f"the density's total mass comes to {mp.nstr(mass, digits + 2)}, not 1")

@@ -1,0 +1,110 @@
+"""What users pass, read as exact rationals, with errors that name the cause and the first place."""
+
+from collections.abc import Mapping, Set
+from decimal import Decimal, InvalidOperation
+from numbers import Integral, Rational
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+from mpmath import matrix, mp, mpf
+
+from reference.precision import rational, real
+
+MOST_DIGITS = 1000
+# An exact rational takes memory in proportion to its exponent.
+_MOST_DECADES = 100_000
+
+
+def check_digits(digits: Any) -> int:
+    if isinstance(digits, bool) or not isinstance(digits, Integral) or not 1 <= int(digits) <= MOST_DIGITS:
+        raise ValueError(f"digits must be a whole number from 1 to {MOST_DIGITS}, not {digits!r}")
+    return int(digits)
+
+
+def number(value: Any, name: str) -> mpq:
+    """A float is read exactly, and a string as a decimal."""
+    if value is np.ma.masked:
+        raise ValueError(f"{name} is masked: remove masked entries or fill them in")
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return number(value[()], name)
+    if isinstance(value, np.timedelta64):  # which numpy counts as an integer
+        raise ValueError(f"{name} must be a real number: convert times to numbers first")
+    if isinstance(value, Integral | np.bool_):
+        return mpq(int(value))
+    if isinstance(value, Rational):
+        return mpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, str):
+        try:
+            value = Decimal(value)
+        except InvalidOperation:
+            raise ValueError(f"{name} must be a real number, not {value!r:.60}") from None
+    if isinstance(value, Decimal):
+        finite, exponent = value.is_finite(), value.adjusted()
+    elif isinstance(value, mpf):
+        finite, exponent = mp.isfinite(value), value.exp * 3 // 10
+    elif isinstance(value, float | np.floating):
+        finite, exponent = bool(np.isfinite(value)), 0
+    elif hasattr(value, "__len__"):
+        raise ValueError(f"{name} must be a single number, not ragged or nested: it is {value!r:.60}")
+    else:
+        raise ValueError(f"{name} must be a real number, not {value!r:.60}")
+    if not finite:
+        raise ValueError(f"{name} must be finite, not NaN or infinite: it is {value}")
+    if abs(exponent) > _MOST_DECADES:
+        raise ValueError(f"{name} must have a size between 1e-{_MOST_DECADES} and 1e{_MOST_DECADES}")
+    return rational(value)
+
+
+def vector(values: Any, name: str) -> tuple[mpq, ...]:
+    if isinstance(values, matrix) and 1 in (values.rows, values.cols):
+        values = list(values)
+    return tuple(number(value, f"{name}[{i}]") for i, value in enumerate(_items(values, name)))
+
+
+def observations(values: Any, name: str, least: int = 1) -> tuple[mpq, ...]:
+    sample = vector(values, name)
+    if len(sample) < least:
+        raise ValueError(f"too few observations: {name} has {len(sample)} and needs at least {least}")
+    return sample
+
+
+def square_matrix(values: Any, name: str) -> list[list[mpq]]:
+    rows = [
+        [number(value, f"{name}[{j}, {k}]") for k, value in enumerate(_items(row, f"{name}[{j}]"))]
+        for j, row in enumerate(_items(values, name))
+    ]
+    if not rows:
+        raise ValueError(f"{name} must be a square matrix, and is empty")
+    for j, row in enumerate(rows):
+        if len(row) != len(rows):
+            raise ValueError(
+                f"{name} must be square: it has {len(rows)} rows, and row {j} has length {len(row)}"
+            )
+    return rows
+
+
+def within(value: mpq, low: Any, high: Any, name: str, where: str) -> mpq:
+    if not low < value < high:
+        raise ValueError(f"{name} must lie in {where} ({low}, {high}): it is {shown(value)}")
+    return value
+
+
+def shown(value: Any) -> str:
+    with mp.workdps(20):
+        return str(mp.nstr(real(value), 15))
+
+
+def _items(values: Any, name: str) -> list[Any]:
+    if isinstance(values, matrix):
+        return list(values.tolist())
+    if hasattr(values, "to_numpy"):  # iterating over a data frame would give its column labels
+        values = values.to_numpy()
+    if isinstance(values, np.matrix):
+        values = np.asarray(values)
+    if not isinstance(values, str | bytes | Mapping | Set):
+        try:
+            return list(values)
+        except TypeError:
+            pass
+    raise ValueError(f"{name} must be a sequence of numbers, not {values!r:.60}")

@@ -1,0 +1,1 @@
+"""The models, each defined by its log-density."""

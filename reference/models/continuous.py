@@ -1,0 +1,156 @@
+"""The two-parameter families."""
+# ruff: noqa: RUF012
+
+from gmpy2 import mpq
+from mpmath import exp, mp, mpf, pi, sqrt
+
+from reference.calculus import POSITIVE, REAL_LINE
+from reference.models.base import BuiltIn, Fixed
+from reference.precision import Point, real
+from reference.quadrature import Peak
+from reference.sample import Sample
+from reference.status import NoAnswer, Status
+from reference.xp import lgamma, log
+
+
+class Normal(BuiltIn):
+    """The normal law, by its mean and standard deviation."""
+
+    parameters = {"mu": REAL_LINE, "sigma": POSITIVE}
+    centre, concentration = "mu", "sigma"
+
+    def log_density(self, x: mpf, mu: mpf, sigma: mpf) -> mpf:
+        return -log(sigma) - (log(2 * pi) + ((x - mu) / sigma) ** 2) / 2
+
+    def peaks(self, mu: mpf, sigma: mpf) -> list[Peak]:
+        return [(mu, sigma)]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        return [(x.mean, x.spread(fixed.get("mu")))]
+
+
+class NormalVariance(BuiltIn):
+    """The normal law, by its mean and variance."""
+
+    parameters = {"mu": REAL_LINE, "sigma2": POSITIVE}
+    centre, concentration = "mu", "sigma2"
+
+    def log_density(self, x: mpf, mu: mpf, sigma2: mpf) -> mpf:
+        return -(log(2 * pi * sigma2) + (x - mu) ** 2 / sigma2) / 2
+
+    def peaks(self, mu: mpf, sigma2: mpf) -> list[Peak]:
+        return [(mu, sqrt(sigma2))]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        return [(x.mean, x.spread(fixed.get("mu")) ** 2)]
+
+
+class Gamma(BuiltIn):
+    """The gamma law, by its shape and scale."""
+
+    parameters = {"shape": POSITIVE, "scale": POSITIVE}
+    support = POSITIVE
+
+    def log_density(self, x: mpf, shape: mpf, scale: mpf) -> mpf:
+        return (shape - 1) * log(x) - x / scale - shape * log(scale) - lgamma(shape)
+
+    def peaks(self, shape: mpf, scale: mpf) -> list[Peak]:
+        return [(log((shape + 1) * scale), 1 / sqrt(shape + 1))]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        mean = real(x.mean)
+        if "scale" in fixed:
+            return [(max(mean / real(fixed["scale"]), mp.one), fixed["scale"])]
+        shape = real(fixed.get("shape", (mean / x.spread()) ** 2))
+        return [(shape, mean / shape)]
+
+    def require_maximum(self, x: Sample, fixed: Fixed) -> None:
+        if x.is_constant and not fixed:
+            raise NoAnswer(Status.CONSTANT_SAMPLE)
+
+
+class GammaMean(BuiltIn):
+    """The gamma law, by its shape and mean, which are orthogonal."""
+
+    parameters = {"shape": POSITIVE, "mean": POSITIVE}
+    support = POSITIVE
+    centre, concentration = "mean", "shape"
+
+    def log_density(self, x: mpf, shape: mpf, mean: mpf) -> mpf:
+        rate = shape / mean
+        return (shape - 1) * log(x) - rate * x + shape * log(rate) - lgamma(shape)
+
+    def peaks(self, shape: mpf, mean: mpf) -> list[Peak]:
+        return [(log((shape + 1) * mean / shape), 1 / sqrt(shape + 1))]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        mean = fixed.get("mean", x.mean)
+        return [(real(mean * x.mean) / x.spread(mean) ** 2, mean)]
+
+
+class Weibull(BuiltIn):
+    """The Weibull law, by its shape and scale."""
+
+    parameters = {"shape": POSITIVE, "scale": POSITIVE}
+    support = POSITIVE
+    centre, concentration = "scale", "shape"
+
+    def log_density(self, x: mpf, shape: mpf, scale: mpf) -> mpf:
+        power = shape * (log(x) - log(scale))
+        return log(shape) - log(x) + power - exp(power)
+
+    def peaks(self, shape: mpf, scale: mpf) -> list[Peak]:
+        return [(log(scale), 1 / shape)]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        # From the largest observation, no term of the likelihood starts out exponentially large.
+        scale = fixed.get("scale", x.sorted[-1])
+        distances = [abs(log(value / real(scale))) for value in x.distinct()]
+        return [(2 / (max(distances) or mp.one), scale)]
+
+
+class Logistic(BuiltIn):
+    """The logistic law, by its location and scale."""
+
+    parameters = {"loc": REAL_LINE, "scale": POSITIVE}
+    centre, concentration = "loc", "scale"
+
+    def log_density(self, x: mpf, loc: mpf, scale: mpf) -> mpf:
+        z = abs(x - loc) / scale  # the law is symmetric, and on this side nothing cancels
+        return -z - 2 * mp.ln(1 + exp(-z)) - log(scale)
+
+    def peaks(self, loc: mpf, scale: mpf) -> list[Peak]:
+        return [(loc, 2 * scale)]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        return [(x.quantile(mpq(1, 2)), x.spread(fixed.get("loc")) / 2)]
+
+
+class Cauchy(BuiltIn):
+    """The Cauchy law, by its location and scale."""
+
+    parameters = {"loc": REAL_LINE, "scale": POSITIVE}
+    centre, concentration = "loc", "scale"
+
+    def log_density(self, x: mpf, loc: mpf, scale: mpf) -> mpf:
+        return -mp.ln(pi * (scale + (x - loc) ** 2 / scale))
+
+    def peaks(self, loc: mpf, scale: mpf) -> list[Peak]:
+        return [(loc, scale)]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        loc = fixed.get("loc", x.quantile(mpq(1, 2)))
+        return [(loc, sorted(abs(value - loc) for value in x.sorted)[x.n // 2] or x.spread())]
+
+    def rivals(self, x: Sample, fixed: Fixed) -> list[Point]:
+        """With the scale fixed there may be a peak at each observation: these are the highest few."""
+        if set(fixed) != {"scale"}:
+            return []
+        candidates = [(loc, real(fixed["scale"])) for loc in x.distinct()[:: 1 + len(x.counts) // 200]]
+        return [*sorted(candidates, key=lambda theta: -self.log_likelihood(x, theta))[:4]]
+
+    def require_maximum(self, x: Sample, fixed: Fixed) -> None:
+        super().require_maximum(x, fixed)
+        tied = x.counts[fixed["loc"]] if "loc" in fixed else max(x.counts.values())
+        if "scale" not in fixed and 2 * tied >= x.n:
+            raise NoAnswer(Status.COLLAPSED)

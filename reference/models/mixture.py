@@ -1,0 +1,110 @@
+"""The mixture of two normal laws. Its likelihood is unbounded, so a fit is the best interior local maximum."""
+# ruff: noqa: RUF012
+
+from itertools import pairwise
+
+import numpy as np
+from gmpy2 import mpq
+from mpmath import exp, mp, mpf, pi
+from numpy.typing import NDArray
+
+from reference.calculus import POSITIVE, REAL_LINE
+from reference.models.base import BuiltIn, Fixed
+from reference.precision import Point, real
+from reference.quadrature import Peak
+from reference.sample import Sample
+from reference.status import NoAnswer, Status
+from reference.xp import log
+
+Floats = NDArray[np.float64]
+
+
+class NormalMixture(BuiltIn):
+    """`weight` is the first component's. A fit has mu1 <= mu2, unless that would move a fixed parameter."""
+
+    parameters = {
+        "weight": (0, 1),
+        "mu1": REAL_LINE,
+        "mu2": REAL_LINE,
+        "sigma1": POSITIVE,
+        "sigma2": POSITIVE,
+    }
+
+    def log_density(self, x: mpf, weight: mpf, mu1: mpf, mu2: mpf, sigma1: mpf, sigma2: mpf) -> mpf:
+        first = weight / sigma1 * exp(((x - mu1) / sigma1) ** 2 / -2)
+        second = (1 - weight) / sigma2 * exp(((x - mu2) / sigma2) ** 2 / -2)
+        return mp.ln(first + second) - log(2 * pi) / 2
+
+    def peaks(self, weight: mpf, mu1: mpf, mu2: mpf, sigma1: mpf, sigma2: mpf) -> list[Peak]:
+        return [(mu1, sigma1), (mu2, sigma2)]
+
+    def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        """Where EM leads, in floats, from splits of the data into two sides or into a middle and its flanks."""
+        centre, spread = real(x.mean), x.spread()
+        shifts, scales = (0, centre, centre, 0, 0), (1, spread, spread, spread, spread)
+        z = np.array([float(real(value - x.mean) / spread) for value in x.sorted])
+        held = [
+            float((real(fixed[name]) - shift) / scale) if name in fixed else np.nan
+            for name, shift, scale in zip(self.parameters, shifts, scales, strict=True)
+        ]
+        rank = (np.arange(x.n) + 0.5) / x.n
+        splits = [rank < cut for cut in (0.5, 0.25, 0.75, 0.1, 0.9)] + [abs(rank - 0.5) < 0.25]
+        if fixed:
+            splits += [~split for split in splits]
+        found: dict[float, Floats] = {}
+        for split in splits:
+            height, theta = _em(z, np.where(split, 0.99, 0.01), np.array(held))
+            if np.isfinite(height) and all(abs(height - other) > 1e-4 for other in found):
+                found[height] = theta
+        return [
+            [shift + scale * mpf(value) for value, shift, scale in zip(theta, shifts, scales, strict=True)]
+            for _, theta in sorted(found.items(), key=lambda item: -item[0])
+        ]
+
+    def require_maximum(self, x: Sample, fixed: Fixed) -> None:
+        if x.is_constant and not fixed:
+            raise NoAnswer(Status.CONSTANT_SAMPLE)
+
+    def require_hope(self, x: Sample, fixed: Fixed, theta: Point) -> None:
+        """A component far narrower than any gap in the data holds one value at most, and only shrinks."""
+        marks = sorted({*x.counts, *(fixed[name] for name in ("mu1", "mu2") if name in fixed)})
+        gap = real(min((b - a for a, b in pairwise(marks)), default=mpq(0)))
+        for name, sigma in zip(("sigma1", "sigma2"), theta[3:], strict=True):
+            if name not in fixed and sigma < gap / (100 * x.n):
+                raise NoAnswer(Status.COLLAPSED)
+        if "weight" not in fixed and not 1e-9 < theta[0] < 1 - 1e-9:
+            raise NoAnswer(Status.NOT_CONVERGED)
+
+    def labelled(self, theta: Point, fixed: Fixed) -> Point:
+        weight, mu1, mu2, sigma1, sigma2 = theta
+        swap_is_harmless = (
+            fixed.get("weight", 0.5) == 0.5
+            and fixed.get("mu1") == fixed.get("mu2")
+            and fixed.get("sigma1") == fixed.get("sigma2")
+        )
+        if mu1 > mu2 and swap_is_harmless:
+            return [mp.fsub(1, weight, exact=True), mu2, mu1, sigma2, sigma1]
+        return theta
+
+
+def _em(z: Floats, share: Floats, held: Floats) -> tuple[float, Floats]:
+    """The log-likelihood and parameters that EM reaches from the first component's `share` of each point.
+
+    `held` is NaN for the free parameters. The log-likelihood is NaN if a component collapses.
+    """
+    shares, height = np.array([share, 1 - share]), -np.inf
+    with np.errstate(all="ignore"):
+        for _ in range(500):
+            sizes = shares.sum(axis=1)
+            weight = sizes[0] / len(z) if np.isnan(held[0]) else held[0]
+            mu = np.where(np.isnan(held[1:3]), shares @ z / sizes, held[1:3])
+            squares = (z - mu[:, None]) ** 2
+            sigma = np.where(np.isnan(held[3:]), np.sqrt((shares * squares).sum(axis=1) / sizes), held[3:])
+            logs = np.log(np.array([weight, 1 - weight]) / sigma)[:, None] - squares / (
+                2 * sigma[:, None] ** 2
+            )
+            total = np.logaddexp(*logs)
+            shares, gain, height = np.exp(logs - total), total.sum() - height, total.sum()
+            if not gain > 1e-9:
+                break
+    return height, np.array([weight, *mu, *sigma])

@@ -1,0 +1,98 @@
+"""How the package comes to be sure of its digits: it raises its precision until the answer settles.
+
+Inputs stay exact rationals, and are rounded afresh at each working precision.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from typing import Any
+
+from gmpy2 import mpq
+from mpmath import matrix, mp, mpf
+
+GUARD = 10
+_MOST_EXTRA_DIGITS = 2500
+
+Point = Sequence[mpf]
+Rows = list[list[Any]]
+# A value with its natural size, such as an estimate with its standard error.
+Measured = tuple[mpf, mpf]
+
+
+class PrecisionError(ArithmeticError):
+    """The digits asked for cannot be delivered."""
+
+
+class Unresolved(PrecisionError):
+    """The working precision is too low to give even a rough answer."""
+
+
+def real(value: Any) -> mpf:
+    """A rational at the working precision."""
+    return mp.fdiv(value.numerator, value.denominator) if isinstance(value, mpq) else value
+
+
+def reals(values: Iterable[Any]) -> list[mpf]:
+    return [real(value) for value in values]
+
+
+def rational(value: mpf) -> mpq:
+    return mpq(*value.as_integer_ratio())
+
+
+def ten_to(power: float) -> mpf:
+    """The power of two nearest 10 ** power. Multiplying by it is exact."""
+    return mp.ldexp(1, round(power * 3.3219280948873626))
+
+
+def decades(ratio: mpf) -> int:
+    """The number of digits by which `ratio` exceeds 1."""
+    return int(mp.mag(ratio)) * 302 // 1000 if abs(ratio) > 1 else 0
+
+
+def rounded(value: Any, digits: int) -> mpf:
+    """A result as it is handed out: with a few spare digits, so that rounding costs none of those asked for."""
+    with mp.workdps(digits + 3):
+        return +mpf(real(value))
+
+
+def rounded_matrix(rows: Iterable[Iterable[Any]], digits: int) -> matrix:
+    return matrix([[rounded(entry, digits) for entry in row] for row in rows])
+
+
+def square(entries: Sequence[Any], p: int) -> Rows:
+    return [list(entries[j * p : (j + 1) * p]) for j in range(p)]
+
+
+def settle(compute: Callable[[], Sequence[Measured]], digits: int) -> list[mpf]:
+    """Call `compute` at rising precision until two calls agree to `digits` on every value.
+
+    No precision can show that a value is exactly 0, so one that stays GUARD digits beyond `digits` below its
+    natural size is returned as 0.
+    """
+    earlier: Sequence[Measured] | None = None
+    cause = "the answer does not settle"
+    for attempt in count():
+        working = (digits + GUARD) * 2 ** (attempt // 2) + GUARD * (attempt % 2)
+        if working > 4 * digits + _MOST_EXTRA_DIGITS:
+            break
+        with mp.workdps(working):
+            try:
+                later = compute()
+            except Unresolved as error:
+                earlier, cause = None, str(error)
+                continue
+            if earlier is not None:
+                values = [
+                    _agreed(a, b, size, digits) for (a, _), (b, size) in zip(earlier, later, strict=True)
+                ]
+                if not any(value is None for value in values):
+                    return values
+            earlier = later
+    raise PrecisionError(f"cannot deliver {digits} digits: {cause} at any precision tried")
+
+
+def _agreed(rough: mpf, fine: mpf, size: mpf, digits: int) -> mpf | None:
+    if abs(fine) <= ten_to(-digits - GUARD) * size and abs(rough) <= ten_to(-digits) * size:
+        return mp.zero
+    return fine if abs(fine - rough) <= ten_to(-digits - 3) * abs(fine) else None

@@ -1,0 +1,194 @@
+"""Sums and integrals over a support, which follow the probability to wherever it lies.
+
+An integral is taken in a variable y that covers the real line (x, log x or logit x), stretched about the
+density's peaks so that the tails die at once. There the trapezoid rule converges geometrically, and
+singularities at the ends of the support do no harm. Every tolerance is relative.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count, zip_longest
+
+from mpmath import mp, mpf
+
+from reference.calculus import Range
+from reference.precision import GUARD, PrecisionError, decades, ten_to
+
+# The centre and width, in y, of a bump of probability.
+Peak = tuple[mpf, mpf]
+LogDensity = Callable[[mpf], mpf]
+# Given x, log f(x) and the rule's level of refinement, the functions to integrate. The first must be 1.
+Integrand = Callable[[mpf, mpf, int], Sequence[mpf]]
+# Given the integrals of the functions' absolute values, the sizes against which their errors are measured.
+Sizes = Callable[[Sequence[mpf]], Sequence[mpf]]
+Term = list[mpf]
+
+_MOST_NODES = 60_000
+_MOST_END_DIGITS = 20_000
+
+
+@contextmanager
+def _unfolded(y: mpf, support: Range) -> Iterator[tuple[mpf, mpf]]:
+    """x and dx/dy, at a precision that tells x from the end of the support that it is near."""
+    low, high = support
+    if mp.isinf(low) and mp.isinf(high):
+        yield y, mp.one
+        return
+    if mp.isinf(low) or mp.isinf(high):
+        end, sign = (low, 1) if mp.isinf(high) else (high, -1)
+        gap = slope = mp.exp(y)
+    else:
+        end, sign = (low, 1) if y < 0 else (high, -1)
+        share = 1 / (1 + mp.exp(abs(y)))
+        gap = (mpf(high) - low) * share
+        slope = gap * (1 - share)
+    extra = decades(end / gap)
+    if extra > _MOST_END_DIGITS:
+        raise PrecisionError(f"the density has too much mass too near to {end} to be integrated")
+    # Few distinct precisions, because special functions build their tables anew for each.
+    with mp.extradps(2 ** extra.bit_length() if extra > GUARD // 2 else 0):
+        yield end + sign * gap, slope
+
+
+def _stretched(s: mpf, peaks: Sequence[Peak]) -> tuple[mpf, mpf]:
+    """y and dy/ds, where the mean of asinh((y − centre) / width) over one or two peaks is 4 sinh(s/4)."""
+    (centre, width), (other_centre, other_width) = sorted([peaks[0], peaks[-1]])
+    cosh, sinh = mp.cosh(s / 4), mp.sinh(s / 4)
+    # In e = exp(asinh((y − centre) / width)) that is a quadratic equation.
+    growth, ratio, gap = mp.exp(8 * sinh), width / other_width, (other_centre - centre) / other_width
+    e = (gap + mp.sqrt(gap**2 + (ratio + growth) * (ratio + 1 / growth))) / (ratio + 1 / growth)
+    other_e = growth / e
+    steepness = 1 / (width * (e + 1 / e)) + 1 / (other_width * (other_e + 1 / other_e))
+    return centre + width * (e - 1 / e) / 2, cosh / steepness
+
+
+def integrate(
+    log_density: LogDensity, g: Integrand, sizes: Sizes, support: Range, peaks: Sequence[Peak], digits: int
+) -> list[mpf]:
+    """∫ g f over the support, by halving the trapezoid rule's step until no digit moves."""
+
+    def term(s: mpf, level: int) -> Term:
+        y, stretch = _stretched(s, peaks)
+        with _unfolded(y, support) as (x, slope):
+            return _weighted(log_density, g, x, slope * stretch, level)
+
+    step = mpf(0.25)
+    centre = term(mp.zero, 0)
+    # Between two distant peaks the density is negligible too, so the walk must get past both.
+    (first, width), (last, other_width) = peaks[0], peaks[-1]
+    apart = (abs(last - first) + max(width, other_width)) / min(width, other_width)
+    least = int(4 * mp.asinh(mp.asinh(apart) / 8) / step) + 4
+    left = _walk((term(-k * step, 0) for k in range(1, 160)), centre, sizes, least, digits)
+    right = _walk((term(k * step, 0) for k in range(1, 160)), centre, sizes, least, digits)
+    terms, start = [*left, centre, *right], -len(left) * step
+    estimate = _totals(terms, step)
+    for level in count(1):
+        if len(terms) > _MOST_NODES // 8 * max(1, digits // 25):
+            break
+        terms += [term(start + (k + 0.5) * step, level) for k in range(len(terms) - 1)]
+        step /= 2
+        earlier, estimate = estimate, _totals(terms, step)
+        limits = [ten_to(-digits) * size for size in sizes(_totals(terms, step, absolute=True))]
+        if all(abs(new - old) <= limit for new, old, limit in zip(estimate, earlier, limits, strict=True)):
+            return _without_noise(estimate, limits)
+    raise PrecisionError(
+        f"the integral does not settle to {digits} digits: is the density smooth on its support?"
+    )
+
+
+def add_up(
+    log_density: LogDensity, g: Integrand, sizes: Sizes, support: Range, mode: int, digits: int
+) -> list[mpf]:
+    """Σ g f over the integers of the support, outwards from `mode`."""
+    low, high = support
+
+    def terms(direction: int) -> Iterator[Term]:
+        for x in range(mode + direction, mode + direction * _MOST_NODES, direction):
+            if not low <= x <= high:
+                yield []
+            yield _weighted(log_density, g, mpf(x), mp.one, 0)
+
+    centre = _weighted(log_density, g, mpf(mode), mp.one, 0)
+    least = high - low if high - low < 1000 else 10
+    left, right = (_walk(terms(direction), centre, sizes, least, digits) for direction in (-1, 1))
+    every = [*left, centre, *right]
+    limits = [ten_to(-digits) * size for size in sizes(_totals(every, 1, absolute=True))]
+    return _without_noise(_totals(every, 1), limits)
+
+
+def _weighted(log_density: LogDensity, g: Integrand, x: mpf, weight: mpf, level: int) -> Term:
+    height = log_density(x)
+    if not height < mp.inf:
+        raise PrecisionError(f"the log-density is {height} at x = {mp.nstr(x, 15)}, inside the support")
+    if height < -1e9 + min(0, -mp.mag(weight)):  # nothing, and too dear to exponentiate
+        return [mp.zero]
+    weight *= mp.exp(height)
+    return [weight * value for value in g(x, height, level)]
+
+
+def _walk(terms: Iterator[Term], centre: Term, sizes: Sizes, least: int, digits: int) -> list[Term]:
+    """Terms going outwards, until one is negligible in every entry or an empty one marks the end."""
+    kept: list[Term] = []
+    so_far, negligible = [abs(value) for value in centre], ten_to(-digits - GUARD // 2)
+    for term in terms:
+        if not term:
+            return kept
+        kept.append(term)
+        so_far = [a + abs(b) for a, b in zip_longest(so_far, term, fillvalue=0)]
+        if len(kept) > least and abs(term[0]) <= negligible * so_far[0]:
+            if all(abs(value) <= negligible * size for value, size in zip(term, sizes(so_far), strict=False)):
+                return kept
+    raise PrecisionError("the tail does not die away: the integral or sum may not exist")
+
+
+def _totals(terms: Sequence[Term], step: mpf, absolute: bool = False) -> list[mpf]:
+    return [step * mp.fsum(column, absolute=absolute) for column in zip_longest(*terms, fillvalue=mp.zero)]
+
+
+def _without_noise(values: Sequence[mpf], limits: Sequence[mpf]) -> list[mpf]:
+    return [value if abs(value) > limit else mp.zero for value, limit in zip(values, limits, strict=True)]
+
+
+def find_peak(log_density: LogDensity, support: Range, discrete: bool) -> Peak:
+    """The mode and width, in y, of a density that says nothing about where it lies."""
+    low, high = support
+    span = (low - 0.5, high + 0.5) if discrete else support
+
+    def height(y: mpf) -> mpf:
+        with _unfolded(y, span) as (x, slope):
+            value = (
+                log_density(min(max(mp.nint(x), low), high)) if discrete else log_density(x) + mp.log(slope)
+            )
+            return -mp.inf if mp.isnan(value) else value
+
+    a, b, c = mpf(-1), mp.zero, mp.one
+    at_a, at_b, at_c = map(height, (a, b, c))
+    for _ in range(2500 if mp.isinf(low) and mp.isinf(high) else 14):
+        if at_b >= max(at_a, at_c):
+            break
+        if at_a > at_c:
+            a, c, at_a, at_c = c, a, at_c, at_a
+        a, b, c, at_a, at_b = b, c, 3 * c - 2 * b, at_b, at_c
+        at_c = height(c)
+    else:
+        raise PrecisionError("the density has no peak: it keeps rising towards an end of the support")
+    # Halve the longer side of the bracket until the density is about level across it.
+    for _ in range(4 * mp.prec):
+        if abs(a - b) > abs(c - b):
+            a, c, at_a, at_c = c, a, at_c, at_a
+        if at_b - min(at_a, at_c) < 0.25:
+            break
+        middle = (b + c) / 2
+        if (at_middle := height(middle)) > at_b:
+            a, at_a, b, at_b = b, at_b, middle, at_middle
+        else:
+            c, at_c = middle, at_middle
+    if discrete:
+        with _unfolded(b, span) as (x, _):
+            return mpf(min(max(mp.nint(x), low), high)), mp.one
+    width = abs(c - b)
+    for _ in range(2500):
+        if not min(height(b - width), height(b + width)) > at_b - 0.25:
+            break
+        width *= 2
+    return b, width

@@ -1,0 +1,53 @@
+"""A sample held exactly, with tied observations grouped."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from gmpy2 import mpq
+from mpmath import mp, mpf
+
+from reference.normal_theory import mean, squares_about
+from reference.precision import decades, real, reals
+
+
+class Sample:
+    def __init__(self, observations: Sequence[mpq]) -> None:
+        self.sorted = tuple(sorted(observations))
+        self.counts = Counter(self.sorted)
+        self.n = len(self.sorted)
+        self._rounded: dict[int, list[mpf]] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sample) and self.sorted == other.sorted
+
+    def __hash__(self) -> int:
+        return hash(self.sorted)
+
+    def distinct(self) -> list[mpf]:
+        """The keys of `counts`, at the working precision."""
+        if mp.prec not in self._rounded:
+            self._rounded[mp.prec] = reals(self.counts)
+        return self._rounded[mp.prec]
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.counts) == 1
+
+    @cached_property
+    def mean(self) -> mpq:
+        return mean(self.sorted)
+
+    def quantile(self, share: mpq) -> mpq:
+        position = share * (self.n - 1)
+        return (self.sorted[position // 1] + self.sorted[-(-position // 1)]) / 2
+
+    def spread(self, centre: mpq | None = None) -> mpf:
+        """The root mean square about `centre` or the mean. It is for starting values, so never 0."""
+        squares = squares_about(self.mean if centre is None else centre, self.sorted)
+        return mp.sqrt(real(squares / self.n)) or abs(real(self.mean)) or mp.one
+
+    @property
+    def shared_digits(self) -> int:
+        """The leading digits that all observations have in common, as time stamps do."""
+        return decades(real(self.mean) / self.spread())
