@@ -84,6 +84,12 @@ def map_pieces(
     return [results[i] for i in range(len(spans))]
 
 
+def first_rows(count: int, *operands: Operand) -> list[NDArray[Any]]:
+    """The block of the batch's first `count` rows, as a kernel would get it. The batch must have that many."""
+    batch = batch_shape(*[array.shape[: array.ndim - core] for array, core in operands])
+    return [_reader(array, core, batch)(0, count) for array, core in operands]
+
+
 def batch_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
     try:
         return np.broadcast_shapes(*shapes)

@@ -18,7 +18,7 @@ from fast.sums import deviations
 
 _PIECE = 2**11
 _BITS = 21  # of a digit: 2·21 + 11 = 53
-_BLOCK = 2**16
+_BLOCK = 2**15
 _bit_length = np.frompyfunc(int.bit_length, 1, 1)
 
 Exponents = NDArray[np.int32]

@@ -11,10 +11,11 @@ from fast import exact
 from fast.blocks import Kernel, batch_shape, map_rows
 from fast.exact import ONE, Exact, exact_sums
 from fast.inputs import Floats, numeric, real, require, require_finite, require_observations
+from fast.passes import Pass, in_passes
 from fast.status import Status, Statuses, public, warn_once
 from fast.student import moments
-from fast.sums import LOSS, Pass, deviations, dot, in_passes, moderate, row_sums, total
-from fast.tails import t_tail
+from fast.sums import LOSS, coarse, coherence, deviations, dot, moderate, row_sums, total
+from fast.tails import MOST_VALUES, t_tail
 
 _OK, _UNSCALED = np.int8(Status.OK), np.int32(0)
 
@@ -83,7 +84,7 @@ class Regression:
 
     @staticmethod
     def _derive(kernel: Kernel, *values: Any) -> tuple[Any, ...]:
-        return map_rows(kernel, *[(value, 0) for value in values], block=2**14)
+        return map_rows(kernel, *[(value, 0) for value in values], block=MOST_VALUES)
 
     def __repr__(self) -> str:
         names = "intercept slope sigma2_mle sigma2_unbiased intercept_stderr slope_stderr covariance pvalue status"
@@ -127,7 +128,7 @@ def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Floats:
         mean, sxx, squares = moments(x, *centre)
         mean = mean + centre[0] if centre else mean
         trusted = (squares < LOSS * sxx) & moderate(sxx) & moderate(sigma2)
-        return (mean, sxx, sigma2 * 1, _UNSCALED, _UNSCALED), trusted, [mean]
+        return (mean, sxx, sigma2.copy(), _UNSCALED, _UNSCALED), trusted, [np.float64(mean)]
 
     def exactly(x: NDArray[Any], sigma2: Floats, *_: Floats) -> tuple[Any, Any, Any]:
         sum_x, sum_xx = exact_sums(x)
@@ -164,16 +165,17 @@ def _sums(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Floats, ...]
         centre, height, slope = line
         x = deviations(x, centre)
         y = deviations(y, height)
-        y -= slope * x
+        rise = slope * x
+        y = np.subtract(y, rise, out=y if len(y) >= len(rise) else rise)
     else:
         x, y = deviations(x), deviations(y)
-    return total(x), total(y), dot(x, x), dot(x, y), dot(y, y)
+    return dot(y, y), dot(x, x), dot(x, y), total(y), total(x)  # vecdot draws memory into the cache fastest
 
 
 def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any, Any]:
     """Least squares from raw sums or, given an earlier pass's line, on the residuals from that line."""
     n = x.shape[-1]
-    sum_x, sum_y, sum_xx, sum_xy, sum_yy = row_sums(_sums, [x, y], *line)
+    sum_yy, sum_xx, sum_xy, sum_y, sum_x = row_sums(_sums, [x, y], *line)
     mean_x, height = sum_x / n, sum_y / n
     sxx, sxy, syy = sum_xx - sum_x * mean_x, sum_xy - sum_y * mean_x, sum_yy - sum_y * height
     slope = sxy / sxx
@@ -187,7 +189,7 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any,
         old_centre, old_height, old_slope = line
         removed = old_slope * old_slope * sum_xx / rss
         rss_loss, coefficient_loss = rss_loss + np.sqrt(removed), coefficient_loss + removed
-        centre = old_centre + mean_x  # rounded: the height is that at this very float
+        centre = np.float64(old_centre + mean_x)  # rounded: the height is that at this very float
         slope = slope + old_slope
         height = old_height + (height + old_slope * mean_x + slope * (centre - old_centre - mean_x))
         mean_x = centre
@@ -196,12 +198,19 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any,
     # Each coefficient's t²/df: one that is far from zero may be off by more standard errors.
     ratio = slope * slope * sxx / rss
     intercept_ratio = intercept * intercept / (rss * (1 / n + mean_x * mean_x / sxx))
-    allowed = LOSS**2 * (np.minimum(ratio, intercept_ratio) + 1 / n)
+    allowed = LOSS**2 * (np.minimum(ratio, intercept_ratio) + 1 / n) / np.maximum(coherence(x), coherence(y))
     trusted = (
         moderate(rss) & (rss_loss < LOSS) & (coefficient_loss < allowed) & (moderate(sxx) & (sxx_loss < LOSS))
     )
     fields = intercept, slope, _OK, height, np.log1p(ratio), mean_x, sxx, rss, _UNSCALED, _UNSCALED
-    return fields, trusted, (mean_x, height, np.where(abs(sxx_loss) < 1e10, slope, 0))
+    if trusted.all():
+        return fields, trusted, ()
+    guess = (
+        coarse(mean_x, sum_xx / n),
+        coarse(height, sum_yy / n),
+        np.where(abs(sxx_loss) < 1e10, np.float64(slope), 0),
+    )
+    return fields, trusted, guess
 
 
 def _exactly(x: NDArray[Any], y: NDArray[Any], *_: Floats) -> tuple[Any, Any, Any]:

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from fast import exact
 from fast.exact import Exact, exact_sums
 from fast.inputs import Floats, numeric, require_observations
+from fast.passes import in_passes
 from fast.status import Status, Statuses, public, warn_once
-from fast.sums import LOSS, deviations, dot, in_passes, moderate, row_sums, total
+from fast.sums import LOSS, coarse, coherence, deviations, dot, moderate, row_sums, total
 from fast.tails import t_tail
 
 
@@ -65,28 +66,29 @@ def _test(sizes: list[int], **operands: tuple[NDArray[Any], int]) -> TTest:
 
 def moments(x: NDArray[Any], *centre: Floats) -> tuple[Floats, Floats, Floats]:
     """The mean of x - centre, its sum of squares about that mean, and its sum of squares about zero."""
-    sum_x, squares = row_sums(_sums, [x], *centre)
+    squares, sum_x = row_sums(_sums, [x], *centre)
     mean = sum_x / x.shape[-1]
     return mean, squares - sum_x * mean, squares
 
 
 def _sums(x: NDArray[Any], centre: Floats | None = None) -> tuple[Floats, Floats]:
     x = deviations(x, centre)
-    return total(x), dot(x, x)
+    return dot(x, x), total(x)
 
 
 def _rounded(samples: Any, null: NDArray[Any], centres: Any, df: int) -> tuple[Any, Any, Any]:
     """t and log(1 + t²/df) from sums about zero or, the second time, about the means that those gave."""
-    gap, ss, squares = moments(samples[0], *centres[:1])
-    means = [gap]
-    weight = 1 / samples[0].shape[-1]
+    x, m = samples[0], samples[0].shape[-1]
+    gap, ss, squares = moments(x, *centres[:1])
+    means, weight = [coarse(gap, squares / m)], 1 / m
+    size = squares * coherence(x)  # gap's rounding error is proportional to √(size × weight)
     if len(samples) == 2:
-        mean_y, ss_y, squares_y = moments(samples[1], *centres[1:])
-        gap, ss, squares = gap - mean_y, ss + ss_y, squares + squares_y
-        means.append(mean_y)
-        weight += 1 / samples[1].shape[-1]
+        y, n = samples[1], samples[1].shape[-1]
+        mean_y, ss_y, squares_y = moments(y, *centres[1:])
+        means.append(coarse(mean_y, squares_y / n))
+        gap, ss, squares, weight = gap - mean_y, ss + ss_y, squares + squares_y, weight + 1 / n
+        size = size + squares_y * coherence(y)
 
-    size = squares  # gap's rounding error, over its variance's weight, is proportional to √size
     if len(centres) == 2:
         apart = centres[0] - centres[1]
         gap, size = gap - deviations(null, apart), size + apart * apart / weight

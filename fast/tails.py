@@ -9,6 +9,7 @@ from scipy import special
 
 from fast.inputs import Floats
 
+MOST_VALUES = 7400  # for one call of t_tail; on more, OpenBLAS would start threads of its own
 _FAR = 12.0  # from this |t| on, twenty terms of the series in 1/t² reach rounding level for any df
 _MANY = 400  # values; for fewer, one call of scipy's stdtr beats the many calls of a polynomial
 

@@ -1,0 +1,83 @@
+"""Tries a statistic in passes of rising cost, so that only the hard rows pay for their digits.
+
+The first pass works from the raw sums of the data and of their products, which reads the data once. Each
+pass bounds its own rounding error row by row, and hands on just the rows that it cannot vouch for.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from fast.blocks import Kernel, Operand, first_rows, map_rows
+from fast.inputs import NotFinite, require_finite
+from fast.sums import WIDE_BLOCK
+from fast.tails import MOST_VALUES
+
+# A pass takes the operands and the last pass's guess. It gives the fields, the rows it trusts, and its guess.
+Pass = Callable[..., tuple[Sequence[Any], Any, Sequence[Any]]]
+
+_PILOT = 16  # rows
+
+
+def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: Operand) -> tuple[Any, ...]:
+    """Each row's fields, or `finish` of them, from the first pass that trusts it. See `map_rows` for operands.
+
+    No pass trusts a row with a NaN or an infinity, so only the last looks for them: it raises `NotFinite`.
+    """
+    batched = [x for x, core in operands.values() if core and x.size > x.shape[-1]]
+    if len(passes) > 1 and any(x.size >= 64 * _PILOT * x.shape[-1] for x in batched):
+        passes = [*_pilot(passes[0], first_rows(_PILOT, *operands.values())), *passes]
+
+    def kernel(*block: Any) -> Sequence[Any]:
+        fields = _settle(passes, block)
+        return finish(*[field if field.ndim else field[None] for field in fields]) if finish else fields
+
+    width = max(sum(x.shape[-1] for x in batched), WIDE_BLOCK // MOST_VALUES + 1)
+    try:
+        return map_rows(kernel, *operands.values(), block=WIDE_BLOCK, width=width)
+    except NotFinite:
+        pass
+    for name, (array, _) in operands.items():
+        require_finite(array, name)
+    raise ValueError("the input must lie within the range of float64")
+
+
+@np.errstate(all="ignore")
+def _pilot(first: Pass, rows: Sequence[Any]) -> list[Pass]:
+    """A pass that starts every row from the first row's guess, if that serves much better than no guess.
+
+    A simulation's samples lie around one mean or line, so this saves reading them twice. Each row still
+    answers to its own error bound.
+    """
+    _, trusted, guess = first(*rows)
+    if trusted.all():
+        return []
+    shared = [value[0] if value.ndim else value for value in guess]
+    if first(*rows, *shared)[1].mean() < trusted.mean() + 0.25:
+        return []
+    return [lambda *block: (*first(*block, *shared)[:2], ())]
+
+
+def _settle(passes: Sequence[Pass], operands: Sequence[Any], guess: Sequence[Any] = ()) -> Sequence[Any]:
+    fields, trusted, guess = passes[0](*operands, *guess)
+    count = np.count_nonzero(trusted)
+    if count < np.size(trusted) and count == 0:
+        return _settle(passes[1:], operands, guess)
+    fields = [
+        field.astype(np.float64) if field.dtype.char == "g" else field for field in fields
+    ]  # long double
+    if count == np.size(trusted):
+        return fields
+    hard = np.flatnonzero(~trusted)
+    fields = [field if field.shape == trusted.shape else np.full(trusted.shape, field) for field in fields]
+    for field, better in zip(
+        fields, _settle(passes[1:], _rows(operands, hard), _rows(guess, hard)), strict=True
+    ):
+        field[hard] = better
+    return fields
+
+
+def _rows(arrays: Sequence[Any], index: Any) -> list[Any]:
+    """Those rows of each array, but for one that all rows share."""
+    return [x[index] if x.ndim and len(x) > 1 else x for x in arrays]
