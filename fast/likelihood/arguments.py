@@ -53,15 +53,25 @@ def position(model: Model[Any], name: str) -> int:
     return names.index(name)
 
 
+def checked(model: Model[Any], block: NDArray[Any], x: NDArray[Any]) -> Floats:
+    """A block of `x` in float64, if it lies in the support."""
+    block = np.ascontiguousarray(block, np.float64)
+    if block.size:
+        least, most = block.item(block.argmin()), block.item(block.argmax())
+        if not _in_support(model, least, most) or (model.discrete and np.any(np.rint(block) != block)):
+            _refuse(model, x)
+    return block
+
+
 def map_samples(
     model: Model[Any], kernel: Callable[..., Sequence[Any]], x: NDArray[Any], *others: tuple[Floats, int]
 ) -> tuple[Any, ...]:
     """`map_rows` for a kernel that takes checked float64 samples, and all else with the problems last."""
 
     def prepared(block: NDArray[Any], *values: Floats) -> Sequence[Any]:
-        block = np.ascontiguousarray(block, np.float64)
-        if block.size and not (_in_support(model, block.min(), block.max()) and _whole(model, block)):
-            _refuse(model, x)
+        block = checked(model, block, x)
+        if x.shape[-1] >= 100:  # numpy copies a broadcast column into any buffer that holds several rows
+            np.setbufsize(96)
         if values:
             (count,) = np.broadcast_shapes(block.shape[:1], *[value.shape[:1] for value in values])
             values = tuple(np.repeat(v.T, 1 if len(v) == count else count, axis=-1) for v in values)
@@ -102,10 +112,6 @@ def _in_support(model: Model[Any], least: Any, most: Any) -> Any:
     if model.discrete:
         return (low <= least) & (most <= high) & np.isfinite(most - least)
     return (low < least) & (most < high)
-
-
-def _whole(model: Model[Any], x: Floats) -> bool:
-    return not model.discrete or np.array_equal(np.rint(x), x)
 
 
 def _refuse(model: Model[Any], x: NDArray[Any]) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fast.inputs import Floats, require
 from fast.models.rows import inverse, quadratic_form
+from fast.status import Status
 
 Range = tuple[float, float]
 REAL: Range = (-inf, inf)
@@ -35,6 +36,7 @@ class Model(ABC, Generic[Data]):
     support: Range = REAL
     discrete = False
     sufficient = True  # a summary's size does not grow with the sample's
+    takes_scalars = False  # a free fit also works on a one-dimensional x, in numpy scalars
 
     @abstractmethod
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
@@ -108,5 +110,5 @@ def move(value: Floats, change: Floats, bounds: Range) -> Floats:
     return low + (high - low) / (1 + above / below * np.exp(-change / below - change / above))
 
 
-def codes(failed: NDArray[np.bool_], status: int) -> Codes:
-    return failed * np.int8(status)
+def codes(failed: NDArray[np.bool_], status: Status) -> Codes:
+    return failed * np.int8(status.value)

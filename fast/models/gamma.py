@@ -17,7 +17,7 @@ import numpy as np
 from fast.inputs import Floats
 from fast.models import special
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range, codes
-from fast.models.rows import matrix, sum_tiles
+from fast.models.rows import every, matrix, sum_tiles, take
 from fast.models.special import digamma_gap, divergence, log_ratio, stirling_error, trigamma_gap
 from fast.status import Status
 from fast.sums import total
@@ -33,6 +33,7 @@ class Summary(NamedTuple):
 
 class _Gamma(Model[Summary]):
     support = POSITIVE
+    takes_scalars = True
 
     @abstractmethod
     def _ratio(self, data: Summary, shape: Floats, second: Floats) -> tuple[Floats, Floats]:
@@ -49,10 +50,13 @@ class _Gamma(Model[Summary]):
     def summarise(self, x: Floats) -> Summary:
         n = x.shape[-1]
         mean, mean_log = sum_tiles(lambda x: (total(x) / n, total(np.log(x)) / n), x)
-        s, excess = np.log(mean) - mean_log, np.zeros(len(x))
-        hard = ~(s > max(4e-3, 1e-5 * n) * (1 + np.abs(mean_log))) | (mean == np.inf)
-        if np.count_nonzero(hard):
-            rows = np.flatnonzero(hard)
+        s = np.log(mean) - mean_log
+        excess = 0 * s
+        easy = (s > max(4e-3, 1e-5 * n) * (1 + abs(mean_log))) & (s < np.inf)
+        if not every(easy):
+            if x.ndim == 1:
+                return take(self.summarise(x[None]), 0)
+            rows = np.flatnonzero(~easy)
             centre = np.minimum(mean[rows], 1e308)
             centre += sum_tiles(lambda x, c: [total((x - c) / n)], x, centre, rows=rows)[0]
             d, spread = sum_tiles(_deviations, x, centre, rows=rows)
@@ -64,10 +68,10 @@ class _Gamma(Model[Summary]):
         shape, misfit = self._best(data, fixed)
         second = fixed[1] if 1 in fixed else self._second(shape, data.centre + data.excess)
         theta, height = np.array([shape, second]), _height(data, shape, misfit)
-        failed = shape == np.inf
-        if np.count_nonzero(failed):
-            theta[:, failed] = height[failed] = np.nan
-        return Peak(theta, codes(failed, Status.CONSTANT_SAMPLE), misfit, height)
+        exists = shape < np.inf
+        if not every(exists):
+            theta, height = np.where(exists, theta, np.nan), np.where(exists, height, np.nan)[()]
+        return Peak(theta, codes(~exists, Status.CONSTANT_SAMPLE), misfit, height)
 
     def likelihood_ratio(self, data: Summary, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         best, (shape, misfit) = top.theta[0], self._best(data, fixed)
@@ -95,7 +99,7 @@ class _Gamma(Model[Summary]):
     def _best(self, data: Summary, fixed: Fixed) -> tuple[Floats, Floats]:
         """The shape and D(x̄/μ) at the maximum."""
         if 1 not in fixed:
-            return fixed[0] if fixed else special.inverse_digamma_gap(data.s), np.zeros(len(data.s))
+            return fixed[0] if fixed else special.inverse_digamma_gap(data.s), 0 * data.s
         if 0 not in fixed:
             return self._given_second(data, fixed[1])
         return fixed[0], divergence(*self._ratio(data, fixed[0], fixed[1]))

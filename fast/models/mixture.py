@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from fast.blocks import BLOCK
 from fast.inputs import Floats
 from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Peak, Range, codes
+from fast.models.mixture_starts import starts
 from fast.models.normal import moments
-from fast.models.rows import TILE, Index
 from fast.models.searched import Samples, Searched, centred, highest
 from fast.models.special import LOG_ROOT_2PI
 from fast.status import Status
@@ -44,8 +45,9 @@ class NormalMixture(Searched):
 
         powers[0] = 1
         powers[3:] -= 1  # now it is s₁ - s₂, but for the second component's signs
-        weighted = np.moveaxis(powers * (shares[0] * shares[1]), 0, -2)
-        hessian = np.moveaxis(weighted @ np.moveaxis(powers, 0, -1), (-2, -1), (0, 1))
+        both, hessian = shares[0] * shares[1], np.empty((5, 5, *n1.shape))
+        for j in range(5):
+            hessian[j, j:] = hessian[j:, j] = dot(both * powers[j], powers[j:])
         hessian[2::2] *= -1
         hessian[:, 2::2] *= -1
         hessian[0, 0] -= n1 * (1 - w) ** 2 + n2 * w**2
@@ -56,7 +58,7 @@ class NormalMixture(Searched):
         yield hessian
 
     def information(self, theta: Floats) -> Floats:
-        step = TILE // (2 * len(_PANELS) * len(_NODES))
+        step = BLOCK // (2 * len(_PANELS) * len(_NODES))
         parts = [_information(*theta[:, i : i + step, None]) for i in range(0, max(theta.shape[1], 1), step)]
         return np.concatenate(parts).T
 
@@ -76,15 +78,15 @@ class NormalMixture(Searched):
         if start is not None:
             peak = self.best_of(data, fixed, [start])
         elif not fixed:
-            peak = self.best_of(data, fixed, _starts(data))
+            peak = self.best_of(data, fixed, starts(data, fixed))
         else:
             # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
             # one that keeps the means in order: else a relabelling would pass for a fit.
-            starts = [(top or self.search(data, {}, None, None)).inner, *_starts(data)]
-            peaks = self.climb(data, fixed, starts)
+            tried = [(top or self.search(data, {}, None, None)).inner, *starts(data, fixed)]
+            peaks = self.climb(data, fixed, tried)
             crossed = peaks.inner[1] > peaks.inner[2]
             crossed[: len(data.row)] = False
-            peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(starts))
+            peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(tried))
 
         swapped = peak.inner[_SWAPPED]
         swapped[0] = 1 - swapped[0]
@@ -147,24 +149,3 @@ def _information(weight: Floats, mu1: Floats, mu2: Floats, sigma1: Floats, sigma
     scores[3:] = (scores[3:] - 1) * shares
     scores *= np.sqrt((half * _WEIGHTS).reshape(shape) * np.exp(larger - LOG_ROOT_2PI) * rest)
     return scores.transpose(1, 0, 2) @ scores.transpose(1, 2, 0)
-
-
-def _starts(data: Samples) -> list[Floats]:
-    """The ordered sample cut where that leaves the least variance, and near each end; then one hump in another."""
-    n, middle, spread = data.n, data.middle, data.spread
-    z = (data.x[data.row] - middle[:, None]) / spread[:, None]
-    sums, squares, k = np.cumsum(z, axis=1), np.cumsum(z * z, axis=1), np.arange(1, n + 1)
-    rows = np.arange(len(z))
-
-    def cut(size: Index) -> Floats:
-        first, square = sums[rows, size - 1], squares[rows, size - 1]
-        counts = np.array([size, n - size])
-        means = np.array([first, sums[:, -1] - first]) / counts
-        variances = np.array([square, squares[:, -1] - square]) / counts - means**2
-        sigmas = np.sqrt(np.maximum(variances, 0) + 1e-12 + 0.25 * np.diff(means, axis=0) ** 2 / counts**2)
-        return np.array([counts[0] / n, *(middle + spread * means), *(spread * sigmas)])
-
-    best = 1 + np.argmax(sums * sums * np.append(1 / (k * (n - k))[:-1], 0), axis=1)
-    tail = np.full(len(z), max(1, round(0.15 * n)))
-    nested = np.array([np.full(len(z), 0.5), middle, middle, 0.5 * spread, 1.3 * spread])
-    return [cut(best), cut(tail), cut(n - tail), nested]

@@ -62,7 +62,8 @@ def climb(
             theta[j] = move(theta[j], factor * direction * search.units[j], ranges[j])
         return theta
 
-    here = survey(np.arange(count), start, np.ones(count))
+    begun = np.flatnonzero(~np.isnan(start).any(axis=0))
+    here = survey(begun, start[:, begun], np.ones(len(begun)))
     for _ in range(STEPS):
         length = np.abs(here.direction).max(axis=0)
         arrived = (length < tolerance) & (here.gain >= 0)

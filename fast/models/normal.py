@@ -7,7 +7,7 @@ import numpy as np
 
 from fast.inputs import Floats
 from fast.models.base import POSITIVE, REAL, Codes, Fixed, Model, Peak, Range, codes
-from fast.models.rows import Index, matrix, sum_tiles
+from fast.models.rows import Index, every, matrix, sum_tiles, take
 from fast.models.special import LOG_ROOT_2PI, log_ratio, ratio_divergence
 from fast.status import Status
 from fast.sums import dot, total
@@ -38,7 +38,9 @@ def moments(x: Floats) -> Moments:
     variance = square - excess * excess
     sd = np.sqrt(variance)
     easy = (variance > square / 2 + 1e-280) & (square < 1e280)
-    if not easy.all():  # the squares left float64's range, or the spread is as small as the mean's rounding
+    if not every(easy):  # the squares left float64's range, or the spread is as small as the mean's rounding
+        if x.ndim == 1:
+            return take(moments(x[None]), 0)
         hard = np.flatnonzero(~easy)
         middle = np.nan_to_num(centre[hard], posinf=0, neginf=0)
         for _ in range(2):
@@ -53,6 +55,7 @@ class Normal(Model[Moments]):
     """f(x) = exp(-z²/2) / (σ √(2π)), where z = (x - μ)/σ."""
 
     parameters: Mapping[str, Range] = {"mu": REAL, "sigma": POSITIVE}
+    takes_scalars = True
     _power = 1  # the second parameter is this power of σ
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
@@ -85,7 +88,9 @@ class Normal(Model[Moments]):
         spread = np.hypot(data.sd, data.mean_less(mu)) if 0 in fixed else data.sd
         sigma = self._sigma(fixed[1]) if 1 in fixed else spread
         height = data.n * (-((spread / sigma) ** 2) / 2 - np.log(sigma) - LOG_ROOT_2PI)
-        theta = np.where(sigma > 0, [mu, fixed.get(1, sigma**self._power)], np.nan)
+        theta = np.array([mu, fixed.get(1, sigma**self._power)])
+        if not every(sigma > 0):
+            theta = np.where(sigma > 0, theta, np.nan)
         return Peak(theta, codes(sigma == 0, Status.CONSTANT_SAMPLE), sigma, height)
 
     def likelihood_ratio(self, data: Moments, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:

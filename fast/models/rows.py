@@ -10,47 +10,55 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fast.blocks import map_pieces
+from fast.blocks import BLOCK, map_pieces
 from fast.inputs import Floats
 from fast.sums import PIECE
 
 Index = NDArray[np.intp]
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
-TILE = 2**15  # observations worked on at once, so that the temporaries stay in cache
+_WIDEST = 2 * PIECE  # the longest row that `fast.sums.total` takes
 
 
 def sum_tiles(
     sums: Callable[..., Sequence[Any]], x: Floats, *values: Floats, rows: Index | None = None
-) -> Sequence[Floats]:
-    """`sums(x[rows], *values)`, a tile at a time. `sums` reduces the last axis, and gets the values as columns."""
-    count, step = len(x if rows is None else rows), max(1, TILE // x.shape[1])
+) -> Sequence[Any]:
+    """`sums(x[rows], *values)` by tiles. `sums` adds along the last axis, and gets the values as columns."""
+    if x.ndim == 1:
+        return (
+            sums(x, *values)
+            if len(x) <= _WIDEST
+            else [part[..., 0] for part in sum_tiles(sums, x[None], *[value[None] for value in values])]
+        )
+    count, step = len(x if rows is None else rows), max(1, BLOCK // x.shape[1])
     parts = []
     for first in range(0, max(count, 1), step):
         band = slice(first, first + step)
-        if rows is None:
-            tile = x[band]
-        else:  # a row of its own may be too long to copy
-            tile = x[rows[first], None] if step == 1 and count else x[rows[band]]
-        parts.append(_sum_tile(sums, tile, [value[band, None] for value in values]))
+        chosen = band if rows is None else rows[band]
+        if rows is not None and step == 1 and count:  # too long a row to copy
+            chosen = slice(rows[first], rows[first] + 1)
+        parts.append(_sum_tile(sums, x[chosen], [value[band, None] for value in values]))
     return parts[0] if len(parts) == 1 else [np.concatenate(p, axis=-1) for p in zip(*parts, strict=True)]
 
 
 def _sum_tile(sums: Callable[..., Sequence[Any]], tile: Floats, columns: list[Floats]) -> list[Floats]:
-    if tile.shape[1] <= 2 * PIECE:
+    if tile.shape[1] <= _WIDEST:
         return [np.asarray(part) for part in sums(tile, *columns)]
-    pieces = map_pieces(
-        lambda x: sums(x, *[column[..., None] for column in columns]), [tile], 2 * PIECE, TILE
-    )
+    pieces = map_pieces(lambda x: sums(x, *[column[..., None] for column in columns]), [tile], _WIDEST, BLOCK)
     return [np.concatenate(part, axis=-1).sum(axis=-1) for part in zip(*pieces, strict=True)]
 
 
-def take(record: Record, rows: Index) -> Record:
-    """The named tuple for the given problems. Its field `x`, if any, is shared and reached through an index."""
+def take(record: Record, rows: Index | int) -> Record:
+    """The named tuple for the given problems. A field `x` stays whole: it is reached through an index."""
     fields = record._asdict().items()  # type: ignore[attr-defined]
     return type(record)(
         *(v.take(rows, axis=-1) if isinstance(v, np.ndarray) and name != "x" else v for name, v in fields)
     )
+
+
+def every(mask: Any) -> bool:
+    """As `np.all`, without the microseconds that would be most of a single small fit."""
+    return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)
 
 
 def matrix(entries: Sequence[Sequence[Any]], rows: int) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from fast.inputs import Floats
+from fast.models.rows import every
 
 _LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
 _BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798])
@@ -86,11 +87,8 @@ def trigamma_gap(a: Floats) -> Floats:
 def inverse_digamma_gap(s: Floats) -> Floats:
     """The a with log a - ψ(a) = s, from a table of a·s that is exact to rounding."""
     position = _KNOTS - _KNOTS / (1 + np.log1p(s))
-    knot = position.astype(np.intp)
-    c0, c1, c2, c3 = _cubics().take(knot, axis=1, mode="clip")
-    u = position - knot
-    shape: Floats = (c0 + u * (c1 + u * (c2 + u * c3))) / s
-    return shape
+    knot = np.floor(position)
+    return _horner(_cubics().take(knot.astype(np.intp), axis=1, mode="clip"), position - knot) / s
 
 
 def inverse_digamma(y: Floats) -> Floats:
@@ -108,6 +106,7 @@ def remainder_rule(points: int) -> tuple[Floats, Floats]:
 
 
 @cache
+@np.errstate(all="ignore")
 def _cubics() -> Floats:
     """Hermite's cubic for a·s between each two knots. It rises from ½, and is 1 long before s = e^100."""
     log = np.minimum(_KNOTS / np.arange(_KNOTS, 0, -1) - 1, 100)[1:]
@@ -132,7 +131,6 @@ def _horner(coefficients: Sequence[float] | Floats, x: Floats) -> Floats:
 
 def _by_size(a: Floats, small: Callable[[Floats], Floats], large: Callable[[Floats], Floats]) -> Floats:
     below = a < _LARGE
-    count = np.count_nonzero(below)
-    if count in (0, a.size):
-        return small(a) if count else large(a)
-    return np.where(below, small(a), large(a))
+    if every(below):
+        return small(a)
+    return large(a) if every(~below) else np.where(below, small(a), large(a))
