@@ -5,12 +5,15 @@ from functools import cache
 from typing import Any
 from zlib import crc32
 
+import numpy as np
+
 import fast
 import reference
 from proofs_as_tests import own_model
 from proofs_as_tests.harness import options
 
 Point = tuple[float, ...]
+DERIVED = ("sample", "score", "hessian")  # what it takes to draw data from a model and to fit it with `fast`
 
 # No scale is 1, which would hide a wrong power, and no gamma shape is 1 or 2, where log Γ vanishes.
 # The last point of each is for --thorough, because quadrature is dear.
@@ -44,13 +47,23 @@ class Case:
     def lacks(self, *pieces: str) -> list[str]:
         return [piece for piece in pieces if self.own is not None and not hasattr(self.own, piece)]
 
-    def sample(self, theta: Point, n: int) -> list[float]:
-        """Data that depend on the run's seed alone, so that claims share the reference's work on them."""
-        rng = options.seed() * 2**32 + crc32(repr((self.name, theta, n)).encode())
-        return [float(draw) for draw in fast.sample(self.fast, theta, n, rng=rng)]
+    def sample(self, theta: Point) -> list[float]:
+        """One draw from each of n slices of equal probability, so that every seed's data have a proper fit.
+
+        They depend on the run's seed alone, so claims share the reference's work on them.
+        """
+        n = 10 * len(theta) + 1
+        rng = np.random.default_rng([options.seed(), crc32(repr((self.name, theta)).encode())])
+        slices = np.sort(fast.sample(self.fast, theta, 400 * n, rng=rng)).reshape(n, -1)
+        return [float(rng.choice(draws)) for draws in slices]
 
     def __repr__(self) -> str:
         return self.name
+
+
+def by_model(case: Case) -> str:
+    """The `group` of claims that share one model's quadrature and fits."""
+    return case.name
 
 
 @dataclass(frozen=True)

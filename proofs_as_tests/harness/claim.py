@@ -44,14 +44,18 @@ class Claim:
         return self.check.hypothesis.inner_test if hasattr(self.check, "hypothesis") else self.check
 
     @property
-    def location(self) -> str:
+    def location(self) -> tuple[str, int]:
         code = inspect.unwrap(self.function).__code__
-        return f"{code.co_filename}:{code.co_firstlineno}"
+        return code.co_filename, code.co_firstlineno
+
+    @property
+    def built_in(self) -> bool:
+        return self.check.__module__.startswith("proofs_as_tests.")
 
     @property
     def in_this_run(self) -> bool:
-        on_topic = not options.model_file() or self.case is not None
-        return on_topic and (options.thorough() or not self.thorough)
+        about_other_models = options.model_file() and self.built_in and self.case is None
+        return not about_other_models and (options.thorough() or not self.thorough)
 
 
 def claim(
@@ -81,10 +85,19 @@ def claim(
         if hypothesis.is_hypothesis_test(check):
             _configure(check, examples * (5 if options.thorough() else 1))
         claims = [
-            Claim(statement, title, kind, says, twins, check, case, _needs(case, over), shared, thorough)
+            Claim(
+                statement,
+                title,
+                kind,
+                says,
+                twins,
+                check,
+                case,
+                _needs(case, over),
+                _group(case, group),
+                thorough,
+            )
             for case in (over.members if over else [None])
-            for shared in [group(case) if callable(group) and case else group]
-            if not callable(shared)
         ]
         test = as_test([claim for claim in claims if claim.in_this_run])
         test.__name__, test.__doc__, test.__module__ = check.__name__, title, check.__module__
@@ -103,10 +116,8 @@ def as_test(claims: list[Claim]) -> Check:
         record = try_claim(claim)
         request.node.user_properties.append(("claim", json.dumps(record)))
         if failure := record["failure"]:
-            lines = [
-                f"{claim.statement}: {claim.title}",
-                *(f"{key}: {text}" for key, text in failure.items()),
-            ]
+            details = [f"{key}: {text}" for key, text in failure.items() if key != "wording"]
+            lines = [f"{claim.statement}: {claim.title}", *details]
             pytest.fail("\n".join(lines), pytrace=False)
 
     vars(test)["__test__"] = bool(claims)
@@ -119,6 +130,10 @@ def _needs(case: Case | None, over: Cases | None) -> tuple[str, ...]:
         return ()
     too_few = len(case.names) < over.least_parameters
     return (*case.lacks(*over.needs), *(["a second parameter"] if too_few else []))
+
+
+def _group(case: Case | None, group: str | Callable[[Case], str] | None) -> str | None:
+    return (case and group(case)) if callable(group) else group
 
 
 def _configure(check: Check, examples: int) -> None:

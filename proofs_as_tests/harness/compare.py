@@ -16,7 +16,7 @@ def holds(value: Any, said: Any, *, scale: Any = 0, what: str = "") -> None:
     __tracebackhide__ = True
     error = _error(value, said, scale)
     if error > TOLERANCE:
-        raise Mismatch(_label(what) + f"definition {show(value)}, formula {show(said)}")
+        raise Mismatch("{what}definition {a}, formula {b}", **_fields(what, value, said))
     current().comparisons += 1
     current().digits = _fewest(current().digits, error)
 
@@ -26,7 +26,7 @@ def agree(by_reference: Any, by_fast: Any, *, scale: Any = 0, what: str = "") ->
     __tracebackhide__ = True
     error = _error(by_reference, by_fast, scale, what)
     if error > TOLERANCE:
-        raise Fault(_label(what) + f"reference {show(by_reference)}, fast {show(by_fast)}")
+        raise Fault("{what}reference {a}, fast {b}", **_fields(what, by_reference, by_fast))
     current().fast_digits = _fewest(current().fast_digits, error)
 
 
@@ -35,18 +35,22 @@ def at_most(small: Any, large: Any, *, strictly: bool = False, what: str = "") -
     __tracebackhide__ = True
     low, high = _pair(small, large, what)
     gap = mp.matrix(np.atleast_2d(high - low).tolist())
+    if gap.rows != gap.cols or mp.norm(gap - gap.T) > TOLERANCE * _size(low, high):
+        raise Fault(
+            "{what}only numbers and symmetric matrices have an order: {a} and {b}", **_fields(what, low, high)
+        )
     slack = TOLERANCE * _size(low, high) * (1 if strictly else -1)
     least = min(mp.eigsy(gap, eigvals_only=True))
     if least < slack or (strictly and least == 0):
-        sign = "<" if strictly else "≤"
-        raise Mismatch(_label(what) + f"not {show(small)} {sign} {show(large)}")
+        raise Mismatch(
+            "{what}not {a} {sign} {b}", sign="<" if strictly else "≤", **_fields(what, small, large)
+        )
     current().comparisons += 1
 
 
 def entries(value: Any) -> np.ndarray[Any, Any]:
     """`value` as an array of mpf, without axes of length one: a column is a vector, a 1×1 matrix a number."""
-    nested = np.array(_nested(value), dtype=object)
-    return np.asarray(np.frompyfunc(mp.mpmathify, 1, 1)(nested), dtype=object).squeeze()
+    return np.array(_nested(value), dtype=object).squeeze()
 
 
 def show(value: Any) -> str:
@@ -55,16 +59,16 @@ def show(value: Any) -> str:
 
 def _nested(value: Any) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value
-    return [_nested(item) for item in value] if isinstance(value, list | tuple) else value
+    return [_nested(item) for item in value] if isinstance(value, list | tuple) else mp.mpmathify(value)
 
 
 def _pair(first: Any, second: Any, what: str) -> tuple[Any, Any]:
     __tracebackhide__ = True
     a, b = entries(first), entries(second)
     if a.shape != b.shape or a.size == 0:
-        raise Fault(_label(what) + f"shapes {a.shape} and {b.shape}: {show(a)}, {show(b)}")
+        raise Fault("{what}the shapes differ: {a} and {b}", **_fields(what, a, b))
     if not all(isinstance(entry, mp.mpf) and mp.isfinite(entry) for entry in (*a.flat, *b.flat)):
-        raise Fault(_label(what) + f"not finite real numbers: {show(a)}, {show(b)}")
+        raise Fault("{what}not finite real numbers: {a} and {b}", **_fields(what, a, b))
     return a, b
 
 
@@ -84,5 +88,5 @@ def _fewest(so_far: float | None, error: float) -> float:
     return digits if so_far is None else min(so_far, digits)
 
 
-def _label(what: str) -> str:
-    return f"{what}: " if what else ""
+def _fields(what: str, a: Any, b: Any) -> dict[str, str]:
+    return {"what": f"{what}: " if what else "", "a": show(a), "b": show(b)}

@@ -7,11 +7,20 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
-class Mismatch(AssertionError):
+class Finding(AssertionError):
+    """A message that keeps its template and its fields apart, so that it can be read in Korean too."""
+
+    def __init__(self, template: str, /, **fields: object) -> None:
+        texts = {name: str(value) for name, value in fields.items()}
+        super().__init__(template.format(**texts) if texts else template)
+        self.wording = {"template": template, "fields": texts}
+
+
+class Mismatch(Finding):
     """The definition and what the claim says are finite, alike in shape, and differ. Only this refutes a twin."""
 
 
-class Fault(AssertionError):
+class Fault(Finding):
     """The comparison is void: a NaN, a wrong shape, or `fast` apart from `reference`."""
 
 

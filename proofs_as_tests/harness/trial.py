@@ -4,6 +4,7 @@ import inspect
 import shlex
 import time
 import traceback
+import warnings
 from ast import literal_eval
 from contextlib import suppress
 from copy import deepcopy
@@ -15,60 +16,52 @@ import numpy as np
 from mpmath import mp
 
 from proofs_as_tests.harness import options
-from proofs_as_tests.harness.evidence import Evidence, Fault, Mismatch, gathering
+from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Mismatch, gathering
 
 if TYPE_CHECKING:
     from proofs_as_tests.harness.claim import Claim
 
 Input = dict[str, Any]
+Record = dict[str, Any]
 WORKING_DIGITS = 40
 SHRINKING_SECONDS = 4  # Hypothesis alone would spend up to five minutes on each failing claim
 
 
-def try_claim(claim: "Claim") -> dict[str, Any]:
+def try_claim(claim: "Claim") -> Record:
     """The claim's record, as it appears in `wilks verify --json`."""
-    started, trial = time.perf_counter(), _Trial(claim)
-    status, failure = "holds", None
-    twins = [{"name": name, "refuted": False, "witness": None} for name in claim.twins]
+    started, trial, record = time.perf_counter(), _Trial(claim), blank_record(claim)
     with mp.workdps(WORKING_DIGITS), gathering() as evidence:
         try:
             trial.search()
             if not evidence.comparisons:
                 raise Fault("the check compared nothing: call holds, at_most or a verdict")
-            if options.replayed_input() is None:
-                for twin, formula in zip(twins, claim.twins.values(), strict=True):
-                    twin.update(trial.refute(str(twin["name"]), formula))
-                if survivors := [repr(twin["name"]) for twin in twins if not twin["refuted"]]:
-                    trial.at, trial.twin = {}, None
-                    raise Fault(f"the check also passes for the twin {', '.join(survivors)}")
-            else:
-                twins = []  # one input need not refute them
+            trial.refute_twins(record)
+            record.update(status="holds", failure=None)
         except Exception as error:
-            status = "fails" if isinstance(error, AssertionError) else "error"
-            failure = trial.describe(error)
-    return {
-        **outline(claim),
-        "status": status,
-        "twins": twins,
-        "failure": failure,
-        "inputs": len(trial.passed),
-        "digits": evidence.digits,
-        "fast_digits": evidence.fast_digits,
-        "guarantee": _guarantee(evidence, twins),
-        "data": evidence.data,
-        "seconds": round(time.perf_counter() - started, 2),
-    }
+            record.update(status="fails" if isinstance(error, AssertionError) else "error")
+            record.update(failure=trial.describe(error))
+    record.update(inputs=len(trial.passed), digits=evidence.digits, fast_digits=evidence.fast_digits)
+    record.update(guarantee=_guarantee(evidence, record["twins"]), data=evidence.data)
+    return {**record, "seconds": round(time.perf_counter() - started, 2)}
 
 
-def outline(claim: "Claim") -> dict[str, Any]:
-    """The part of a record that is known before the claim runs."""
-    model = claim.case.name if claim.case else None
+def blank_record(claim: "Claim") -> Record:
+    """The record of a claim that has not come back. It is an error, so that silence never passes."""
     return {
         "id": claim.id,
         "statement": claim.statement,
         "kind": claim.kind,
         "title": claim.title,
-        "model": model,
+        "model": claim.case.name if claim.case else None,
+        "status": "error",
+        "failure": {"problem": "the check did not finish", "replay": _replay(claim, {})},
+        "twins": [{"name": name, "refuted": False, "witness": None} for name in claim.twins],
+        "coinciding_twins": [],
+        "inputs": 0,
+        "digits": None,
+        "fast_digits": None,
+        "guarantee": None,
+        "data": {},
     }
 
 
@@ -86,12 +79,16 @@ class _Trial:
 
     def search(self) -> None:
         claim, replayed = self.claim, options.replayed_input()
-        if replayed is None and hypothesis.is_hypothesis_test(claim.check):
+        if replayed is not None:
+            inputs = [replayed]
+        elif hypothesis.is_hypothesis_test(claim.check):
             self._draw(claim.check)
             return
-        at_points = claim.case and "theta" in inspect.signature(self.function).parameters
-        inputs = [{"theta": theta} for theta in claim.case.points] if claim.case and at_points else [{}]
-        for at in inputs if replayed is None else [replayed]:
+        elif claim.case and "theta" in inspect.signature(self.function).parameters:
+            inputs = [{"theta": theta} for theta in claim.case.points]
+        else:
+            inputs = [{}]
+        for at in inputs:
             self.run(claim.says, at)
             self.passed.append(at)
 
@@ -123,43 +120,62 @@ class _Trial:
         finally:
             check.hypothesis.inner_test = self.function
 
-    def refute(self, name: str, formula: Any) -> dict[str, Any]:
+    def refute_twins(self, record: Record) -> None:
+        if options.replayed_input() is not None:
+            record["twins"] = []  # one input need not refute them
+        # Twins replay the claim's inputs without Hypothesis, which would object to an `assume` in the check.
+        with warnings.catch_warnings(
+            action="ignore", category=hypothesis.errors.HypothesisDeprecationWarning
+        ):
+            for twin in record["twins"]:
+                twin.update(self._refute(twin["name"]))
+        self.at, self.twin = {}, None
+        refuted = [twin for twin in record["twins"] if twin["refuted"]]
+        survivors = [twin["name"] for twin in record["twins"] if not twin["refuted"]]
+        if self.claim.case and self.claim.case.own and self.claim.kind == "exact":
+            # In a user's model a slip can be exactly right: with a quadratic ℓ, every Hessian is the same.
+            record.update(twins=refuted, coinciding_twins=survivors)
+        elif survivors:
+            raise Fault("the check also passes for a false twin: {twins}", twins="; ".join(survivors))
+
+    def _refute(self, name: str) -> Record:
         """The shortest input on which the claim held and the twin does not."""
         self.twin = name
         for at in sorted(self.passed, key=lambda at: len(_text(at))):
             with gathering() as evidence, suppress(hypothesis.errors.UnsatisfiedAssumption):
                 try:
-                    self.run(formula, at)
+                    self.run(self.claim.twins[name], at)
                 except Mismatch as mismatch:
                     # A twin escapes only if it passes every verdict, so the best bound is the one that counts.
                     miss = min((bound["miss"] for bound in evidence.guarantees), default=None)
-                    witness = _text(at) or str(mismatch)
-                    return {"refuted": True, "witness": witness, "mismatch": str(mismatch), "miss": miss}
+                    found = {"input": _text(at), "wording": mismatch.wording, "miss": miss}
+                    return {"refuted": True, "witness": _text(at) or str(mismatch), **found}
         return {}
 
-    def describe(self, error: Exception) -> dict[str, str]:
+    def describe(self, error: Exception) -> Record:
         expected = isinstance(error, AssertionError) and str(error)
         failure = {
             "problem": str(error) if expected else f"{type(error).__name__}: {error}",
+            "wording": error.wording if isinstance(error, Finding) else None,
             "twin": self.twin,
             "input": _text(self.at),
-            "replay": self._replay(),
+            "replay": _replay(self.claim, {} if self.twin else self.at),
             "traceback": None if expected else "".join(traceback.format_exception(error, limit=-3)).strip(),
         }
         return {key: text for key, text in failure.items() if text}
 
-    def _replay(self) -> str:
-        words = ["wilks", "verify", self.claim.id, "--seed", str(options.seed())]
-        if not self.function.__module__.startswith("proofs_as_tests."):
-            words.insert(2, self.claim.location.rpartition(":")[0])
-        if options.thorough():
-            words.append("--thorough")
-        if model := options.model_file():
-            words += ["--model", model]
-        with suppress(ValueError, SyntaxError):  # an input that is no literal is found again from the seed
-            if self.twin is None and literal_eval(repr(self.at)):
-                words += ["--input", repr(self.at).replace("'", '"')]
-        return shlex.join(words)
+
+def _replay(claim: "Claim", at: Input) -> str:
+    files = [] if claim.built_in else [claim.location[0]]
+    words = ["wilks", "verify", *files, claim.id, "--seed", str(options.seed())]
+    if options.thorough():
+        words.append("--thorough")
+    if model := options.model_file():
+        words += ["--model", model]
+    with suppress(ValueError, SyntaxError):  # an input that is no literal is found again from the seed
+        if literal_eval(repr(at)):
+            words += ["--input", repr(at).replace("'", '"')]
+    return shlex.join(words)
 
 
 def _text(at: Input) -> str:
@@ -167,7 +183,7 @@ def _text(at: Input) -> str:
         return ", ".join(f"{name}={value!r}" for name, value in at.items())
 
 
-def _guarantee(evidence: Evidence, twins: list[dict[str, Any]]) -> dict[str, Any] | None:
+def _guarantee(evidence: Evidence, twins: list[Record]) -> Record | None:
     if not (bounds := evidence.guarantees):
         return None
     return {
