@@ -1,0 +1,98 @@
+"""Finding claims, in the notes' files and in a user's own, by the names that a user types."""
+
+import runpy
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from click import UsageError
+
+import proofs_as_tests
+from proofs_as_tests import cases
+from proofs_as_tests.harness import options
+from proofs_as_tests.harness.claim import Claim
+from wilks.verification.statements import position
+
+
+def to_run(names: Sequence[str]) -> list[Claim]:
+    """The selected claims that this run's options allow. An empty run is an error, never a pass."""
+    if path := options.model_file():
+        try:
+            cases.own(path)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+    claims = select(names)
+    for name in names or [""]:
+        named = [claim for claim in claims if _matches(claim, name)] or claims
+        if not any(claim.in_this_run for claim in named):
+            slow = not options.thorough() and all(claim.thorough for claim in named)
+            raise UsageError(
+                f"{name} runs only with --thorough" if slow else f"{name} does not apply to your model"
+            )
+    return [claim for claim in claims if claim.in_this_run]
+
+
+def select(names: Sequence[str]) -> list[Claim]:
+    """The claims named, in the notes' order. A file stands for its claims, unless an id picks among them."""
+    files = [name for name in names if name.endswith(".py")]
+    ids = [name for name in names if name not in files]
+    own = [
+        claim for file in dict.fromkeys(Path(file).resolve() for file in files) for claim in _from_file(file)
+    ]
+    known = _of_the_notes() + own
+    if doubled := [id for id, count in Counter(claim.id for claim in known).items() if count > 1]:
+        raise UsageError(f"two claims have the id {doubled[0]}: rename one function")
+    for name in ids:
+        if not any(_matches(claim, name) for claim in known):
+            raise UsageError(_unknown(name, known))
+    chosen = [claim for claim in known if not names or any(_matches(claim, name) for name in ids)]
+    if all(claim.built_in for claim in chosen):
+        chosen += own
+    return sorted(chosen, key=lambda claim: position(claim.statement))
+
+
+def _matches(claim: Claim, name: str) -> bool:
+    return claim.id == name or claim.id.startswith(name + "/")
+
+
+def _unknown(name: str, known: list[Claim]) -> str:
+    ids = list(dict.fromkeys(claim.id if "/" in name else claim.statement for claim in known))
+    same_number = [id for id in ids if id.rpartition("-")[2] == name.rpartition("-")[2]]
+    near = list(dict.fromkeys(same_number + get_close_matches(name.lower(), ids, n=4, cutoff=0.5)))[:5]
+    return f"unknown id {name!r}. " + (f"Near it: {', '.join(near)}." if near else "`wilks show` lists them.")
+
+
+def _of_the_notes() -> list[Claim]:
+    files = sorted(Path(proofs_as_tests.__file__).parent.glob("test_*.py"))
+    claims = [
+        claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.{file.stem}")))
+    ]
+    return sorted(claims, key=lambda claim: claim.kind != "exact")
+
+
+def _from_file(path: Path) -> list[Claim]:
+    if not path.is_file():
+        raise UsageError(f"there is no file {path}")
+    sys.path.append(str(path.parent))  # last, so that its neighbours can be imported but shadow nothing
+    try:
+        claims = _declared(runpy.run_path(str(path), run_name=path.stem))
+    except Exception as error:
+        details = "".join(
+            traceback.format_exception(error, limit=-1 if not isinstance(error, SyntaxError) else 0)
+        )
+        raise UsageError(f"{path} could not be loaded:\n{details}") from None
+    if not claims:
+        raise UsageError(f"{path} holds no @claim. If it holds a model, pass it with --model")
+    return claims
+
+
+def _declared(namespace: dict[str, Any]) -> list[Claim]:
+    tests = [
+        value for value in namespace.values() if getattr(value, "__module__", None) == namespace["__name__"]
+    ]
+    return [claim for test in tests for claim in getattr(test, "claims", ())]

@@ -1,0 +1,113 @@
+"""The commands' options. What they run is imported late, so that `--help` answers at once."""
+
+import json
+import os
+import sys
+from ast import literal_eval
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from wilks.language import LANGUAGES
+
+
+def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """Refuse now what would otherwise fail, or destroy a source file, after the whole run."""
+    if path and path.suffix == ".py":
+        raise click.BadParameter(f"{path} is a Python file; this option names the file to write")
+    if path and not path.exists() and not os.access(path.parent, os.W_OK):
+        raise click.BadParameter(f"the folder {path.parent} does not exist or cannot be written to")
+    return path
+
+
+def _literal(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return None if text is None else repr(dict(literal_eval(text)))
+    except (ValueError, SyntaxError, TypeError):
+        raise click.BadParameter(
+            """expected the check's arguments as a dict, such as '{"x": [0, 1]}'"""
+        ) from None
+
+
+@contextmanager
+def _session(**settings: object) -> Iterator[None]:
+    """Put the run's options where claims and workers read them, and keep every cache out of the user's folder."""
+    sys.dont_write_bytecode = True
+    with TemporaryDirectory(prefix="wilks-") as scratch:
+        os.environ.update({f"WILKS_{name.upper()}": str(value) for name, value in settings.items()})
+        os.environ.update(HYPOTHESIS_STORAGE_DIRECTORY=scratch, PYTHONDONTWRITEBYTECODE="1")
+        yield
+
+
+_output = click.Path(dir_okay=False, writable=True, path_type=Path)
+_names = click.argument("names", nargs=-1, metavar="[STATEMENT | CLAIM | FILE.py]...")
+_lang = click.option(
+    "--lang", type=click.Choice(LANGUAGES), default="en", help="English (the default) or Korean."
+)
+
+
+@click.command()
+@_names
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=1, show_default=True, help="Fixes every random input."
+)
+@click.option("--thorough", is_flag=True, help="More inputs, finer twins and the slow models.")
+@click.option(
+    "--model", type=click.Path(exists=True, dir_okay=False), help="Check your own model, from this file."
+)
+@click.option(
+    "--json", "json_file", type=_output, callback=_writable, help="Write every record to this file."
+)
+@click.option("--html", type=_output, callback=_writable, help="Write a self-contained report to this file.")
+@click.option("--input", "at", callback=_literal, help="Run one claim on this input, as a failure prints it.")
+@_lang
+def verify(
+    names: tuple[str, ...],
+    seed: int,
+    thorough: bool,
+    model: str | None,
+    json_file: Path | None,
+    html: Path | None,
+    at: str | None,
+    lang: str,
+) -> None:
+    """Check the notes' statements, or those named (thm-1.6), or the claims in your own file.
+
+    Exits 0 only if every selected claim held and every false twin was refuted.
+    """
+    with _session(seed=seed, thorough=int(thorough), model=model or "", input=at or ""):
+        from wilks.verification import catalogue, runner, terminal
+
+        claims = catalogue.to_run(names)
+        if at and len(claims) > 1:
+            raise click.UsageError("--input needs the id of one claim")
+        with terminal.progress(sum(not claim.needs for claim in claims), lang) as advance:
+            result = runner.run(names, claims, advance)
+        if json_file:
+            json_file.write_text(json.dumps(result, indent=1) + "\n", "utf-8")
+        terminal.print_result(result, lang)
+        if html:
+            from wilks.report.page import render_report
+
+            html.write_text(render_report(result, claims, lang), "utf-8")
+    sys.exit(0 if result["passed"] else 1)
+
+
+@click.command()
+@_names
+@_lang
+def show(names: tuple[str, ...], lang: str) -> None:
+    """Print what a statement claims, its conditions, and where its checks are. Without one, list them all."""
+    with _session(model=""):
+        from wilks.verification import catalogue, terminal
+
+        if names:
+            terminal.print_statements(catalogue.select(names), lang)
+        else:
+            terminal.print_index(lang)
+
+
+COMMANDS = [verify, show]
