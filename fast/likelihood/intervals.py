@@ -9,7 +9,7 @@ from scipy.special import erfinv
 
 from fast.inputs import Floats, real, require
 from fast.likelihood.arguments import map_problems, position, read_sample
-from fast.models.base import Codes, Fixed, Model, Peak
+from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak
 from fast.models.own import as_model
 from fast.models.rows import Index, take
 from fast.status import Status, Statuses, public, warn_once
@@ -36,6 +36,10 @@ def profile_interval(model: Any, x: ArrayLike, name: str, *, level: ArrayLike = 
     def kernel(data: Any, _: Fixed, cut: Floats) -> list[Any]:
         top, both = model.maximise(data, {}), np.tile(np.arange(len(cut)), 2)
         ends, status = _ends(model, take(data, both), take(top, both), j, np.append(-cut, cut))
+        estimate = top.theta[j, both]  # a variance may lie beyond float64, and then so does its interval
+        positive = model.parameters[name] == POSITIVE
+        beyond = np.isinf(estimate) | (positive & (estimate == 0))
+        ends[beyond], status[beyond] = estimate[beyond], Status.OK
         return [*ends.reshape(2, -1), *status.reshape(2, -1)]
 
     cut = np.asarray(np.sqrt(2) * erfinv(level))
@@ -62,7 +66,8 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
     ends, status = np.full(count, np.nan), np.full(count, Status.NOT_CONVERGED, np.int8)
     zero = np.zeros(count)
     now = _Bracket(np.arange(count), zero, zero + np.inf, zero, zero - 1, np.abs(cut) / np.sqrt(data.n))
-    value = model.walk(data, top, j, np.copysign(now.t, cut))
+    least, most = max(low + 1e-307, -1e307), min(high, 1e307)
+    value = model.walk(data, top, j, np.copysign(now.t, cut)).clip(least, most)
     for step in range(_STEPS):
         ratio, failure = model.likelihood_ratio(data, top, {j: value})
         miss = np.sqrt(ratio) / np.abs(cut) - 1
@@ -72,21 +77,22 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         sound = (inside <= secant) & (secant <= outside) & (step < 8 or step % 2 == 0)
         bisected = np.where(inside > 0, np.sqrt(inside * outside), outside / 8)
         t = np.minimum(np.where(sound, secant, bisected), 3 * now.t)
-        following = model.walk(data, top, j, np.copysign(t, cut))
+        following = model.walk(data, top, j, np.copysign(t, cut)).clip(least, most)
 
         # A secant step's error is about the product of the last two.
         found = sound & (np.abs(miss) < 1e-8) & (np.abs(miss * now.last_miss) < 1e-14)
         found |= (np.abs(following - value) <= 1e-14 * np.abs(value)) | (outside - inside < 1e-14 * inside)
+        found &= ~np.isnan(miss)
         level = (np.abs(miss - now.last_miss) < -1e-4 * miss) & (now.t > 4)
-        edge = (outside == np.inf) & (level | (value <= low) | (value >= high))
-        lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value))
+        edge = (outside == np.inf) & (level | np.where(cut < 0, value <= least, value >= most))
+        lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value) | (step > 20))
         stopped = found | edge | lost
         now = _Bracket(now.problem, inside, outside, now.t, miss, t)
         if stopped.any():
-            found &= ~np.isnan(miss)
-            status[now.problem[stopped]] = np.where(edge, Status.BOUNDARY, failure)[stopped]
-            ends[now.problem[found]] = following[found]
+            ends[now.problem[found]], status[now.problem[found]] = following[found], Status.OK
             ends[now.problem[edge]] = np.where(cut[edge] < 0, low, high)
+            status[now.problem[edge]] = Status.BOUNDARY
+            status[now.problem[lost]] = np.where(failure, failure, Status.NOT_CONVERGED)[lost]
             rest = np.flatnonzero(~stopped)
             now, data, top = take(now, rest), take(data, rest), take(top, rest)
             cut, following = cut[rest], following[rest]

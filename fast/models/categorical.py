@@ -71,7 +71,8 @@ class Categorical(Model[Counts]):
         free = [j for j in range(self.k) if j not in fixed]
         left, others = _remainder(fixed.values()), data.cells[free]
         p = np.empty_like(data.cells)
-        p[free] = left * others / others.sum(axis=0) if len(free) > 1 else left
+        others[-1, ~others.any(axis=0)] = 1  # with no counts any shares will do
+        p[free] = left * others / others.sum(axis=0)
         for j, value in fixed.items():
             p[j] = value
         height = np.where(data.cells > 0, data.cells * np.log(p), 0).sum(axis=0)
