@@ -30,11 +30,13 @@ def map_rows(
     """Apply `kernel` to every row of a batch, about `block` input numbers at a time.
 
     An operand is an array and the number of its last axes that make one row: 1 for a sample, 0 for a
-    scalar, 2 for a matrix. The other axes broadcast. The kernel gets each operand with one leading axis, as
-    long as the block, or of length 1 if all rows share it, and must not write to it. It returns arrays
-    with that leading axis, or numpy scalars for the whole block, which come back with the batch's axes instead: numpy scalars for one sample.
-    Floating-point warnings are off inside the kernel. A row counts as `width` numbers, by default those of
+    scalar, 2 for a matrix. The other axes broadcast. A row counts as `width` numbers, by default those of
     the widest operand.
+
+    The kernel gets each operand with one leading axis, as long as the block, or of length 1 if all rows share
+    it, and must not write to it. Floating-point warnings are off inside it. It returns arrays with that
+    leading axis, or numpy scalars that hold for the whole block. They come back with the batch's axes, or
+    as numpy scalars for one sample.
     """
     shapes = [array.shape[: array.ndim - core] for array, core in operands]
     if not any(shapes):
@@ -65,7 +67,7 @@ def map_rows(
 def map_pieces(
     kernel: Callable[..., Result], samples: Sequence[NDArray[Any]], piece: int, block: int
 ) -> list[Result]:
-    """Cut long rows into pieces, and apply `kernel` to views of shape (rows, pieces, piece), a block at a time."""
+    """Cut long rows into pieces, and apply `kernel` to each block of shape (rows, pieces, piece)."""
     n = samples[0].shape[-1]
     whole = n - n % piece
     step = piece * max(1, block // piece // max(1, *map(len, samples)))
@@ -85,12 +87,14 @@ def map_pieces(
 
 
 def first_rows(count: int, *operands: Operand) -> list[NDArray[Any]]:
-    """The block of the batch's first `count` rows, as a kernel would get it. The batch must have that many."""
+    """The block of a larger batch's first `count` rows, as a kernel would get it."""
     batch = batch_shape(*[array.shape[: array.ndim - core] for array, core in operands])
     return [_reader(array, core, batch)(0, count) for array, core in operands]
 
 
 def batch_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
+    if len(distinct := set(shapes) - {()}) == 1:
+        return distinct.pop()
     try:
         return np.broadcast_shapes(*shapes)
     except ValueError:

@@ -19,6 +19,7 @@ from fast.sums import deviations
 _PIECE = 2**11
 _BITS = 21  # of a digit: 2·21 + 11 = 53
 _BLOCK = 2**15
+_MOST_DIGITS = 101 * _PIECE  # held at once: 101 cover the whole range of float64
 _bit_length = np.frompyfunc(int.bit_length, 1, 1)
 
 Exponents = NDArray[np.int32]
@@ -43,11 +44,11 @@ class Exact:
 
     def __add__(self, other: "Exact") -> "Exact":
         exponent = min(self.exponent, other.exponent)
-        return Exact(self._in_units(exponent) + other._in_units(exponent), exponent)
+        return Exact(self.in_units(exponent) + other.in_units(exponent), exponent)
 
     def __sub__(self, other: "Exact") -> "Exact":
         exponent = min(self.exponent, other.exponent)
-        return Exact(self._in_units(exponent) - other._in_units(exponent), exponent)
+        return Exact(self.in_units(exponent) - other.in_units(exponent), exponent)
 
     def __mul__(self, other: "Exact") -> "Exact":
         return Exact(self.integers * other.integers, self.exponent + other.exponent)
@@ -65,7 +66,7 @@ class Exact:
         fractions = np.where(undefined, np.nan, (top / bottom).astype(np.float64))
         return fractions, shift + self.exponent - other.exponent
 
-    def _in_units(self, exponent: int) -> Any:
+    def in_units(self, exponent: int) -> Any:
         return self.integers if exponent == self.exponent else self.integers << self.exponent - exponent
 
 
@@ -80,20 +81,21 @@ def log1p(fractions: Floats, exponents: Exponents) -> Floats:
 
 def exact_sums(*samples: NDArray[Any]) -> list[Exact]:
     """Σx and Σx² of each row; for two samples Σx, Σy, Σx², Σxy and Σy²."""
-    rows, n = max(map(len, samples)), samples[0].shape[-1]
+    samples = np.broadcast_arrays(*samples)
+    rows, n = samples[0].shape
     step = max(1, _BLOCK // n)
     if rows > step:
-        blocks = [
-            exact_sums(*[x if len(x) == 1 else x[start : start + step] for x in samples])
-            for start in range(0, rows, step)
-        ]
-        return [_joined(parts) for parts in zip(*blocks, strict=True)]
-    pieces = map_pieces(_sums_of_pieces, samples, _PIECE, _BLOCK)
-    return [reduce(Exact.__add__, parts) for parts in zip(*pieces, strict=True)]
+        return _joined([exact_sums(*[x[i : i + step] for x in samples]) for i in range(0, rows, step)])
+    return _added(map_pieces(_sums_of_pieces, samples, _PIECE, _BLOCK))
 
 
 def _sums_of_pieces(*samples: NDArray[Any]) -> list[Exact]:
-    cut = [_digits(x) for x in np.broadcast_arrays(*samples)]
+    """The samples have shape (rows, pieces, piece)."""
+    cut = [digits for x in samples if (digits := _digits(x))]
+    if len(cut) < len(samples):  # a row spans so many scales that its digits would fill the memory
+        axis, combine = (0, _joined) if len(samples[0]) > 1 else (1, _added)
+        halves = zip(*[np.array_split(x, 2, axis) for x in samples], strict=True)
+        return combine([_sums_of_pieces(*half) for half in halves])
     sums = [_from_digits(np.einsum("...i->...", digits).astype(np.int64), unit) for digits, unit in cut]
     for (left, left_unit), (right, right_unit) in combinations_with_replacement(cut, 2):
         columns = np.zeros((len(left) + len(right) - 1, *left_unit.shape), np.int64)
@@ -103,8 +105,8 @@ def _sums_of_pieces(*samples: NDArray[Any]) -> list[Exact]:
     return sums
 
 
-def _digits(x: NDArray[Any]) -> tuple[Floats, Exponents]:
-    """The signed digits of x on a new first axis, highest first, and each piece's exponent of the last one."""
+def _digits(x: NDArray[Any]) -> tuple[Floats, Exponents] | None:
+    """The signed digits of x on a new first axis, highest first, and each piece's exponent of the last."""
     rest = x.astype(np.float64, order="C")
     largest = np.abs(rest).max(axis=-1, keepdims=True)
     if not np.isfinite(largest).all():
@@ -112,7 +114,9 @@ def _digits(x: NDArray[Any]) -> tuple[Floats, Exponents]:
     rounded_off = deviations(x, rest) if x.dtype.kind in "iu" else None
     unit = np.frexp(largest)[1]
     digits: list[Floats] = []
-    while not digits or rest.view(np.uint64).max():
+    while not digits or rest.view(np.uint64).max(initial=0):
+        if len(digits) * x.size >= _MOST_DIGITS:
+            return None
         unit = unit - _BITS
         digit = np.ldexp(rest, -unit)
         digits.append(np.trunc(digit, out=digit))
@@ -128,10 +132,19 @@ def _from_digits(digits: NDArray[np.int64], unit: Exponents) -> Exact:
 
 
 def _aligned(integers: Any, exponents: NDArray[Any]) -> Exact:
-    least = int(exponents.min())
+    least = int(exponents.min()) if exponents.size else 0
     return Exact(integers << (exponents - least), least)
 
 
-def _joined(parts: tuple[Exact, ...]) -> Exact:
-    least = min(part.exponent for part in parts)
-    return Exact(np.concatenate([part._in_units(least) for part in parts]), least)
+def _added(blocks: list[list[Exact]]) -> list[Exact]:
+    """The sums of whole rows, from those of blocks of their columns."""
+    return [reduce(Exact.__add__, parts) for parts in zip(*blocks, strict=True)]
+
+
+def _joined(blocks: list[list[Exact]]) -> list[Exact]:
+    """The sums of all rows, from those of blocks of rows."""
+    sums = []
+    for parts in zip(*blocks, strict=True):
+        least = min(part.exponent for part in parts)
+        sums.append(Exact(np.concatenate([part.in_units(least) for part in parts]), least))
+    return sums

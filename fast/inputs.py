@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 
 class NotFinite(Exception):
-    """Raised in a kernel, which sees only its block, so that the caller finds the first place in the whole."""
+    """Raised in a kernel, which sees only its block, so that the caller finds the first place."""
 
 
 def real(value: ArrayLike, name: str) -> Floats:
@@ -64,7 +64,7 @@ def numeric(value: ArrayLike, name: str) -> NDArray[Any]:
 
 def require(good: Any, values: NDArray[Any], name: str, must: str) -> None:
     """Raise "x must be positive: x[2, 0] is -1.0" at the first entry of `values` that is not `good`."""
-    if not np.all(good):
+    if not everywhere(good):
         index = first(np.logical_not(good))
         raise ValueError(f"{name} must {must}: {place(name, index)} is {values[index]}")
 
@@ -73,9 +73,7 @@ def require_finite(values: NDArray[Any], name: str) -> None:
     # The extremes show any NaN or infinity, and need no temporary as large as the input.
     if values.size > 2**16 and math.isfinite(values.min()) and math.isfinite(values.max()):
         return
-    finite = np.isfinite(values)
-    if np.count_nonzero(finite) < values.size:
-        require(finite, values, name, "be finite, not NaN or infinite")
+    require(np.isfinite(values), values, name, "be finite, not NaN or infinite")
 
 
 def require_observations(values: NDArray[Any], name: str, least: int) -> None:
@@ -83,6 +81,11 @@ def require_observations(values: NDArray[Any], name: str, least: int) -> None:
         raise ValueError(f"{name} must be a sample, with observations on its last axis, not a single number")
     if values.shape[-1] < least:
         raise ValueError(f"too few observations: {name} has {values.shape[-1]} and needs at least {least}")
+
+
+def everywhere(mask: Any) -> bool:
+    """np.all, which alone takes longer than a small sample's sums."""
+    return bool(np.count_nonzero(mask) == mask.size if isinstance(mask, np.ndarray) else mask)
 
 
 def first(mask: Any) -> tuple[int, ...]:

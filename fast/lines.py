@@ -1,5 +1,6 @@
 """Simple linear regression, y = α + βx + normal error."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from fast import exact
 from fast.blocks import Kernel, batch_shape, map_rows
 from fast.exact import ONE, Exact, exact_sums
-from fast.inputs import Floats, numeric, real, require, require_finite, require_observations
+from fast.inputs import Floats, everywhere, numeric, real, require, require_finite, require_observations
 from fast.passes import Pass, in_passes
 from fast.status import Status, Statuses, public, warn_once
 from fast.student import moments
@@ -39,6 +40,7 @@ class Regression:
     status: Statuses
     _n: int
     _height: Any  # of the line at the mean of x: far from zero, intercept + slope·x would cancel
+    _rise: Any  # over 2**x_unit, which stays in range when the slope does not
     _log_ratio: Any  # log(1 + t²/df) for the slope
     _spread: _Spread
 
@@ -63,32 +65,31 @@ class Regression:
     @cached_property
     def covariance(self) -> Any:
         """Of (intercept, slope), on the last two axes."""
-        return self._derive(lambda *spread: [_covariance(self._n, self._n - 2, *spread)], *self._spread)[0]
+        return _derive(lambda *spread: [_covariance(self._n, self._n - 2, *spread)], *self._spread)[0]
 
     @cached_property
     def pvalue(self) -> Any:
         """Two-sided, for a slope of zero."""
         df = max(self._n - 2, 1)
-        return self._derive(
-            lambda log_ratio: t_tail(np.sqrt(df * np.expm1(log_ratio)), df, log_ratio)[:1], self._log_ratio
-        )[0]
+
+        def tail(log_ratio: Floats) -> tuple[Floats]:
+            return t_tail(np.sqrt(df * np.expm1(log_ratio)), df, log_ratio)[:1]
+
+        return _derive(tail, self._log_ratio)[0]
 
     @cached_property
-    def _stderrs(self) -> tuple[Any, ...]:
+    def _stderrs(self) -> Sequence[Any]:
         def stderrs(mean_x: Any, sxx: Any, rss: Any, x_unit: Any, square_unit: Any) -> tuple[Any, Any]:
             of_intercept, _, of_slope = _variances(self._n, mean_x, sxx, rss / (self._n - 2))
             y_unit = square_unit // 2
-            return np.ldexp(np.sqrt(of_intercept), y_unit), np.ldexp(np.sqrt(of_slope), y_unit - x_unit)
+            return np.ldexp(of_intercept**0.5, y_unit), np.ldexp(of_slope**0.5, y_unit - x_unit)
 
-        return self._derive(stderrs, *self._spread)
-
-    @staticmethod
-    def _derive(kernel: Kernel, *values: Any) -> tuple[Any, ...]:
-        return map_rows(kernel, *[(value, 0) for value in values], block=MOST_VALUES)
+        return _derive(stderrs, *self._spread)
 
     def __repr__(self) -> str:
-        names = "intercept slope sigma2_mle sigma2_unbiased intercept_stderr slope_stderr covariance pvalue status"
-        return f"Regression({', '.join(f'{name}={getattr(self, name)!r}' for name in names.split())})"
+        names = ["intercept", "slope", "sigma2_mle", "sigma2_unbiased", "intercept_stderr", "slope_stderr"]
+        names += ["covariance", "pvalue", "status"]
+        return f"Regression({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     @np.errstate(all="ignore")
     def predict(self, x: ArrayLike) -> Any:
@@ -96,10 +97,12 @@ class Regression:
         x = numeric(x, "x")
         require_finite(x, "x")
         batch_shape(np.shape(self.slope), x.shape[:-1])
-        line = self.intercept, self.slope, np.ldexp(self._spread.mean_x, self._spread.x_unit), self._height
-        intercept, slope, centre, height = (part[..., None] if x.ndim else part for part in line)
-        step = deviations(x, centre)
-        return np.where(np.abs(step) < np.abs(x * 1.0), height + slope * step, intercept + slope * x)[()]
+        line = self.intercept, self._height, self._rise, self._spread.mean_x, self._spread.x_unit
+        intercept, height, rise, mean_x, x_unit = (part[..., None] if x.ndim else part for part in line)
+        from_zero, from_mean = x.astype(np.float64), deviations(x, np.ldexp(mean_x, x_unit))
+        central = np.abs(from_mean) < np.abs(from_zero)
+        step = np.ldexp(np.where(central, from_mean, from_zero), -x_unit)
+        return np.where(central, height, intercept) + rise * step
 
 
 def regression(x: ArrayLike, y: ArrayLike) -> Regression:
@@ -112,9 +115,9 @@ def regression(x: ArrayLike, y: ArrayLike) -> Regression:
         raise ValueError(f"x and y must have the same length: x has {n} observations and y has {y.shape[-1]}")
 
     passes: list[Pass] = [_rounded, _rounded, _rounded, _exactly] if n > 2 else [_exactly]
-    intercept, slope, status, height, log_ratio, *spread = in_passes(passes, x=(x, 1), y=(y, 1))
+    intercept, slope, status, height, rise, log_ratio, *spread = in_passes(passes, x=(x, 1), y=(y, 1))
     warn_once(status)
-    return Regression(intercept, slope, public(status), n, height, log_ratio, _Spread(*spread))
+    return Regression(intercept, slope, public(status), n, height, rise, log_ratio, _Spread(*spread))
 
 
 def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Floats:
@@ -138,11 +141,18 @@ def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Floats:
 
     def finish(*spread: Any) -> tuple[Any, Any]:
         covariance = _covariance(n, 1, *spread)
-        return covariance, np.isnan(covariance[:, 1, 1]) * np.int8(Status.CONSTANT_X)
+        return covariance, np.isnan(covariance[..., 1, 1]) * np.int8(Status.CONSTANT_X)
 
     covariance, status = in_passes([rounded, rounded, exactly], finish, x=(x, 1), sigma2=(sigma2, 0))
     warn_once(status)
     return covariance  # type: ignore[no-any-return]
+
+
+@np.errstate(all="ignore")
+def _derive(kernel: Kernel, *values: Any) -> Sequence[Any]:
+    if not values[0].ndim:
+        return kernel(*values)
+    return map_rows(kernel, *[(value, 0) for value in values], block=MOST_VALUES)
 
 
 def _variances(n: int, mean_x: Floats, sxx: Floats, sigma2: Floats) -> tuple[Floats, Floats, Floats]:
@@ -153,10 +163,10 @@ def _variances(n: int, mean_x: Floats, sxx: Floats, sigma2: Floats) -> tuple[Flo
 
 def _covariance(n: int, df: int, mean_x: Any, sxx: Any, rss: Any, x_unit: Any, square_unit: Any) -> Floats:
     of_intercept, between, of_slope = _variances(n, mean_x, sxx, rss / df)
-    covariance = np.empty((len(of_slope), 2, 2))
-    covariance[:, 0, 0] = np.ldexp(of_intercept, square_unit)
-    covariance[:, 0, 1] = covariance[:, 1, 0] = np.ldexp(between, square_unit - x_unit)
-    covariance[:, 1, 1] = np.ldexp(of_slope, square_unit - 2 * x_unit)
+    covariance = np.empty((*of_slope.shape, 2, 2))
+    covariance[..., 0, 0] = np.ldexp(of_intercept, square_unit)
+    covariance[..., 0, 1] = covariance[..., 1, 0] = np.ldexp(between, square_unit - x_unit)
+    covariance[..., 1, 1] = np.ldexp(of_slope, square_unit - 2 * x_unit)
     return covariance
 
 
@@ -169,7 +179,8 @@ def _sums(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Floats, ...]
         y = np.subtract(y, rise, out=y if len(y) >= len(rise) else rise)
     else:
         x, y = deviations(x), deviations(y)
-    return dot(y, y), dot(x, x), dot(x, y), total(y), total(x)  # vecdot draws memory into the cache fastest
+    # Σy² goes first: its routine draws the block into the cache fastest.
+    return dot(y, y), dot(x, x), dot(x, y), total(y), total(x)
 
 
 def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any, Any]:
@@ -198,12 +209,24 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any,
     # Each coefficient's t²/df: one that is far from zero may be off by more standard errors.
     ratio = slope * slope * sxx / rss
     intercept_ratio = intercept * intercept / (rss * (1 / n + mean_x * mean_x / sxx))
-    allowed = LOSS**2 * (np.minimum(ratio, intercept_ratio) + 1 / n) / np.maximum(coherence(x), coherence(y))
+    allowed = LOSS**2 * (np.minimum(ratio, intercept_ratio) + 1 / n) / coherence(x, y)
     trusted = (
         moderate(rss) & (rss_loss < LOSS) & (coefficient_loss < allowed) & (moderate(sxx) & (sxx_loss < LOSS))
     )
-    fields = intercept, slope, _OK, height, np.log1p(ratio), mean_x, sxx, rss, _UNSCALED, _UNSCALED
-    if trusted.all():
+    fields = (
+        intercept,
+        slope,
+        _OK,
+        height,
+        slope.copy(),
+        np.log1p(ratio),
+        mean_x,
+        sxx,
+        rss,
+        _UNSCALED,
+        _UNSCALED,
+    )
+    if everywhere(trusted):
         return fields, trusted, ()
     guess = (
         coarse(mean_x, sum_xx / n),
@@ -227,11 +250,13 @@ def _exactly(x: NDArray[Any], y: NDArray[Any], *_: Floats) -> tuple[Any, Any, An
     rss, square_unit = unexplained / n_sxx
     centre = np.nan_to_num(np.ldexp(mean_x, x_unit))
     height = np.ldexp(*(intercept + n * sxy * Exact.of(centre)) / n_sxx)
-    line = np.ldexp(*intercept / n_sxx), np.ldexp(*sxy / sxx)
+    slope, slope_unit = sxy / sxx
+    line = np.ldexp(*intercept / n_sxx), np.ldexp(slope, slope_unit)
+    rise = np.ldexp(slope, slope_unit + x_unit)
     status = np.where(rss == 0, Status.PERFECT_FIT if n > 2 else Status.TWO_POINTS, Status.OK).astype(np.int8)
     status[np.isnan(rss)] = Status.CONSTANT_X
     log_ratio = exact.log1p(*explained / unexplained)
-    return (*line, status, height, log_ratio, mean_x, scaled_sxx, rss, x_unit, square_unit), True, ()
+    return (*line, status, height, rise, log_ratio, mean_x, scaled_sxx, rss, x_unit, square_unit), True, ()
 
 
 def _scaled_design(n: int, sum_x: Exact, n_sxx: Exact) -> tuple[Floats, Floats, exact.Exponents]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import lapack
 
 from fast.blocks import map_rows
-from fast.inputs import Floats, first, numeric, place, real, require, require_finite
+from fast.inputs import Floats, everywhere, first, numeric, place, real, require, require_finite
 
 _ASYMMETRY = 1e-10  # of √(I_jj I_kk)
 _LEAST_PIVOT = 2.0**-50  # of I_jj: anything smaller is rounding noise
@@ -43,7 +43,7 @@ def nuisance_cost(info: ArrayLike) -> Floats:
 
     def cost(matrix: Floats, factor: Floats) -> Any:
         scaled = _inverse(factor) * np.sqrt(_diagonal(matrix))
-        return np.maximum(np.einsum("kjb,kjb->jb", scaled, scaled), 1)
+        return np.maximum(np.einsum("kj...,kj...->j...", scaled, scaled), 1)
 
     return _apply(cost, _square(info))
 
@@ -51,15 +51,16 @@ def nuisance_cost(info: ArrayLike) -> Floats:
 def delta_variance(gradient: ArrayLike, info: ArrayLike, n: ArrayLike) -> Any:
     """∇g′ I⁻¹ ∇g / n, the delta method's variance of g(θ̂)."""
     gradient, info, n = real(gradient, "gradient"), _square(info), real(n, "n")
-    if gradient.shape[-1:] != info.shape[-1:]:
+    p = info.shape[-1]
+    if gradient.shape[-1:] != (p,):
         raise ValueError(
-            f"gradient must have one entry for each of the {info.shape[-1]} parameters, not shape {gradient.shape}"
+            f"gradient needs an entry for each of the {p} parameters, not shape {gradient.shape}"
         )
     require(n > 0, n, "n", "be positive")
 
     def variance(_: Floats, factor: Floats, gradient: Floats, n: Floats) -> Any:
-        whitened = np.einsum("kjb,bj->kb", _inverse(factor), gradient) / np.sqrt(n)
-        return np.einsum("kb,kb->b", whitened, whitened)
+        whitened = np.einsum("kj...,j...->k...", _inverse(factor), gradient) / np.sqrt(n)
+        return np.einsum("k...,k...->...", whitened, whitened)
 
     return _apply(variance, info, (gradient, 1), (n, 0))
 
@@ -78,16 +79,29 @@ def _block_size(r: int, info: NDArray[Any]) -> int:
 
 
 def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Floats, int]) -> Any:
-    """`formula(I, U, *others)`, on blocks whose batch axis is last, where numpy's loops run fastest."""
+    """`formula(I, U, *others)` for every matrix.
 
-    def kernel(block: NDArray[Any], *rest: Floats) -> list[Floats]:
-        matrix, factor, symmetric, definite = _factorise(block)
-        if np.count_nonzero(symmetric) < symmetric.size or np.count_nonzero(definite) < definite.size:
+    The formula gets either one matrix, for LAPACK, or many small ones with the batch on a last axis, where
+    numpy handles an entry of all of them at once.
+    """
+
+    @np.errstate(all="ignore")
+    def checked(matrix: NDArray[Any], *rest: Floats) -> Floats:
+        matrix, symmetric = _symmetrised(matrix)
+        factor = _cholesky(matrix)
+        if not (everywhere(symmetric) and everywhere(_definite(matrix, factor))):
             raise _Refused
-        result = formula(matrix, factor, *rest)
-        return [result.transpose(-1, *range(result.ndim - 1))]
+        return formula(matrix, factor, *rest)
+
+    def kernel(*block: NDArray[Any]) -> list[Floats]:
+        rows = max(map(len, block))
+        if rows < info.shape[-1] and all(map(len, block)):
+            return [np.array([checked(*[x[i % len(x)] for x in block]) for i in range(rows)])]
+        return [_batch_first(checked(*map(_batch_last, block)))]
 
     try:
+        if info.ndim == 2 and all(array.ndim == core for array, core in others):
+            return checked(info, *[array for array, _ in others])
         return map_rows(kernel, (info, 2), *others, block=_BLOCK)[0]
     except _Refused:
         pass
@@ -97,9 +111,9 @@ def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Fl
 
 def _fault(info: NDArray[Any]) -> str:
     def kernel(block: NDArray[Any]) -> list[NDArray[np.bool_]]:
-        _, _, symmetric, definite = _factorise(block)
-        signs = _diagonal(block.T) > 0
-        return [(symmetric | ~(signs & signs[:, None])).transpose(2, 0, 1), definite.all(axis=0)]
+        matrix, symmetric = _symmetrised(_batch_last(block))
+        symmetric = np.broadcast_to(symmetric, matrix.shape)
+        return [_batch_first(symmetric), _definite(matrix, _cholesky(matrix)).all(axis=0)]
 
     symmetric, definite = map_rows(kernel, (info, 2), block=_BLOCK)
     batch = first(~(symmetric.all(axis=(-2, -1)) & definite))
@@ -110,37 +124,37 @@ def _fault(info: NDArray[Any]) -> str:
     return f"info must be symmetric: {' but '.join(entries)}"
 
 
-def _factorise(block: NDArray[Any]) -> tuple[Floats, Floats, NDArray[np.bool_], NDArray[np.bool_]]:
-    """The mean of the two triangles, its factor U, which entries are symmetric and which pivots positive."""
-    matrix = block.transpose(1, 2, 0).astype(np.float64, order="C")
-    skew = matrix - matrix.swapaxes(0, 1)
-    symmetric = np.ones((1, 1, 1), np.bool_)
-    if skew.any():
-        roots = np.sqrt(_diagonal(matrix) * _ASYMMETRY)
-        symmetric = skew <= roots * roots[:, None]
-        symmetric &= symmetric.swapaxes(0, 1)
-        skew *= 0.5
-        matrix -= skew
-    factor = _cholesky(matrix)
-    return matrix, factor, symmetric, _diagonal(factor) ** 2 > _LEAST_PIVOT * _diagonal(matrix)
+def _batch_last(x: NDArray[Any]) -> NDArray[Any]:
+    return x.transpose(*range(1, x.ndim), 0)
 
 
-def _diagonal(matrix: NDArray[Any]) -> Floats:
+def _batch_first(x: NDArray[Any]) -> NDArray[Any]:
+    return x.transpose(-1, *range(x.ndim - 1))
+
+
+def _symmetrised(matrix: NDArray[Any]) -> tuple[Floats, Any]:
+    """The mean of the two triangles, and which entries were symmetric to rounding."""
+    matrix = np.ascontiguousarray(matrix, np.float64)
+    mirrored = matrix.swapaxes(0, 1)
+    if not np.count_nonzero(matrix != mirrored):
+        return matrix, True
+    skew, roots = matrix - mirrored, np.sqrt(np.abs(_diagonal(matrix)) * _ASYMMETRY)
+    return matrix - skew / 2, np.abs(skew) <= roots * roots[:, None]
+
+
+def _definite(matrix: Floats, factor: Floats) -> NDArray[np.bool_]:
+    return np.square(_diagonal(factor)) > _LEAST_PIVOT * _diagonal(matrix)
+
+
+def _diagonal(matrix: Floats) -> Floats:
     return matrix.diagonal().T
 
 
-def _few(matrix: Floats) -> bool:
-    """Whether LAPACK, a matrix at a time, beats numpy, an entry at a time over the whole block."""
-    return matrix.shape[-1] < 3 * len(matrix)
-
-
-def _cholesky(matrix: Floats) -> Floats:
+def _cholesky(matrix: Floats) -> Any:
+    if matrix.ndim == 2:
+        lower, failed = lapack.dpotrf(matrix[::-1, ::-1], lower=True)
+        return lower * np.nan if failed else lower[::-1, ::-1]
     factor = np.zeros(matrix.shape)
-    if _few(matrix):
-        for b in range(matrix.shape[-1]):
-            lower, failed = lapack.dpotrf(matrix[::-1, ::-1, b], lower=True)
-            factor[::-1, ::-1, b] = np.nan if failed else lower
-        return factor
     for j in reversed(range(len(matrix))):
         known = np.einsum("ikb,kb->ib", factor[: j + 1, j + 1 :], factor[j, j + 1 :])
         column = matrix[: j + 1, j] - known
@@ -148,12 +162,10 @@ def _cholesky(matrix: Floats) -> Floats:
     return factor
 
 
-def _inverse(factor: Floats) -> Floats:
+def _inverse(factor: Floats) -> Any:
+    if factor.ndim == 2:
+        return lapack.dtrtri(factor)[0]
     inverse = np.zeros(factor.shape)
-    if _few(factor):
-        for b in range(factor.shape[-1]):
-            inverse[..., b] = lapack.dtrtri(factor[..., b])[0]
-        return inverse
     for j in reversed(range(len(factor))):
         inverse[j, j] = 1 / factor[j, j]
         known = np.einsum("kb,kib->ib", factor[j, j + 1 :], inverse[j + 1 :, j + 1 :])
@@ -163,7 +175,7 @@ def _inverse(factor: Floats) -> Floats:
 
 def _gram(a: Floats) -> Any:
     """A A′."""
-    if _few(a):
-        stack = np.ascontiguousarray(a.transpose(2, 0, 1))
-        return (stack @ stack.mT).T
+    if a.ndim == 2:
+        a = np.ascontiguousarray(a)
+        return a.dot(a.T)
     return np.einsum("ikb,jkb->ijb", a, a)

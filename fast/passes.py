@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fast.blocks import Kernel, Operand, first_rows, map_rows
-from fast.inputs import NotFinite, require_finite
+from fast.inputs import NotFinite, everywhere, require_finite
 from fast.sums import WIDE_BLOCK
 from fast.tails import MOST_VALUES
 
@@ -21,7 +21,7 @@ _PILOT = 16  # rows
 
 
 def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: Operand) -> tuple[Any, ...]:
-    """Each row's fields, or `finish` of them, from the first pass that trusts it. See `map_rows` for operands.
+    """As `map_rows`: each row's fields, or `finish` of them, from the first pass that trusts the row.
 
     No pass trusts a row with a NaN or an infinity, so only the last looks for them: it raises `NotFinite`.
     """
@@ -31,11 +31,12 @@ def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: 
 
     def kernel(*block: Any) -> Sequence[Any]:
         fields = _settle(passes, block)
-        return finish(*[field if field.ndim else field[None] for field in fields]) if finish else fields
+        return finish(*fields) if finish else fields
 
     width = max(sum(x.shape[-1] for x in batched), WIDE_BLOCK // MOST_VALUES + 1)
+    block = WIDE_BLOCK * (2 if width > 1000 else 1)  # spreads a block's fixed cost over more long rows
     try:
-        return map_rows(kernel, *operands.values(), block=WIDE_BLOCK, width=width)
+        return map_rows(kernel, *operands.values(), block=block, width=width)
     except NotFinite:
         pass
     for name, (array, _) in operands.items():
@@ -59,23 +60,25 @@ def _pilot(first: Pass, rows: Sequence[Any]) -> list[Pass]:
     return [lambda *block: (*first(*block, *shared)[:2], ())]
 
 
-def _settle(passes: Sequence[Pass], operands: Sequence[Any], guess: Sequence[Any] = ()) -> Sequence[Any]:
-    fields, trusted, guess = passes[0](*operands, *guess)
-    count = np.count_nonzero(trusted)
-    if count < np.size(trusted) and count == 0:
-        return _settle(passes[1:], operands, guess)
-    fields = [
-        field.astype(np.float64) if field.dtype.char == "g" else field for field in fields
-    ]  # long double
-    if count == np.size(trusted):
-        return fields
-    hard = np.flatnonzero(~trusted)
-    fields = [field if field.shape == trusted.shape else np.full(trusted.shape, field) for field in fields]
-    for field, better in zip(
-        fields, _settle(passes[1:], _rows(operands, hard), _rows(guess, hard)), strict=True
-    ):
-        field[hard] = better
-    return fields
+def _settle(passes: Sequence[Pass], operands: Sequence[Any]) -> list[Any]:
+    settled: list[Any] = []
+    guess: Sequence[Any] = ()
+    hard = None  # the rows still in hand, once they are not all of them
+    for attempt in passes:
+        fields, trusted, guess = attempt(*(operands if hard is None else _rows(operands, hard)), *guess)
+        if hard is None:  # a long row's fields are long doubles
+            settled = [field.astype(np.float64) if field.dtype.char == "g" else field for field in fields]
+        else:
+            for whole, field in zip(settled, fields, strict=True):
+                whole[hard] = field
+        if everywhere(trusted):
+            break
+        if not everywhere(~trusted):
+            if hard is None:
+                hard = np.arange(len(trusted))
+                settled = [x if x.shape == hard.shape else np.full(hard.shape, x) for x in settled]
+            hard, guess = hard[~trusted], _rows(guess, ~trusted)
+    return settled
 
 
 def _rows(arrays: Sequence[Any], index: Any) -> list[Any]:

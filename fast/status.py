@@ -46,7 +46,7 @@ def public(status: Any) -> Statuses:
 
 def warn_once(*statuses: Any) -> None:
     """Give the call's one warning if a status is not OK. An interval passes both of its sides."""
-    if not any(np.count_nonzero(status) for status in statuses):
+    if not any(status.any() if isinstance(status, np.ndarray) else status for status in statuses):
         return
     reasons = []
     for code, reason in _REASONS.items():
@@ -59,7 +59,7 @@ def warn_once(*statuses: Any) -> None:
 
 
 def _callers_level() -> int:
-    """The stack level of the nearest frame outside this package, so that the warning names the user's line."""
+    """The stack level of the nearest frame outside this package: the warning names the user's line."""
     frame, level = inspect.currentframe(), 0
     while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         frame, level = frame.f_back, level + 1

@@ -14,6 +14,8 @@ from fast.status import Status, Statuses, public, warn_once
 from fast.sums import LOSS, coarse, coherence, deviations, dot, moderate, row_sums, total
 from fast.tails import t_tail
 
+_CONSTANT = np.int8(Status.CONSTANT_SAMPLE)
+
 
 @dataclass(frozen=True)
 class TTest:
@@ -56,7 +58,7 @@ def _test(sizes: list[int], **operands: tuple[NDArray[Any], int]) -> TTest:
         return _exactly(arguments[:groups], arguments[groups], df), True, ()
 
     def finish(t: Floats, log_ratio: Floats) -> tuple[Any, ...]:
-        status = np.isnan(t) * np.int8(Status.CONSTANT_SAMPLE)
+        status = _CONSTANT * np.isnan(t)
         return t, *t_tail(t, df, log_ratio), n * log_ratio, status
 
     t, pvalue, log_pvalue, lr, status = in_passes([rounded, rounded, exactly], finish, **operands)

@@ -1,6 +1,7 @@
 """Sums along rows in floating point, and what bounds their rounding errors."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,18 @@ from numpy.typing import NDArray
 from fast.blocks import BLOCK, map_pieces
 from fast.inputs import Floats
 
-# A sum of up to PIECE terms, and so a pairwise sum of such sums, is off by a few parts in 1e16 of its terms'
-# size. Cancellation may magnify that by LOSS and leave 12 digits.
+# A sum of about PIECE terms, and so a pairwise sum of such sums, is off by a few parts in 1e16 of its
+# terms' size. Cancellation may magnify that by LOSS and leave 12 digits.
 PIECE = 256
-LOSS = 700.0
+_LONGEST_PIECE = 384
+LOSS = 400.0
 
 WIDE_BLOCK = (
     3 * 2**17
 )  # for a pass that writes no temporary; on more, OpenBLAS would start threads of its own
 _LONG = 2**17  # observations; from here on a standard error is so small that the totals need extra bits
 _EXTENDED = np.finfo(np.longdouble).nmant > 60
-_PROBE = 2048
+_PROBE = 4096
 _ONES = np.ones(2 * PIECE)
 
 
@@ -29,12 +31,12 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *val
     A sum that all rows share comes back as a scalar, on which arithmetic is ten times as quick.
     """
     n = samples[0].shape[-1]
-    if n <= 2 * PIECE:
+    if n <= _LONGEST_PIECE:
         results = sums(*samples, *[value[..., None] for value in values])
     else:
         columns = [value[..., None, None] for value in values]
-        block = 2 * BLOCK if values else WIDE_BLOCK
-        parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, PIECE, block)
+        block = 2 * (BLOCK if values else WIDE_BLOCK)
+        parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, _piece(n), block)
         dtype = np.longdouble if n >= _LONG else np.float64
         results = [
             np.concatenate(pieces, axis=-1, dtype=dtype).sum(axis=-1) for pieces in zip(*parts, strict=True)
@@ -42,20 +44,30 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *val
     return [result[0] if len(result) == 1 else result for result in results]
 
 
-def coherence(x: NDArray[Any]) -> Any:
+@lru_cache(maxsize=64)
+def _piece(n: int) -> int:
+    """A length near PIECE, and one that leaves no remainder if there is one."""
+    return next((length for length in range(_LONGEST_PIECE, PIECE // 2, -1) if n % length == 0), PIECE)
+
+
+def coherence(*samples: NDArray[Any]) -> Any:
     """The part of a sum's worst squared rounding error that is left after averaging over a long row.
 
     Equal values round alike, but the errors of distinct ones cancel: so it is the chance that two are equal.
     """
-    n = x.shape[-1]
+    n = samples[0].shape[-1]
     if n < _LONG or not _EXTENDED:
         return 1.0
-    counts = [np.unique_counts(row[:: n // _PROBE]).counts for row in x]
-    return np.array([count @ count / count.sum() ** 2 for count in counts])
+
+    def chance(row: NDArray[Any]) -> Any:
+        counts = np.unique_counts(row[:: n // _PROBE]).counts
+        return counts @ counts / counts.sum() ** 2
+
+    return reduce(np.maximum, [np.array([chance(row) for row in x]) for x in samples])
 
 
 def coarse(centre: Any, mean_square: Any) -> Any:
-    """`centre` without the last bits that the data would round off, all in the same direction, on subtraction."""
+    """`centre` without its last bits, which every subtraction would round off in the same direction."""
     large = np.float64(mean_square**0.5 * 2**12)
     return (np.float64(centre) + large) - large
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -38,33 +39,36 @@ def t_tail(t: Floats, df: int, log_ratio: Floats) -> tuple[Floats, Floats]:
 
     The tail is (1 + t²/df)^(-df/2) times a factor that falls slowly from 1.
     """
-    size = np.abs(t)
+    size = abs(t)
     if size.size >= _MANY:
         log_p = _interpolated_log_factor(size, df) - df / 2 * log_ratio
+    elif not size.ndim and size < _FAR:
+        log_p = np.log(_near_tail(size, df))
+    elif not size.ndim:
+        log_p = np.log(_far_factor(size, df)) - df / 2 * log_ratio
     else:
         log_p = np.log(_near_tail(size, df))
-        far = size >= _FAR
-        if np.count_nonzero(far):
+        if (far := size >= _FAR).any():
             log_p[far] = np.log(_far_factor(size[far], df)) - df / 2 * log_ratio[far]
     return np.exp(log_p), log_p
 
 
 def _far_factor(t: Floats, df: int) -> Floats:
     """√(1 + df/t²) ₂F₁(½, 1; a + 1; -df/t²) / (a B(a, ½)), where a = df/2."""
-    z = df / (t * t)
-    ratios, constant = _far_series(df)
-    series: Floats = 1 + np.cumprod(np.multiply.outer(z, ratios), axis=-1).sum(axis=-1)
-    return constant * np.sqrt(1 + z) * series
+    return _far_constant(df) * _far_series(df / (t * t), df)
+
+
+def _far_series(z: Any, df: int) -> Floats:
+    series = 1.0
+    for k in reversed(range(20)):
+        series = 1 - z * series * ((k + 0.5) / (k + df / 2 + 1))
+    return series * (1 + z) ** 0.5  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=256)
-def _far_series(df: int) -> tuple[Floats, float]:
-    k, a = np.arange(20), df / 2
+def _far_constant(df: int) -> float:
     # scipy's beta loses digits at large a, so take the constant from the tail itself where the series starts.
-    ratios = -(k + 0.5) / (k + a + 1)
-    z = df / _FAR**2
-    series = 1 + np.cumprod(z * ratios).sum()
-    return ratios, float(_near_factor(np.array(_FAR), df) / (math.sqrt(1 + z) * series))
+    return float(_near_factor(np.array(_FAR), df) / _far_series(df / _FAR**2, df))
 
 
 def _near_factor(t: Floats, df: int) -> Floats:
@@ -93,7 +97,7 @@ def _interpolated_log_factor(t: Floats, df: int) -> Floats:
 
 
 def _log_envelope(s: Floats, bend: float, df: int) -> Floats:
-    """log of s √(1 + t²/df). The factor over this is like Mills's ratio: smooth in s on [0, 1], for any df."""
+    """log of s √(1 + t²/df). The factor over this is like Mills's ratio: smooth in s, for any df."""
     return np.log(s * s + (1 - s) ** 2 * (bend**2 / df)) / 2
 
 

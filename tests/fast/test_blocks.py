@@ -1,0 +1,110 @@
+"""Blocks, threads and working memory."""
+
+import multiprocessing
+import subprocess
+import sys
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import fast
+from fast.blocks import map_rows, thread_count
+
+
+@pytest.mark.parametrize("block", [1, 40, 10**6])
+def test_operands_broadcast(block):
+    x, shift = np.arange(60.0).reshape(3, 1, 5, 4)[:, :, ::-1], np.arange(2.0)[:, None]
+    total, moved = map_rows(
+        lambda x, shift, scale: (x.sum(axis=-1) * scale, x + shift[:, None]),
+        (x, 1),
+        (shift, 0),
+        (np.array(2.0), 0),
+        block=block,
+    )
+    assert np.array_equal(moved, x + shift[..., None])
+    assert np.array_equal(total, np.broadcast_to(2 * x.sum(axis=-1), (3, 2, 5)))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_environment_sets_the_threads_and_nesting_adds_none(monkeypatch, threads):
+    monkeypatch.setenv("WILKS_THREADS", str(threads))
+    seen, everyone = set(), threading.Barrier(threads, timeout=30)
+
+    def inner(x):
+        if threading.get_ident() not in seen:
+            seen.add(threading.get_ident())
+            everyone.wait()
+        return [x]
+
+    map_rows(lambda x: map_rows(inner, (x, 0), block=1), (np.zeros(200), 0), block=10)
+    assert len(seen) == threads
+
+
+@pytest.mark.parametrize("setting", ["0", "-1", "two"])
+def test_a_bad_thread_count(monkeypatch, setting):
+    monkeypatch.setenv("WILKS_THREADS", setting)
+    with pytest.raises(ValueError, match="WILKS_THREADS"):
+        thread_count()
+
+
+def test_an_error_in_any_block_reaches_the_caller_and_leaves_no_thread(monkeypatch):
+    monkeypatch.setenv("WILKS_THREADS", "3")
+    before = threading.active_count()
+    with pytest.raises(ZeroDivisionError):
+        map_rows(lambda x: [x * (1 / int(x[0] - 50))], (np.arange(100), 0), block=1)
+    assert threading.active_count() == before
+
+
+def test_the_result_is_the_same_for_any_threads_and_after_a_fork(monkeypatch):
+    x = np.random.default_rng(0).normal(100, size=(50_000, 5))
+    monkeypatch.setenv("WILKS_THREADS", "1")
+    alone = fast.t_test(x, 100).pvalue
+    monkeypatch.setenv("WILKS_THREADS", "3")
+    assert np.array_equal(fast.t_test(x, 100).pvalue, alone)
+    if sys.platform == "linux":
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert np.array_equal(pool.apply_async(fast.t_test, (x, 100)).get(60).pvalue, alone)
+
+
+@pytest.fixture(scope="module")
+def numbers():
+    """More than the 64 MB allowed, so that one whole copy would show."""
+    return np.random.default_rng(0).random(9_000_000)
+
+
+def tiled_information(numbers):
+    return np.broadcast_to(np.eye(6) + numbers[:500, None, None], (500, 500, 6, 6))
+
+
+JOBS = {
+    "short rows": lambda z: fast.t_test(z.reshape(-1, 4)),
+    "strided rows": lambda z: fast.two_sample_t_test(z.reshape(50, -1).T, z.reshape(-1, 50)),
+    "one long row": lambda z: fast.regression(z, z[::-1]),
+    "one long perfect fit": lambda z: fast.regression(z, z),
+    "every pair of rows": lambda z: fast.regression(
+        z[:20_000].reshape(200, 1, 100), z[-50_000:].reshape(500, 100)
+    ),
+    "rows of every scale": lambda z: fast.t_test(10 ** (600 * z[:70_000].reshape(2, -1) - 300)),
+    "matrices": lambda z: fast.block_inverse(tiled_information(z), 2),
+}
+
+
+@pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning")
+@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+def test_working_memory(monkeypatch, numbers, job):
+    monkeypatch.setenv("WILKS_THREADS", "8")
+    tracemalloc.start()
+    try:
+        result = job(numbers)
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert result is not None
+    assert peak - kept < 64e6
+
+
+def test_importing_fast_loads_nothing_slow():
+    code = "import fast, sys; print(*{'mpmath', 'hypothesis', 'scipy.stats', 'reference'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split() == []
