@@ -162,5 +162,5 @@ def test_profile_interval_inverts_the_test(says, case):
     at_most(fit.theta[0], ends[1], strictly=True)
     for end in ends:
         holds(2 * (fit.log_likelihood - both.profile(case, x, {name: float(end)})), says(level))
-    if case.name == "Gamma":
+    if case is built_in("Gamma"):
         keep("profile-sample", {"x": x})

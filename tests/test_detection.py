@@ -11,6 +11,7 @@ from proofs_as_tests.harness import trial
 from wilks.verification.catalogue import select
 
 TEST = ["statistic", "pvalue", "log_pvalue"]
+LINE = ["intercept", "slope"]
 FIELDS = {
     "fit": ["theta", "log_likelihood", "covariance", "stderr"],
     "lr_test": TEST,
@@ -18,7 +19,7 @@ FIELDS = {
     "profile_interval": ["low", "high"],
     "t_test": [*TEST, "lr"],
     "two_sample_t_test": [*TEST, "lr"],
-    "regression": "intercept slope sigma2_mle sigma2_unbiased intercept_stderr slope_stderr covariance pvalue predict".split(),
+    "regression": [*LINE, *(f"{name}_stderr" for name in LINE), "sigma2_mle", "sigma2_unbiased", "covariance", "pvalue", "predict"],
 }
 FUNCTIONS = [name for name in fast.__all__ if inspect.isfunction(getattr(fast, name)) and name != "sample"]
 
@@ -65,7 +66,8 @@ def test_one_part_in_a_million_fails_a_claim(monkeypatch):
     for claim in claims:
         saboteur.read, saboteur.target = set(), None
         assert trial.try_claim(claim)["status"] == "holds", claim.id
-        for saboteur.target in undetected & saboteur.read:
+        for target in undetected & saboteur.read:
+            saboteur.target = target
             if trial.try_claim(claim)["status"] == "fails":
-                undetected.remove(saboteur.target)
+                undetected.remove(target)
     assert not undetected

@@ -3,6 +3,7 @@
 A record's fields are compared as they are read, so every number that a claim uses has been through both packages.
 """
 
+import pickle
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ MAY_BE_ZERO = {"statistic", "lr", "log_pvalue", "log_likelihood", "profile", "sc
 MAY_BE_ZERO |= {"intercept", "slope", "predict"}
 
 # Twins and neighbouring claims ask the slow package the same questions again.
-_answers: dict[str, Any] = {}
+_answers: dict[bytes, Any] = {}
 
 
 class _Record:
@@ -62,7 +63,7 @@ def _for_fast(argument: Any) -> Any:
 
 def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     __tracebackhide__ = True
-    question = repr((name, arguments, keywords))
+    question = pickle.dumps((name, [id(a) if isinstance(a, Case) else a for a in arguments], keywords))
     if question not in _answers:
         given = [argument.reference if isinstance(argument, Case) else argument for argument in arguments]
         _answers[question] = getattr(reference, name)(*given, **keywords, digits=DIGITS)

@@ -133,7 +133,9 @@ def _needs(case: Case | None, over: Cases | None) -> tuple[str, ...]:
 
 
 def _group(case: Case | None, group: str | Callable[[Case], str] | None) -> str | None:
-    return (case and group(case)) if callable(group) else group
+    if callable(group):
+        return group(case) if case else None
+    return group
 
 
 def _configure(check: Check, examples: int) -> None:

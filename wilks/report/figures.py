@@ -43,7 +43,7 @@ def surface(axes: Axes, data: Any, t: Text) -> None:
 
 def profile(axes: Axes, data: Any, t: Text) -> None:
     x, model = data["x"], fast.Gamma()
-    fit, shapes, cutoff = fast.fit(model, x), _shapes(x), chdtri(1, 0.05)
+    fit, shapes, cutoff = fast.fit(model, x), _shapes(x), float(chdtri(1, 0.05))
     interval, half = fast.profile_interval(model, x, "shape"), np.sqrt(cutoff) * fit.stderr[0]
     axes.plot(shapes, fast.lr_test(model, x, {"shape": shapes}).statistic, color=BLUE, label=t("profile"))
     axes.plot(shapes, fast.wald_test(model, x, {"shape": shapes}).statistic, "--", color=ORANGE, label="Wald")

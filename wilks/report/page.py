@@ -17,6 +17,8 @@ from wilks.report.figures import PLOTS
 from wilks.verification.statements import statement
 from wilks.verification.tally import Record, chance, errata, grouped, tally, verdict, worded
 
+FORMATTER = HtmlFormatter(style="friendly", cssclass="source", nobackground=True)
+
 
 def render_report(result: dict[str, Any], claims: list[Claim], lang: str) -> str:
     records, declared = result["claims"], {claim.id: claim for claim in claims}
@@ -32,12 +34,13 @@ def render_report(result: dict[str, Any], claims: list[Claim], lang: str) -> str
         ],
         heading=lambda id: statement(id, lang).title or id,
         worded=lambda finding: worded(finding, lang),
-        code_style=Markup(HtmlFormatter(style="friendly", nobackground=True).get_style_defs(".source")),
+        formatter=FORMATTER,
     )
 
 
 def _section(id: str, records: list[Record], declared: dict[str, Claim], lang: str) -> dict[str, Any]:
-    about, kept = statement(id, lang), {}
+    about = statement(id, lang)
+    kept: dict[str, Any] = {}
     for record in records:
         for name, data in record["data"].items():
             kept[name] = kept.get(name, {}) | data if isinstance(data, dict) else data
@@ -55,13 +58,13 @@ def _section(id: str, records: list[Record], declared: dict[str, Claim], lang: s
 
 def _source(claim: Claim) -> Markup:
     return Markup(
-        highlight(inspect.getsource(claim.function), PythonLexer(), HtmlFormatter(cssclass="source"))
+        highlight(inspect.getsource(claim.function), PythonLexer(), FORMATTER)
     )
 
 
 def _typeset(text: str) -> Markup:
     """Titles are plain text, for the terminal. Here I_ψλ gets its subscript and I^ψψ its superscript."""
-    lowered = re.sub(r"_([α-ω]{1,2}|jj)(?![a-z])", r"<sub>\1</sub>", str(escape(text)))
+    lowered = re.sub(r"_([α-ω]{1,2}|jj|[nr](?![a-z]))", r"<sub>\1</sub>", str(escape(text)))
     return Markup(re.sub(r"\^([α-ω]{2}|-?½|\d+\.\d+)", r"<sup>\1</sup>", lowered))
 
 

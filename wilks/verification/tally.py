@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from wilks.language import translate
 
 Record = dict[str, Any]
-Item, Key = TypeVar("Item"), TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
