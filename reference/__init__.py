@@ -1,8 +1,8 @@
 """Likelihood theory from its definitions, in mpmath: slow, plain and certain.
 
 Each function takes one problem. It reads floats exactly and strings as decimals, and returns `digits` correct
-digits, whatever mpmath's own precision is, or raises `PrecisionError`. What can vanish by cancellation is
-returned as 0 once it is more than `digits` digits below its natural size.
+digits, whatever mpmath's own precision is, or raises `PrecisionError`. No precision can prove a zero, so a
+value that is found by search or differencing is 0 if it lies `digits` + 50 digits below its natural size.
 """
 
 from reference import calculus, expectations, maximiser, xp  # noqa: F401

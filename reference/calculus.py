@@ -97,7 +97,7 @@ class Stencil:
             ]
 
     def derivatives(self, f: Function, centre: mpf) -> tuple[list[mpf], Rows]:
-        """The gradient and Hessian of f, given its value at the centre. Call it at `working` digits or more."""
+        """The gradient and Hessian of f, given its value at the centre. Call it at `working` digits."""
         values = [f(*point) for point in self.points]
         ahead, behind, p = values[::2], values[1::2], self.p
         width, area, twice = 2 * self.h, self.h**2, 2 * centre
@@ -136,7 +136,7 @@ def settled_derivative(f: Function, chart_of: Callable[[], Chart], order: int, d
                 return [(slope * size, size) for slope, size in zip(first, sizes, strict=True)]
             return [(second[j][k] * a * b, a * b) for j, a in enumerate(sizes) for k, b in enumerate(sizes)]
 
-    entries = settle(compute, digits)
+    entries = settle(compute, digits, depth=350)  # a derivative is cheap, so look as deep as a float can
     rows = [[entry] for entry in entries] if order == 1 else square(entries, round(len(entries) ** 0.5))
     return rounded_matrix(rows, digits)
 

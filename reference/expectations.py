@@ -39,7 +39,7 @@ def information_rows(model: Model, theta: tuple[mpq, ...], digits: int) -> Rows:
 
 
 def moments(model: Any, theta: Any, *, digits: int = 50) -> Moments:
-    """All that the information identities speak of, in one cached pass. The mass is reported, not required."""
+    """What the information identities speak of, in one cached pass. The mass is reported, not required."""
     model, digits = _remembered_model(model), inputs.check_digits(digits)
     mass, score, products, hessian = _moments(model, model.read_theta(theta), digits, second=True)
     matrices = (rounded_matrix(rows, digits) for rows in ([[entry] for entry in score], products, hessian))
@@ -53,7 +53,7 @@ def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits:
     """
     model, digits = as_model(model), inputs.check_digits(digits)
     theta = model.read_theta(theta)
-    with mp.workdps(digits + 2 * GUARD + spare_digits(model, theta)):
+    with mp.workdps(digits + 2 * GUARD + _spare_digits(model, theta)):
         mass, *means = _expect(model, theta, lambda x, *_: [1, *g(x)], lambda absolute: absolute, digits)
     _require_unit_mass(mass, digits)
     return [rounded(value, digits) for value in means]
@@ -63,12 +63,12 @@ def total_mass(model: Any, theta: Any, *, digits: int = 50) -> mpf:
     """The integral or sum of the density over its support."""
     model, digits = as_model(model), inputs.check_digits(digits)
     theta = model.read_theta(theta)
-    with mp.workdps(digits + 2 * GUARD + spare_digits(model, theta)):
+    with mp.workdps(digits + 2 * GUARD + _spare_digits(model, theta)):
         return rounded(_expect(model, theta, lambda *_: [1], lambda absolute: absolute, digits)[0], digits)
 
 
-def spare_digits(model: Model, theta: Sequence[mpq]) -> int:
-    with mp.workdps(GUARD + max(len(str(value.numerator)) for value in theta)):
+def _spare_digits(model: Model, theta: Sequence[mpq]) -> int:
+    with mp.workprec(53 + max(value.numerator.bit_length() for value in theta)):
         return model.chart(theta).spare
 
 
@@ -83,11 +83,9 @@ def _expect(
     def log_density(x: mpf) -> mpf:
         return model.log_density(x, *at)
 
-    if not model.discrete:
-        return quadrature.integrate(log_density, g, sizes, model.support, model.peaks(*at), digits + 2)
-    low, high = model.support
-    mode = low if high - low < 1000 else int(model.peaks(*at)[0][0])
-    return quadrature.add_up(log_density, g, sizes, model.support, mode, digits + 2)
+    if model.discrete:
+        return quadrature.add_up(log_density, g, sizes, model.support, digits + 2)
+    return quadrature.integrate(log_density, g, sizes, model.support, model.peaks(*at), digits + 2)
 
 
 @lru_cache(maxsize=256)
@@ -101,7 +99,7 @@ def _moments(
 
     def one_pass(depth: int) -> tuple[list[mpf], list[mpf]]:
         """The moments in the chart's units, and those units. Scores down to 10^-depth keep their digits."""
-        accuracy = digits + 4 + 2 * depth + spare_digits(model, theta)
+        accuracy = digits + 4 + 2 * depth + _spare_digits(model, theta)
         faintest = ten_to(-depth)
 
         def sizes(absolute: Sequence[mpf]) -> list[mpf]:

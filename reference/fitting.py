@@ -1,6 +1,6 @@
 """Maximum likelihood, with any of the parameters held fixed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -9,11 +9,11 @@ from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
 from reference import inputs
-from reference.calculus import Chart
+from reference.calculus import Chart, is_bounded
 from reference.expectations import information_rows
 from reference.matrices import NotDefinite, block, inverse
 from reference.maximiser import climb
-from reference.models.base import Fixed, Model
+from reference.models.base import Fixed, Model, Search
 from reference.models.own import as_model
 from reference.precision import (
     GUARD,
@@ -106,54 +106,74 @@ def settled_maximum(
         starts = [best.theta]
         return [*zip(best.theta, best.units, strict=True), (best.height, 1)]
 
-    *theta, height = settle(compute, digits)
+    # The mean of -1, 1 and 1e-200 is small, and is not 0.
+    with mp.workdps(GUARD):
+        depth = 50 + _span(x.counts)
+    *theta, height = settle(compute, digits, depth)
     return theta, height
 
 
 def highest(model: Model, x: Sample, fixed: Fixed, starts: Sequence[Point] | None = None) -> Maximum:
     """The best of the maxima uphill of `starts`, or of the model's own, at the ambient precision."""
     model.require_maximum(x, fixed)
-    found, failure = [], Status.COLLAPSED
+    found: list[Maximum] = []
+    failure = Status.COLLAPSED
     with mp.extradps(x.shared_digits):
-        for start in [*model.starts(x, fixed), *model.rivals(x, fixed)] if starts is None else starts:
+        for start in model.starts(x, fixed) if starts is None else starts:
             try:
-                found.append(_uphill(model, x, fixed, start))
+                search = model.search(x, fixed, start)
+                # Where there are several starts each is near its peak, so a much lower one cannot win.
+                if not found or _height(model, x, search, search.start) > found[0].height - 1 - x.n / 100:
+                    found.append(_uphill(model, x, fixed, search))
             except NoAnswer as error:
                 failure = error.status
         if not found:
             raise NoAnswer(Status.CONSTANT_SAMPLE if x.is_constant else failure)
-        # Of maxima that tie, as a symmetric sample's do, the first is taken at every precision.
+        # Of maxima that tie, as a symmetric sample's do, the first is taken.
         top = max(maximum.height for maximum in found)
         return next(best for best in found if top - best.height <= ten_to(2 - mp.dps) * (1 + abs(top)))
 
 
-def _uphill(model: Model, x: Sample, fixed: Fixed, start: Point) -> Maximum:
-    search = model.search(x, fixed, start)
+def _span(values: Iterable[Any]) -> int:
+    """The decades between the smallest and the largest size, zeros apart."""
+    sizes = [abs(value) for value in values if value] or [mp.one]
+    return decades(real(max(sizes)) / real(min(sizes)))
+
+
+def _height(model: Model, x: Sample, search: Search, free: Point) -> mpf:
+    return model.log_likelihood(x, search.theta(free))
+
+
+def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
+    spread = x.spread()
+
+    def lengths(theta: Point) -> Point:
+        """A location is found to the digits of the data, even under a scale that is fixed far wider."""
+        own = model.lengths(theta)
+        return own if all(map(is_bounded, search.ranges)) else [*own, min(spread, *own)]
 
     def chart_at(free: Point) -> Chart:
         theta = search.theta(free)
         model.require_hope(x, fixed, theta)
-        return Chart(free, search.ranges, model.lengths(theta))
-
-    def height(*free: mpf) -> mpf:
-        return model.log_likelihood(x, search.theta(free))
+        return Chart(reals(free), search.ranges, lengths(theta))
 
     # An estimate is at most a low power of the numbers that it is made from.
-    sizes = [abs(value) for value in reals([x.sorted[0], x.sorted[-1], *fixed.values(), *start]) if value]
-    reach = 40 + 2 * x.shared_digits + 2 * decades(max([1, *sizes]) / min([mp.one, *sizes]))
-    free = climb(height, search.start, chart_at, reach) if search.start else []
+    ingredients = reals([mp.one, x.sorted[0], x.sorted[-1], *fixed.values(), *search.start])
+    reach = 40 + 2 * x.shared_digits + 2 * _span(ingredients)
+    with mp.extradps(chart_at(search.start).spare):
+        free: Point = reals(search.start)
+    if free:
+        free = climb(search.objective or (lambda *at: _height(model, x, search, at)), free, chart_at, reach)
     with mp.extradps(mp.dps + chart_at(free).spare):
         theta = model.labelled(search.theta(free), fixed)
-        # Only a free, unbounded parameter can be 0 by cancellation.
-        unit = min(model.lengths(theta))
-        units = [
-            unit * (name not in fixed and low < 0 < high) for name, (low, high) in model.parameters.items()
-        ]
+        # Only a free parameter whose range holds 0 can be 0 by cancellation.
+        unit, ranges = min(lengths(theta)), model.parameters.items()
+        units = [unit * (name not in fixed and low < 0 < high) for name, (low, high) in ranges]
         return Maximum(theta, model.log_likelihood(x, theta), units)
 
 
-def inverse_information(model: Model, theta: Point, free: Sequence[int], digits: int) -> tuple[Rows, int]:
-    """The exact inverse of I(θ)'s free block, and the digits lost to its condition, which were added to I."""
+def inverse_information(model: Model, theta: Point, free: Sequence[int], digits: int) -> Rows:
+    """The inverse of I(θ)'s free block, for which I is given as many more digits as its condition costs."""
     exact, margin = tuple(map(rational, theta)), 2
     while margin < 300:
         info = [
@@ -165,9 +185,9 @@ def inverse_information(model: Model, theta: Point, free: Sequence[int], digits:
         except NotDefinite:
             margin = 2 * margin + digits
             continue
-        lost = decades(real(max(info[j][j] * inverted[j][j] for j in range(len(free)))))
+        lost = len(str(max(info[j][j] * inverted[j][j] // 1 for j in range(len(free)))))
         if lost <= margin:
-            return inverted, lost
+            return inverted
         margin = lost + 2
     raise PrecisionError("the information matrix at the estimate is singular")
 
@@ -176,9 +196,7 @@ def _covariance(model: Model, theta: Point, free: list[int], n: int, status: Sta
     p = len(theta)
     covariance = [[mp.nan if status else mp.zero] * p for _ in range(p)]
     if free and not status:
-        with mp.workdps(GUARD):
-            inverted, _ = inverse_information(model, theta, free, digits)
-        for j, row in zip(free, inverted, strict=True):
+        for j, row in zip(free, inverse_information(model, theta, free, digits), strict=True):
             for k, entry in zip(free, row, strict=True):
                 covariance[j][k] = entry / n
     return rounded_matrix(covariance, digits)

@@ -6,7 +6,6 @@ from mpmath import mp, mpf
 
 from reference import inputs, tails
 from reference.fitting import (
-    Maximum,
     highest,
     inverse_information,
     read_enough,
@@ -58,14 +57,15 @@ def _digits_for_pvalue(statistic: mpf) -> int:
 
 def _likelihood_ratio(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
     free_start, _ = settled_maximum(model, x, (), None, digits)
-    null: Maximum | None = None
+    null_starts: list[Point] | None = None
 
     def compute() -> list[Measured]:
-        nonlocal free_start, null
-        free, null = highest(model, x, {}, [free_start]), highest(model, x, fixed, null and [null.theta])
+        nonlocal free_start, null_starts
+        free, null = highest(model, x, {}, [free_start]), highest(model, x, fixed, null_starts)
         if mp.fsub(null.height, free.height) > ten_to(-mp.dps):  # the free fit was a lesser local maximum
             free = highest(model, x, {}, [null.theta])
-        free_start, statistic = free.theta, 2 * (free.height - null.height)
+        free_start, null_starts = free.theta, [null.theta]
+        statistic = 2 * (free.height - null.height)
         return [(statistic, 1), (tails.pvalue(-statistic / 2), 0)]  # as sensitive as the p-value
 
     return settle(compute, digits)[0]
@@ -78,8 +78,7 @@ def _wald(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
     tested = [list(model.parameters).index(name) for name in fixed]
 
     def statistic_to(accuracy: int) -> mpf:
-        with mp.workdps(GUARD):
-            covariance, _ = inverse_information(model, theta, range(len(theta)), accuracy)
+        covariance = inverse_information(model, theta, range(len(theta)), accuracy)
         weights = inverse(block(covariance, tested))
         start: Point = theta
 

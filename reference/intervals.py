@@ -1,4 +1,4 @@
-"""The profile likelihood interval: where Λ, followed outwards from the estimate, first reaches its cut-off."""
+"""The profile likelihood interval: where Λ, followed out from the estimate, reaches its cut-off."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,10 +11,25 @@ from reference.calculus import Chart, is_bounded
 from reference.fitting import highest, read_enough, settled_maximum
 from reference.models.base import Model
 from reference.models.own import as_model
-from reference.precision import Measured, Point, Unresolved, decades, rational, real, rounded, settle, ten_to
+from reference.precision import (
+    GUARD,
+    Measured,
+    Point,
+    PrecisionError,
+    decades,
+    rational,
+    real,
+    rounded,
+    settle,
+    ten_to,
+)
 from reference.results import Interval
 from reference.sample import Sample
 from reference.status import NoAnswer, Status, warn_once
+
+# A distance from the estimate, and by how much √Λ there exceeds its cut-off.
+Probe = tuple[mpf, mpf]
+_FARTHEST = 100_000
 
 
 def profile_interval(model: Any, x: Any, name: str, *, level: Any = 0.95, digits: int = 50) -> Interval:
@@ -34,8 +49,8 @@ def _end(model: Model, x: Sample, name: str, level: mpq, side: int, digits: int)
     try:
         theta, _ = settled_maximum(model, x, (), None, digits)
         with mp.workdps(digits + x.shared_digits + 20):
-            path = _Path(model, x, name, side, theta)
-        return settle(lambda: path.crossing(level), digits)[0], Status.OK
+            path = _Path(model, x, name, level, side, theta)
+        return settle(path.crossing, digits)[0], Status.OK
     except NoAnswer as failure:
         at_edge = failure.status is Status.BOUNDARY
         return model.parameters[name][side > 0] if at_edge else mp.nan, failure.status
@@ -44,26 +59,31 @@ def _end(model: Model, x: Sample, name: str, level: mpq, side: int, digits: int)
 class _Path:
     """One side of the profile, by the distance from the estimate in its chart."""
 
-    def __init__(self, model: Model, x: Sample, name: str, side: int, theta: Point) -> None:
-        self.model, self.x, self.name, self.side = model, x, name, side
+    def __init__(self, model: Model, x: Sample, name: str, level: mpq, side: int, theta: Point) -> None:
+        self.model, self.x, self.name, self.level, self.side = model, x, name, level, side
         self.span = low, high = model.parameters[name]
         origin = theta[list(model.parameters).index(name)]
-        if abs(origin - self.span[side > 0]) < ten_to(-mp.dps / 2) and model.fit_status(x, {}):
-            raise NoAnswer(Status.BOUNDARY)
-        if model.fit_status(x, {}):  # from an estimate on the far edge, any point just inside will do
-            origin = min(max(origin, low + ten_to(-30) / x.n), mp.fsub(high, ten_to(-30) / x.n, exact=True))
+        if model.fit_status(x, {}) is Status.BOUNDARY:
+            # A probability of 0 or 1 has no chart. So near to it, Λ is still well below the cut-off.
+            inset = real(level**2 / (8 * x.n))
+            if abs(origin - self.span[side > 0]) < inset:
+                raise NoAnswer(Status.BOUNDARY)
+            origin = min(max(origin, low + inset), mp.fsub(high, inset, exact=True))
         self.chart = Chart([origin], [self.span], model.lengths(theta))
         self.visited: dict[mpf, Point] = {mp.zero: theta}
         self.root: mpf | None = None
 
     def value(self, distance: mpf) -> mpf:
-        nearness = int(distance) // 2 if is_bounded(self.span) else 0
+        if is_bounded(self.span) and distance > _FARTHEST:
+            raise PrecisionError(f"an end of the interval is over exp({_FARTHEST}) times from the estimate")
+        edge = self.span[self.side > 0]
+        nearness = int(distance) // 2 if edge and mp.isfinite(edge) else 0
         with mp.extradps(self.chart.spare + nearness):
             return self.chart.moved(0, self.side * distance)
 
-    def crossing(self, level: mpq) -> list[Measured]:
-        cutoff = mp.sqrt(tails.chi2_quantile(level))
-        with mp.extradps(2 * decades(real(1 / level))):
+    def crossing(self) -> list[Measured]:
+        cutoff, tolerance = mp.sqrt(tails.chi2_quantile(self.level)), ten_to(-mp.dps)
+        with mp.extradps(GUARD // 2 + 2 * decades(1 / cutoff)):
             top = highest(self.model, self.x, {}, [self.visited[mp.zero]]).height
 
             def excess(distance: mpf) -> mpf:
@@ -74,8 +94,8 @@ class _Path:
             if self.root is None:
                 guess, margin = cutoff / mp.sqrt(self.x.n) / 2, mp.one
             else:
-                guess, margin = self.root, ten_to(-mp.dps / 2)
-            self.root = _solve(excess, guess, margin, is_bounded(self.span))
+                guess, margin = self.root, tolerance**0.4
+            self.root = _root(excess, *_bracket(excess, guess, margin, is_bounded(self.span)), tolerance)
         low, high = self.span
         return [(self.value(self.root), self.chart.units[0] * self.root * (low < 0 < high))]
 
@@ -88,24 +108,28 @@ class _Path:
         return best.height
 
 
-def _solve(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: bool) -> mpf:
-    """The root of a function that is −1 at 0, between points of opposite sign found by leaving `guess`."""
+def _bracket(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: bool) -> tuple[Probe, Probe]:
+    """Two probes of opposite sign, for a function that is negative at 0, found by leaving `guess`."""
     b, at_b = guess, excess(guess)
     for _ in range(2000):
         a, at_a = b, at_b
         b = a * (1 + margin) if at_a < 0 else a / (1 + margin)
         at_b = excess(b)
         if at_a * at_b <= 0:
-            break
-        if margin >= 1 and b > (16 if bounded else 1e9) and at_b < 0 and abs(at_b - at_a) < 1e-6 * -at_b:
+            return (a, at_a), (b, at_b)
+        levelled_off = margin == 1 and abs(at_b - at_a) < 1e-9 * -at_b
+        if levelled_off and b > (48 if bounded else 1e20):
             raise NoAnswer(Status.BOUNDARY)
-        margin = min(1, margin * 1e4) if at_b < 0 else min(1e3, margin * 1e4)
-    else:
-        raise NoAnswer(Status.NOT_CONVERGED)
-    # The Anderson–Björck rule of false position, which keeps the root bracketed.
+        margin = min(margin * 1e4, 1 if at_b < 0 else 1e3)
+    raise NoAnswer(Status.NOT_CONVERGED)
+
+
+def _root(excess: Callable[[mpf], mpf], first: Probe, second: Probe, tolerance: mpf) -> mpf:
+    """The Anderson–Björck rule of false position, which keeps the root between opposite signs."""
+    (a, at_a), (b, at_b) = first, second
     for _ in range(100):
         c = b - at_b * (b - a) / (at_b - at_a)
-        if abs(c - b) <= ten_to(3 - mp.dps) * b:
+        if abs(c - b) <= tolerance * b:
             return c
         at_c = excess(c)
         if at_c * at_b < 0:
@@ -113,4 +137,4 @@ def _solve(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: bool)
         else:
             at_a *= 1 - at_c / at_b if at_c / at_b < 1 else 0.5
         b, at_b = c, at_c
-    raise Unresolved("the interval's end point does not settle")
+    raise PrecisionError("an end of the interval does not settle")

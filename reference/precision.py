@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
 GUARD = 10
-_MOST_EXTRA_DIGITS = 2500
+_MOST_EXTRA_DIGITS = 3000
 
 Point = Sequence[mpf]
 Rows = list[list[Any]]
@@ -51,7 +51,7 @@ def decades(ratio: mpf) -> int:
 
 
 def rounded(value: Any, digits: int) -> mpf:
-    """A result as it is handed out: with a few spare digits, so that rounding costs none of those asked for."""
+    """A result as it is handed out, with spare digits so that rounding costs none of those asked for."""
     with mp.workdps(digits + 3):
         return +mpf(real(value))
 
@@ -64,11 +64,11 @@ def square(entries: Sequence[Any], p: int) -> Rows:
     return [list(entries[j * p : (j + 1) * p]) for j in range(p)]
 
 
-def settle(compute: Callable[[], Sequence[Measured]], digits: int) -> list[mpf]:
+def settle(compute: Callable[[], Sequence[Measured]], digits: int, depth: int = 50) -> list[mpf]:
     """Call `compute` at rising precision until two calls agree to `digits` on every value.
 
-    No precision can show that a value is exactly 0, so one that stays GUARD digits beyond `digits` below its
-    natural size is returned as 0.
+    No precision can show that a value is exactly 0, so one that is found to lie over `digits + depth` digits
+    below its natural size is returned as 0.
     """
     earlier: Sequence[Measured] | None = None
     cause = "the answer does not settle"
@@ -83,16 +83,17 @@ def settle(compute: Callable[[], Sequence[Measured]], digits: int) -> list[mpf]:
                 earlier, cause = None, str(error)
                 continue
             if earlier is not None:
-                values = [
-                    _agreed(a, b, size, digits) for (a, _), (b, size) in zip(earlier, later, strict=True)
-                ]
+                pairs = zip(earlier, later, strict=True)
+                values = [_agreed(rough, fine, size, digits, depth) for (rough, _), (fine, size) in pairs]
                 if not any(value is None for value in values):
                     return values
             earlier = later
     raise PrecisionError(f"cannot deliver {digits} digits: {cause} at any precision tried")
 
 
-def _agreed(rough: mpf, fine: mpf, size: mpf, digits: int) -> mpf | None:
-    if abs(fine) <= ten_to(-digits - GUARD) * size and abs(rough) <= ten_to(-digits) * size:
-        return mp.zero
-    return fine if abs(fine - rough) <= ten_to(-digits - 3) * abs(fine) else None
+def _agreed(rough: mpf, fine: mpf, size: mpf, digits: int, depth: int) -> mpf | None:
+    # Two precisions that both round a small part away agree without being right, hence the term in `size`.
+    error = abs(fine - rough) + ten_to(-mp.dps) * size
+    if error <= ten_to(-digits - 3) * abs(fine):
+        return fine
+    return mp.zero if abs(fine) + error <= ten_to(-digits - depth) * size else None

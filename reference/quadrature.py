@@ -23,8 +23,10 @@ Integrand = Callable[[mpf, mpf, int], Sequence[mpf]]
 Sizes = Callable[[Sequence[mpf]], Sequence[mpf]]
 Term = list[mpf]
 
-_MOST_NODES = 60_000
+_MOST_NODES_A_DIGIT = 300
+_MOST_TERMS = 1000
 _MOST_END_DIGITS = 20_000
+_ENDLESS = "a tail does not die away, so the integral or sum may not exist"
 
 
 @contextmanager
@@ -34,6 +36,8 @@ def _unfolded(y: mpf, support: Range) -> Iterator[tuple[mpf, mpf]]:
     if mp.isinf(low) and mp.isinf(high):
         yield y, mp.one
         return
+    if abs(y) > 1e40:
+        raise PrecisionError(_ENDLESS)
     if mp.isinf(low) or mp.isinf(high):
         end, sign = (low, 1) if mp.isinf(high) else (high, -1)
         gap = slope = mp.exp(y)
@@ -51,15 +55,18 @@ def _unfolded(y: mpf, support: Range) -> Iterator[tuple[mpf, mpf]]:
 
 
 def _stretched(s: mpf, peaks: Sequence[Peak]) -> tuple[mpf, mpf]:
-    """y and dy/ds, where the mean of asinh((y − centre) / width) over one or two peaks is 4 sinh(s/4)."""
+    """y and dy/ds, where t is the mean of asinh((y − centre) / width) over one or two peaks.
+
+    About one peak t = 4 sinh(s/4), which tames a heavy tail. Two need an even pace between them: t = s.
+    """
     (centre, width), (other_centre, other_width) = sorted([peaks[0], peaks[-1]])
-    cosh, sinh = mp.cosh(s / 4), mp.sinh(s / 4)
+    t, pace = (4 * mp.sinh(s / 4), mp.cosh(s / 4)) if len(peaks) == 1 else (s, 1)
     # In e = exp(asinh((y − centre) / width)) that is a quadratic equation.
-    growth, ratio, gap = mp.exp(8 * sinh), width / other_width, (other_centre - centre) / other_width
+    growth, ratio, gap = mp.exp(2 * t), width / other_width, (other_centre - centre) / other_width
     e = (gap + mp.sqrt(gap**2 + (ratio + growth) * (ratio + 1 / growth))) / (ratio + 1 / growth)
     other_e = growth / e
     steepness = 1 / (width * (e + 1 / e)) + 1 / (other_width * (other_e + 1 / other_e))
-    return centre + width * (e - 1 / e) / 2, cosh / steepness
+    return centre + width * (e - 1 / e) / 2, pace / steepness
 
 
 def integrate(
@@ -77,18 +84,18 @@ def integrate(
     # Between two distant peaks the density is negligible too, so the walk must get past both.
     (first, width), (last, other_width) = peaks[0], peaks[-1]
     apart = (abs(last - first) + max(width, other_width)) / min(width, other_width)
-    least = int(4 * mp.asinh(mp.asinh(apart) / 8) / step) + 4
-    left = _walk((term(-k * step, 0) for k in range(1, 160)), centre, sizes, least, digits)
-    right = _walk((term(k * step, 0) for k in range(1, 160)), centre, sizes, least, digits)
+    least = int(mp.asinh(apart) / 2 / step) + 2
+    left = _walk((term(-k * step, 0) for k in range(1, least + 160)), centre, sizes, least, digits)
+    right = _walk((term(k * step, 0) for k in range(1, least + 160)), centre, sizes, least, digits)
     terms, start = [*left, centre, *right], -len(left) * step
     estimate = _totals(terms, step)
     for level in count(1):
-        if len(terms) > _MOST_NODES // 8 * max(1, digits // 25):
+        if len(terms) > _MOST_NODES_A_DIGIT * max(digits, 20):
             break
         terms += [term(start + (k + 0.5) * step, level) for k in range(len(terms) - 1)]
         step /= 2
         earlier, estimate = estimate, _totals(terms, step)
-        limits = [ten_to(-digits) * size for size in sizes(_totals(terms, step, absolute=True))]
+        limits = _limits(terms, step, sizes, digits)
         if all(abs(new - old) <= limit for new, old, limit in zip(estimate, earlier, limits, strict=True)):
             return _without_noise(estimate, limits)
     raise PrecisionError(
@@ -96,31 +103,57 @@ def integrate(
     )
 
 
-def add_up(
-    log_density: LogDensity, g: Integrand, sizes: Sizes, support: Range, mode: int, digits: int
-) -> list[mpf]:
-    """Σ g f over the integers of the support, outwards from `mode`."""
+def add_up(log_density: LogDensity, g: Integrand, sizes: Sizes, support: Range, digits: int) -> list[mpf]:
+    """Σ g f over the integers of the support."""
     low, high = support
 
-    def terms(direction: int) -> Iterator[Term]:
-        for x in range(mode + direction, mode + direction * _MOST_NODES, direction):
-            if not low <= x <= high:
-                yield []
-            yield _weighted(log_density, g, mpf(x), mp.one, 0)
+    def term(x: int) -> Term:
+        return _weighted(log_density, g, mpf(x), mp.one, 0) if low <= x <= high else []
 
-    centre = _weighted(log_density, g, mpf(mode), mp.one, 0)
-    least = high - low if high - low < 1000 else 10
-    left, right = (_walk(terms(direction), centre, sizes, least, digits) for direction in (-1, 1))
-    every = [*left, centre, *right]
-    limits = [ten_to(-digits) * size for size in sizes(_totals(every, 1, absolute=True))]
-    return _without_noise(_totals(every, 1), limits)
+    if high - low <= 2 * _MOST_TERMS:
+        terms = [term(x) for x in range(int(low), int(high) + 1)]
+    else:
+        mode = int(find_peak(log_density, support, discrete=True)[0])
+        far = [mpf(x) for x in (mode - _MOST_TERMS, mode + _MOST_TERMS) if low <= x <= high]
+        if any(log_density(x) > log_density(mpf(mode)) - 3 * (digits + GUARD) for x in far):
+            terms = _as_ends_and_integral(log_density, g, sizes, support, digits)
+        else:
+            terms = [centre := term(mode)]
+            for side in (-1, 1):
+                outwards = range(mode + side, mode + side * 10 * _MOST_TERMS, side)
+                terms += _walk(map(term, outwards), centre, sizes, 10, digits)
+    return _without_noise(_totals(terms, 1), _limits(terms, 1, sizes, digits))
+
+
+def _as_ends_and_integral(
+    log_density: LogDensity, g: Integrand, sizes: Sizes, support: Range, digits: int
+) -> list[Term]:
+    """The terms of a sum that is too long to add up, with a heavy tail or a wide peak.
+
+    By Poisson's formula, a function that varies slowly over the integers has the same sum as integral. A
+    smooth window keeps the ends of the support, where it need not, out of the integral.
+    """
+    softness = mp.sqrt(digits + GUARD)
+    inset = int(1.6 * softness**2)
+    ends = [(int(end), side) for end, side in zip(support, (1, -1), strict=True) if not mp.isinf(end)]
+
+    def window(x: mpf) -> mpf:
+        depths = ((side * (x - end) - inset) / softness for end, side in ends)
+        return mp.fprod(mp.erfc(-depth) / 2 for depth in depths if depth < 2 * softness)
+
+    def windowed(x: mpf) -> mpf:
+        return log_density(x) + mp.log(window(x))
+
+    near_ends = [mpf(end + side * k) for end, side in ends for k in range(2 * inset)]
+    middle = integrate(windowed, g, sizes, support, [find_peak(windowed, support)], digits)
+    return [middle, *(_weighted(log_density, g, x, 1 - window(x), 0) for x in near_ends)]
 
 
 def _weighted(log_density: LogDensity, g: Integrand, x: mpf, weight: mpf, level: int) -> Term:
     height = log_density(x)
     if not height < mp.inf:
         raise PrecisionError(f"the log-density is {height} at x = {mp.nstr(x, 15)}, inside the support")
-    if height < -1e9 + min(0, -mp.mag(weight)):  # nothing, and too dear to exponentiate
+    if height < -1e9 - max(0, mp.mag(weight)):  # nothing, and too dear to exponentiate
         return [mp.zero]
     weight *= mp.exp(height)
     return [weight * value for value in g(x, height, level)]
@@ -135,22 +168,27 @@ def _walk(terms: Iterator[Term], centre: Term, sizes: Sizes, least: int, digits:
             return kept
         kept.append(term)
         so_far = [a + abs(b) for a, b in zip_longest(so_far, term, fillvalue=0)]
-        if len(kept) > least and abs(term[0]) <= negligible * so_far[0]:
-            if all(abs(value) <= negligible * size for value, size in zip(term, sizes(so_far), strict=False)):
-                return kept
-    raise PrecisionError("the tail does not die away: the integral or sum may not exist")
+        if len(kept) <= least or abs(term[0]) >= negligible * so_far[0]:
+            continue
+        if all(abs(value) <= negligible * size for value, size in zip(term, sizes(so_far), strict=False)):
+            return kept
+    raise PrecisionError(_ENDLESS)
 
 
 def _totals(terms: Sequence[Term], step: mpf, absolute: bool = False) -> list[mpf]:
     return [step * mp.fsum(column, absolute=absolute) for column in zip_longest(*terms, fillvalue=mp.zero)]
 
 
+def _limits(terms: Sequence[Term], step: mpf, sizes: Sizes, digits: int) -> list[mpf]:
+    return [ten_to(-digits) * size for size in sizes(_totals(terms, step, absolute=True))]
+
+
 def _without_noise(values: Sequence[mpf], limits: Sequence[mpf]) -> list[mpf]:
     return [value if abs(value) > limit else mp.zero for value, limit in zip(values, limits, strict=True)]
 
 
-def find_peak(log_density: LogDensity, support: Range, discrete: bool) -> Peak:
-    """The mode and width, in y, of a density that says nothing about where it lies."""
+def find_peak(log_density: LogDensity, support: Range, discrete: bool = False) -> Peak:
+    """The mode and width in y, or the mode of a discrete law, where a density says nothing of them."""
     low, high = support
     span = (low - 0.5, high + 0.5) if discrete else support
 

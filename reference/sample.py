@@ -38,9 +38,9 @@ class Sample:
     def mean(self) -> mpq:
         return mean(self.sorted)
 
-    def quantile(self, share: mpq) -> mpq:
-        position = share * (self.n - 1)
-        return (self.sorted[position // 1] + self.sorted[-(-position // 1)]) / 2
+    @cached_property
+    def median(self) -> mpq:
+        return (self.sorted[(self.n - 1) // 2] + self.sorted[self.n // 2]) / 2
 
     def spread(self, centre: mpq | None = None) -> mpf:
         """The root mean square about `centre` or the mean. It is for starting values, so never 0."""

@@ -25,12 +25,14 @@ class Search:
     start: Point
     ranges: Sequence[Range]
     theta: Callable[[Point], Point]
+    # What to maximise in place of the log-likelihood, where that is too flat: it has the same maximum.
+    objective: Callable[..., mpf] | None = None
 
 
 class Model(ABC):
     """A family of laws. All its methods compute at the ambient precision."""
 
-    parameters: dict[str, Range]
+    parameters: Mapping[str, Range]
     support: Range = REAL_LINE
     discrete = False
     # As its `concentration` parameter runs to an edge, the law closes in on its `centre` parameter.
@@ -43,7 +45,7 @@ class Model(ABC):
 
     @abstractmethod
     def starts(self, x: Sample, fixed: Fixed) -> Sequence[Point]:
-        """Rough estimates to climb from. Their entries for fixed parameters are ignored."""
+        """Rough estimates to climb from, best first. Their entries for fixed parameters are ignored."""
 
     def rivals(self, x: Sample, fixed: Fixed) -> Sequence[Point]:
         """Points near other local maxima, which even a search from a good start must try."""
@@ -68,7 +70,7 @@ class Model(ABC):
             known = {**fixed, **dict(zip(free, values, strict=True))}
             return [real(known[name]) for name in self.parameters]
 
-        begin = [real(value) for name, value in zip(self.parameters, start, strict=True) if name in free]
+        begin = [value for name, value in zip(self.parameters, start, strict=True) if name in free]
         return Search(begin, [self.parameters[name] for name in free], theta)
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:

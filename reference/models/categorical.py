@@ -5,9 +5,9 @@ from numbers import Integral
 from mpmath import mp, mpf
 
 from reference import inputs
-from reference.calculus import POSITIVE
+from reference.calculus import POSITIVE, Chart
 from reference.models.base import BuiltIn, Fixed, Search
-from reference.precision import Point, real
+from reference.precision import Point, real, reals
 from reference.sample import Sample
 from reference.status import Status
 from reference.xp import log
@@ -17,6 +17,7 @@ class Categorical(BuiltIn):
     """Observations 1 … k, with probabilities p1 … p{k-1} and the remainder."""
 
     discrete = True
+    k: int
 
     def __init__(self, k: int) -> None:
         if isinstance(k, bool) or not isinstance(k, Integral) or k < 2:
@@ -33,6 +34,10 @@ class Categorical(BuiltIn):
 
     def lengths(self, theta: Point) -> list[mpf]:
         return [mp.one]
+
+    def chart(self, theta: Point) -> Chart:
+        """No step may use up the last cell's probability."""
+        return Chart(reals(theta), self.parameters.values(), [mp.one, real(1 - sum(theta))])
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
         return [[mp.one / self.k] * (self.k - 1)]

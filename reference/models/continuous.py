@@ -1,12 +1,15 @@
 """The two-parameter families."""
 # ruff: noqa: RUF012
 
+from dataclasses import replace
+
+import numpy as np
 from gmpy2 import mpq
 from mpmath import exp, mp, mpf, pi, sqrt
 
 from reference.calculus import POSITIVE, REAL_LINE
-from reference.models.base import BuiltIn, Fixed
-from reference.precision import Point, real
+from reference.models.base import BuiltIn, Fixed, Search
+from reference.precision import Point, real, reals
 from reference.quadrature import Peak
 from reference.sample import Sample
 from reference.status import NoAnswer, Status
@@ -123,7 +126,19 @@ class Logistic(BuiltIn):
         return [(loc, 2 * scale)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
-        return [(x.quantile(mpq(1, 2)), x.spread(fixed.get("loc")) / 2)]
+        return [(x.median, x.spread(fixed.get("loc")) / 2)]
+
+    def search(self, x: Sample, fixed: Fixed, start: Point) -> Search:
+        """Between two middle observations many scales apart, Σ|z| is constant and swamps what is not."""
+        search, gap = super().search(x, fixed, start), x.sorted[x.n // 2] - x.sorted[(x.n - 1) // 2]
+        if set(fixed) != {"scale"} or gap < 100 * fixed["scale"]:
+            return search
+
+        def the_rest(loc: mpf) -> mpf:
+            distances = (abs(value - loc) / real(fixed["scale"]) for value in reals(x.sorted))
+            return -log(mp.fsum(mp.log1p(exp(-z)) for z in distances))
+
+        return replace(search, start=[x.median], objective=the_rest)
 
 
 class Cauchy(BuiltIn):
@@ -139,15 +154,27 @@ class Cauchy(BuiltIn):
         return [(loc, scale)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
-        loc = fixed.get("loc", x.quantile(mpq(1, 2)))
-        return [(loc, sorted(abs(value - loc) for value in x.sorted)[x.n // 2] or x.spread())]
+        loc = fixed.get("loc", x.median)
+        deviation = sorted(abs(value - loc) for value in x.sorted)[x.n // 2]
+        return self.rivals(x, fixed) or [(loc, deviation or x.spread())]
 
     def rivals(self, x: Sample, fixed: Fixed) -> list[Point]:
-        """With the scale fixed there may be a peak at each observation: these are the highest few."""
+        """With the scale fixed, a peak may lie within it of any observation. A scan finds the highest."""
         if set(fixed) != {"scale"}:
             return []
-        candidates = [(loc, real(fixed["scale"])) for loc in x.distinct()[:: 1 + len(x.counts) // 200]]
-        return [*sorted(candidates, key=lambda theta: -self.log_likelihood(x, theta))[:4]]
+        scale, spread = fixed["scale"], x.spread()
+        z = np.array([float(real(value - x.median) / spread) for value in x.sorted])
+        width, offsets = float(min(max(real(scale) / spread, 1e-300), 1e300)), np.linspace(-1, 1, 17)
+        scanned = []
+        for value, at in dict(zip(x.sorted, z, strict=True)).items():
+            depths = np.log(np.hypot(width, z - at - width * offsets[:, None])).sum(axis=1)
+            if abs(offset := offsets[depths.argmin()]) < 1:
+                scanned.append((depths.min(), value + scale * mpq(offset)))
+        best: list[mpq] = []
+        for _, loc in sorted(scanned):
+            if len(best) < 4 and all(abs(loc - other) > scale / 4 for other in best):
+                best.append(loc)
+        return [(loc, scale) for loc in best]
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
         super().require_maximum(x, fixed)

@@ -1,7 +1,9 @@
-"""The mixture of two normal laws. Its likelihood is unbounded, so a fit is the best interior local maximum."""
+"""Two mixed normal laws. The likelihood is unbounded, so a fit is the best interior local maximum."""
 # ruff: noqa: RUF012
 
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -39,26 +41,28 @@ class NormalMixture(BuiltIn):
         return [(mu1, sigma1), (mu2, sigma2)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
-        """Where EM leads, in floats, from splits of the data into two sides or into a middle and its flanks."""
+        """Where EM leads, in floats, from splits of the data into two sides, or a middle and its flanks.
+
+        With parameters fixed, it follows the free fit's peak, and takes another only with mu1 <= mu2.
+        """
         centre, spread = real(x.mean), x.spread()
         shifts, scales = (0, centre, centre, 0, 0), (1, spread, spread, spread, spread)
         z = np.array([float(real(value - x.mean) / spread) for value in x.sorted])
-        held = [
-            float((real(fixed[name]) - shift) / scale) if name in fixed else np.nan
-            for name, shift, scale in zip(self.parameters, shifts, scales, strict=True)
-        ]
         rank = (np.arange(x.n) + 0.5) / x.n
-        splits = [rank < cut for cut in (0.5, 0.25, 0.75, 0.1, 0.9)] + [abs(rank - 0.5) < 0.25]
+        sides = [rank < cut for cut in (0.5, 0.25, 0.75, 0.1, 0.9)] + [abs(rank - 0.5) < 0.25]
+        splits = [np.where(side, 0.99, 0.01) for side in sides]
+        ends = _best_first(_em(z, split, np.full(5, np.nan)) for split in splits)
         if fixed:
-            splits += [~split for split in splits]
-        found: dict[float, Floats] = {}
-        for split in splits:
-            height, theta = _em(z, np.where(split, 0.99, 0.01), np.array(held))
-            if np.isfinite(height) and all(abs(height - other) > 1e-4 for other in found):
-                found[height] = theta
+            given = zip(self.parameters, shifts, scales, strict=True)
+            held = np.array([float((real(fixed.get(name, mp.nan)) - a) / b) for name, a, b in given])
+            followed = [_em(z, end.share if end.is_ordered else 1 - end.share, held) for end in ends[:1]]
+            followed = _best_first(followed)
+            others = (_em(z, share, held) for split in splits for share in (split, 1 - split))
+            allowed = (end for end in others if end.is_ordered or not followed or _is_symmetric(fixed))
+            ends = _best_first([*followed, *allowed])
         return [
-            [shift + scale * mpf(value) for value, shift, scale in zip(theta, shifts, scales, strict=True)]
-            for _, theta in sorted(found.items(), key=lambda item: -item[0])
+            [a + b * mpf(value) for value, a, b in zip(end.theta, shifts, scales, strict=True)]
+            for end in ends
         ]
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
@@ -77,21 +81,39 @@ class NormalMixture(BuiltIn):
 
     def labelled(self, theta: Point, fixed: Fixed) -> Point:
         weight, mu1, mu2, sigma1, sigma2 = theta
-        swap_is_harmless = (
-            fixed.get("weight", 0.5) == 0.5
-            and fixed.get("mu1") == fixed.get("mu2")
-            and fixed.get("sigma1") == fixed.get("sigma2")
-        )
-        if mu1 > mu2 and swap_is_harmless:
+        if mu1 > mu2 and _is_symmetric(fixed):
             return [mp.fsub(1, weight, exact=True), mu2, mu1, sigma2, sigma1]
         return theta
 
 
-def _em(z: Floats, share: Floats, held: Floats) -> tuple[float, Floats]:
-    """The log-likelihood and parameters that EM reaches from the first component's `share` of each point.
+def _is_symmetric(fixed: Fixed) -> bool:
+    """Whether the components can change places without moving a fixed parameter."""
+    twins = (("mu1", "mu2"), ("sigma1", "sigma2"))
+    return bool(fixed.get("weight", 0.5) == 0.5) and all(fixed.get(a) == fixed.get(b) for a, b in twins)
 
-    `held` is NaN for the free parameters. The log-likelihood is NaN if a component collapses.
-    """
+
+class _End(NamedTuple):
+    """Where EM stopped. `share` is the first component's of each point; `height` is NaN after a collapse."""
+
+    height: float
+    theta: Floats
+    share: Floats
+
+    @property
+    def is_ordered(self) -> bool:
+        return bool(self.theta[1] <= self.theta[2])
+
+
+def _best_first(ends: Iterable[_End]) -> list[_End]:
+    distinct: list[_End] = []
+    for end in ends:
+        if np.isfinite(end.height) and all(abs(end.height - other.height) > 1e-4 for other in distinct):
+            distinct.append(end)
+    return sorted(distinct, key=lambda end: -end.height)
+
+
+def _em(z: Floats, share: Floats, held: Floats) -> _End:
+    """`held` has the values of the fixed parameters, and NaN for the free ones."""
     shares, height = np.array([share, 1 - share]), -np.inf
     with np.errstate(all="ignore"):
         for _ in range(500):
@@ -107,4 +129,4 @@ def _em(z: Floats, share: Floats, held: Floats) -> tuple[float, Floats]:
             shares, gain, height = np.exp(logs - total), total.sum() - height, total.sum()
             if not gain > 1e-9:
                 break
-    return height, np.array([weight, *mu, *sigma])
+    return _End(height, np.array([weight, *mu, *sigma]), shares[0])

@@ -9,7 +9,7 @@ from mpmath import mp, mpf
 from reference import quadrature, xp
 from reference.calculus import REAL_LINE, Chart, Range, is_bounded, possible_lengths
 from reference.models.base import Fixed, Model
-from reference.precision import Point, decades, reals, ten_to
+from reference.precision import Point, reals, ten_to
 from reference.quadrature import Peak
 from reference.sample import Sample
 
@@ -62,14 +62,13 @@ class Own(Model):
         return possible_lengths(theta, self.parameters.values())
 
     def peaks(self, *theta: mpf) -> list[Peak]:
-        with mp.extradps(2 * max(map(decades, theta))):
-            return [quadrature.find_peak(lambda x: self.log_density(x, *theta), self.support, self.discrete)]
+        return [quadrature.find_peak(lambda x: self.log_density(x, *theta), self.support)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
         return [self.start]
 
     def _require_full_precision(self) -> None:
-        """Over steps of 1e-12, a smooth function's sixth difference is 1e-72, and a float's rounding 1e-16."""
+        """Over steps of 1e-12, a smooth function's sixth difference is 1e-72, and float noise 1e-16."""
         x = inside(self.support)
         ranges = [self.support, *self.parameters.values()]
         if self.discrete:

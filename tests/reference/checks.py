@@ -1,0 +1,27 @@
+"""Comparing to a stated number of digits."""
+
+from decimal import Decimal
+
+from mpmath import mp
+
+
+def flat(value):
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [leaf for item in value for leaf in flat(item)] if isinstance(value, list | tuple) else [value]
+
+
+def assert_digits(got, expected, digits):
+    """Every entry is right to `digits`, relative to itself: an expected 0 must be exactly 0."""
+    __tracebackhide__ = True
+    with mp.workdps(digits + 20):
+        for a, b in zip(flat(got), flat(expected), strict=True):
+            a, b = mp.mpf(a), mp.mpf(b)
+            assert abs(a - b) <= mp.mpf(10) ** -digits * abs(b), f"{a} is not {b} to {digits} digits"
+
+
+def assert_printed(got, printed):
+    """`got` rounds to the figure as it was printed."""
+    __tracebackhide__ = True
+    with mp.workdps(80):
+        half_unit = mp.mpf(10) ** Decimal(printed).as_tuple().exponent / 2
+        assert abs(mp.mpf(got) - mp.mpf(printed)) <= half_unit, f"{got} does not round to {printed}"

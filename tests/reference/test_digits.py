@@ -1,0 +1,193 @@
+"""Searches and differences give the digits asked for, by closed forms and estimating equations."""
+
+import pickle
+
+import numpy as np
+import pytest
+from gmpy2 import mpq
+from mpmath import mp, mpf
+
+import reference
+from reference import Categorical, Cauchy, Gamma, GammaMean, Logistic, Normal, NormalMixture, Weibull, tails
+from reference.calculus import gradient, hessian
+from reference.maximiser import maximise
+from tests.reference.checks import assert_digits
+
+X = np.array([0.8, 2.9, 7.4, 3.3, 1.7, 5.125])
+SAMPLES = {"plain": X, "huge": X * 1e200, "tiny": X * 1e-200, "stamps": X + 1.7e15, "wide": X**60}
+every_sample = pytest.mark.parametrize("x", SAMPLES.values(), ids=SAMPLES)
+
+
+def mean(values):
+    values = list(values)
+    return mp.fsum(values) / len(values)
+
+
+@every_sample
+@pytest.mark.parametrize("digits", [15, 200])
+def test_normal(x, digits):
+    fit = reference.fit(Normal(), x, digits=digits)
+    interval = reference.profile_interval(Normal(), x, "mu", level="0.9", digits=digits)
+    test = reference.lr_test(Normal(), x, {"mu": x[0]}, digits=digits)
+    with mp.workdps(digits + 50):
+        n, mu = len(x), mean(map(mpf, x))
+        sigma = mp.sqrt(mean((mpf(value) - mu) ** 2 for value in x))
+        half = sigma * mp.sqrt(mp.expm1(2 * mp.erfinv(mpf("0.9")) ** 2 / n))
+        lr = n * mp.log1p(((mu - x[0]) / sigma) ** 2)
+        assert_digits([fit.theta, interval.low, interval.high], [mu, sigma, mu - half, mu + half], digits)
+        assert_digits(fit.log_likelihood, -n * (mp.log(2 * mp.pi * sigma**2) + 1) / 2, digits)
+        assert_digits([test.statistic, test.pvalue], [lr, mp.erfc(mp.sqrt(lr / 2))], digits)
+
+
+@every_sample
+def test_gamma(x):
+    fit, wald = reference.fit(Gamma(), x, digits=25), reference.wald_test(Gamma(), x, {"shape": 2}, digits=25)
+    with mp.workdps(120):
+        n, centre = len(x), mean(map(mpf, x))
+        gap = mp.log(centre) - mean(map(mp.log, x))
+        a = mp.exp(mp.findroot(lambda u: (u - mp.digamma(mp.exp(u))) / gap - 1, mp.log(fit.theta[0])))
+        b, det = centre / a, n * (a * mp.psi(1, a) - 1)
+        assert_digits(fit.theta, [a, b], 25)
+        assert_digits(fit.covariance, [a / det, -b / det, -b / det, b**2 * mp.psi(1, a) / det], 25)
+        assert_digits([fit.stderr[0], wald.statistic], [mp.sqrt(a / det), (a - 2) ** 2 * det / a], 25)
+        assert_digits(reference.fit(GammaMean(), x, digits=25).theta, [a, centre], 25)
+
+
+@every_sample
+def test_weibull(x):
+    shape, scale = reference.fit(Weibull(), x, digits=60).theta
+    with mp.workdps(80):
+        logs = [shape * mp.log(value / scale) for value in map(mpf, x)]
+        assert_digits([mean(map(mp.exp, logs)), mean(z * mp.expm1(z) for z in logs)], [1, 1], 40)
+
+
+@every_sample
+@pytest.mark.parametrize(
+    ("model", "psi"), [(Logistic(), lambda z: mp.tanh(z / 2)), (Cauchy(), lambda z: 2 * z / (1 + z**2))]
+)
+def test_location_and_scale(x, model, psi):
+    loc, scale = reference.fit(model, x, digits=60).theta
+    with mp.workdps(80):
+        z = [(value - loc) / scale for value in map(mpf, x)]
+        assert_digits([1 + mean(map(psi, z)), mean(each * psi(each) for each in z)], [1, 1], 40)
+
+
+@pytest.mark.parametrize("model", [Gamma(), Weibull(), Logistic()])
+def test_a_distant_start(model):
+    assert_digits(
+        reference.fit(model, X, start=(1e6, 1e-9), digits=20).theta, reference.fit(model, X).theta, 20
+    )
+
+
+def test_a_logistic_location_on_a_plateau():
+    with mp.workdps(70):
+        scale = mpf(2) ** -12
+        expected = 2 + scale * mp.log(2) / 2  # two observations pull from below, one from above
+    assert_digits(reference.fit(Logistic(), [1, 1, 3, 9], fixed={"scale": scale}).theta[0], expected, 50)
+
+
+def test_a_cauchy_location_takes_the_highest_peak():
+    loc = reference.fit(Cauchy(), [-9, -6, -3, 0, 3, 20, 20.1, 20.2], fixed={"scale": 0.1}).theta[0]
+    assert 20 < loc < 20.2
+
+
+def test_zeros_are_exact_and_small_values_are_not_zeros():
+    assert reference.fit(Logistic(), [-3, -1, 1, 3]).theta[0] == 0
+    assert list(reference.score(Normal(), [-1, 1], (0, 1))) == [0, 0]
+    for test in reference.lr_test, reference.wald_test:
+        result = test(Normal(), [1, 3], {"mu": 2}, digits=20)
+        assert (result.statistic, result.pvalue, result.log_pvalue) == (0, 1, 0)
+    assert reference.fit(Normal(), [1e200, -1e200, 3]).theta[0] == 1
+    assert reference.fit(Normal(), [1, 2, 6], fixed={"sigma": 1e100}).theta[0] == 3
+    assert_digits(reference.fit(Logistic(), [1, 2, 6], fixed={"scale": 1e100}).theta[0], 3, 50)
+    for x in 1e-200, 1e200:
+        assert_digits(reference.score(Normal(), [x], (0, 1))[0], x, 50)
+    with mp.workdps(70):
+        assert_digits(
+            reference.observed_information(Logistic(), [300], (0, 1))[0, 0], mp.sech(150) ** 2 / 2, 50
+        )
+
+
+def test_a_pvalue_keeps_its_digits_under_a_large_statistic():
+    for test in reference.lr_test, reference.wald_test:
+        result = test(Normal(), [-1, 1], {"mu": "1000000.1", "sigma": 1}, digits=20)
+        with mp.workdps(60):
+            assert_digits(result.pvalue, mp.exp(-(mpf("1000000.1") ** 2)), 20)
+    far = reference.lr_test(Normal(), [-1, 1], {"mu": 10**20, "sigma": 1})
+    assert (far.pvalue, far.log_pvalue) == (0, -(10**40))
+
+
+@pytest.mark.parametrize("t", ["1e-30", "0.7", "3", "40", "1e30"])
+def test_tails(t):
+    with mp.workdps(40):
+        found = [tails.log_t_tail(mpq(t) ** 2, df) for df in (1, 2)]
+        found += [tails.log_chi2_tail(mpf(t) ** 2, df) for df in (1, 4)]
+    with mp.workdps(200):
+        t = mpf(t)
+        student = [mp.log(2 / mp.pi * mp.acot(t)), mp.log1p(-t / mp.sqrt(2 + t**2))]
+        assert_digits(found, [*student, mp.log(mp.erfc(t / mp.sqrt(2))), mp.log1p(t**2 / 2) - t**2 / 2], 38)
+
+
+def test_categorical():
+    x = [1, 1, 1, 2, 3, 3, 4, 4]
+    assert list(reference.fit(Categorical(4), x).theta) == [3 / 8, 1 / 8, 2 / 8]
+    held = reference.fit(Categorical(4), x, fixed={"p1": 0.375})
+    assert list(held.theta) == [3 / 8, 1 / 8, 2 / 8]
+    assert_digits(held.covariance[:, 1], [0, mpq(1, 80), mpq(-1, 160)], 50)
+
+
+def test_a_mixtures_labels():
+    x = [-1.3, -0.6, -0.1, 0.2, 0.8, 1.1, 4.2, 4.9, 5.3, 6.1]
+    free = reference.fit(NormalMixture(), x, start=(0.4, 5, 0, 1, 1), digits=15).theta
+    assert free[1] < free[2]
+    held = reference.fit(NormalMixture(), x, fixed={"mu1": free[2]}, start=(0.4, 5, 0, 1, 1), digits=15).theta
+    assert_digits([held[2], held[3], held[4]], [free[1], free[4], free[3]], 14)
+
+
+def test_matrices_are_exact():
+    hilbert = [[mpq(1, j + k + 1) * mpq(10) ** (100 * (j + k)) for k in range(3)] for j in range(3)]
+    assert_digits(reference.schur_complement(hilbert, 1), [mpq(1, 9)], 50)
+    assert_digits(reference.block_inverse(hilbert, 2)[0, :], [9, "-36e-100", "30e-200"], 50)
+    assert list(reference.nuisance_cost(hilbert)) == [9, 64, 36]
+    assert reference.delta_variance([1, 10**100, 0], hilbert, 3) == 43
+    assert_digits(reference.regression_covariance([0, 1, 2], 6), [5, -3, -3, 3], 50)
+
+
+def test_any_function_can_be_differentiated_and_maximised():
+    with mp.workdps(40):
+        a, b = mpf(2) / 3, mpf("1e-30")
+        assert_digits(gradient(lambda a, b: mp.sin(a) / b, (a, b)), [mp.cos(a) / b, -mp.sin(a) / b**2], 39)
+        assert_digits(hessian(lambda a, b: a * mp.log(b), (a, b)), [0, 1 / b, 1 / b, -a / b**2], 39)
+        # It starts on a saddle.
+        top = maximise(
+            lambda u, p: u**2 - u**4 + mp.log(p * (1 - p) ** 2), (0, "0.3"), [(-mp.inf, mp.inf), (0, 1)]
+        )
+        assert_digits([abs(top[0]), top[1]], [mp.sqrt(0.5), mpf(1) / 3], 39)
+        with pytest.raises(ArithmeticError, match="no strict maximum"):
+            maximise(lambda v: -1 / v, [1], [(0, mp.inf)])
+
+
+def test_the_callers_precision_is_neither_used_nor_changed():
+    def everything(x):
+        fit, line = reference.fit(Gamma(), x, digits=18), reference.regression(x, x[::-1], digits=18)
+        interval = reference.profile_interval(Gamma(), x, "scale", digits=18)
+        tests = [
+            test(Gamma(), x, {"shape": "0.3"}, digits=18) for test in (reference.lr_test, reference.wald_test)
+        ]
+        results = [fit.theta, fit.stderr, interval.low, interval.high, line.pvalue, line.predict("0.1")]
+        results += [reference.observed_information(Gamma(), x, ["0.3", "0.7"], digits=18)]
+        return [*results, *(test.pvalue for test in tests), reference.t_test(x, digits=18).lr]
+
+    found = []
+    for dps, nudge in (3, "0"), (300, "1"):  # the nudge keeps the second round out of the caches
+        with mp.workdps(dps):
+            found.append(everything(["0.8", "2.9", "7.4" + "0" * 40 + nudge]))
+            assert mp.dps == dps
+    assert_digits(*found, 18)
+
+
+def test_results_are_frozen_and_can_be_sent_to_another_process():
+    fit = reference.fit(Normal(), [1, 3], digits=15)
+    with pytest.raises(AttributeError):
+        fit.status = 1
+    assert_digits(pickle.loads(pickle.dumps(fit)).covariance, [0.5, 0, 0, 0.25], 15)

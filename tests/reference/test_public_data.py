@@ -1,0 +1,128 @@
+"""Certified, published and independently computed figures for public data."""
+
+import csv
+import re
+
+import pytest
+from mpmath import mp
+
+import fast
+import reference
+from tests.reference.checks import assert_digits, assert_printed
+
+through_both = pytest.mark.parametrize("package", [reference, fast], ids=["reference", "fast"])
+
+
+def columns(shared, name, package):
+    """Decimal text for `reference`, floats for `fast`."""
+    rows = list(csv.DictReader((shared / "data" / name).read_text().splitlines()))
+    read = str if package is reference else float
+    return {column: [read(row[column]) for row in rows] for column in rows[0]}
+
+
+def assert_computed(package, got, expected):
+    """The figures have 17 digits. `fast` promises 10 for the mixture, from data rounded to float."""
+    if package is reference:
+        for value, figure in zip(got, expected, strict=True):
+            assert_printed(value, figure)
+    else:
+        assert_digits(got, expected, 10)
+
+
+def nist(shared, name):
+    text = (shared / "data/nist" / name).read_text()
+    data = text.rpartition("#" if text.startswith("#") else "Data:")[2].splitlines()[1:]
+    return text, [line.split() for line in data if re.match(r"\s*-?[\d.]", line)]
+
+
+@pytest.mark.parametrize(
+    "name", ["Lew", "Lottery", "Mavro", "Michelso", "NumAcc1", "NumAcc2", "NumAcc3", "NumAcc4", "PiDigits"]
+)
+def test_nist_means_and_deviations(shared, name):
+    text, rows = nist(shared, f"{name}.txt")
+    mean, sd = re.findall(r"^(?:mean|standardDeviation|Sample [MS]).*[:=]\s*(\S+)\s*$", text, re.MULTILINE)
+    x = [value for (value,) in rows]
+    mu, sigma2 = reference.fit(reference.NormalVariance(), x).theta
+    with mp.workdps(50):
+        s = mp.sqrt(sigma2 * len(x) / (len(x) - 1))
+        if name.startswith("NumAcc"):  # certified as exact
+            assert_digits([mu, s], [mean, sd], 49)
+        assert_printed(mu, mean)
+        assert_printed(s, sd)
+        assert_digits(reference.t_test(x).statistic, mu / s * mp.sqrt(len(x)), 48)
+
+
+def test_nist_regression(shared):
+    y, x = zip(*nist(shared, "Norris.dat")[1], strict=True)
+    line = reference.regression(x, y)
+    assert_printed(line.intercept, "-0.262323073774029")
+    assert_printed(line.slope, "1.00211681802045")
+    assert_printed(line.intercept_stderr, "0.232818234301152")
+    assert_printed(line.slope_stderr, "0.429796848199937E-03")
+    assert_printed(line.sigma2_unbiased, "0.782864662630069")
+    assert_printed(mp.fmul(line.sigma2_mle, 36, exact=True), "26.6173985294224")
+
+
+def test_nist_two_groups(shared):
+    rows = nist(shared, "AtmWtAg.dat")[1]
+    t = reference.two_sample_t_test(*([value for group, value in rows if group == g] for g in "12")).statistic
+    assert_printed(mp.fmul(t, t, exact=True), "1.59467335677930E+01")
+
+
+@through_both
+def test_students_sleep_data(shared, package):
+    extra = columns(shared, "sleep.csv", fast)["extra"]
+    first, second = extra[:10], extra[10:]
+    paired = package.t_test([a - b for a, b in zip(first, second, strict=True)])
+    pooled = package.two_sample_t_test(first, second)
+    assert_printed(paired.statistic, "-4.0621")
+    assert_printed(paired.pvalue, "0.002833")
+    assert_printed(pooled.statistic, "-1.861")
+    assert_printed(pooled.pvalue, "0.07919")
+
+
+@through_both
+@pytest.mark.parametrize("k", "1234")
+def test_anscombes_lines(shared, package, k):
+    data = columns(shared, "anscombe.csv", package)
+    line = package.regression(data[f"x{k}"], data[f"y{k}"])
+    assert_printed(line.intercept, "3.00")
+    assert_printed(line.slope, "0.500")
+
+
+@through_both
+def test_published_interval_for_a_gamma_mean(shared, package):
+    x = columns(shared, "tccb_reference.csv", package)["TcCB"]
+    # EnvStats stops its root search at about 1e-7.
+    assert_digits(package.profile_interval(package.GammaMean(), x, "mean", level=0.8).high, "0.6527009", 6)
+
+
+@through_both
+@pytest.mark.parametrize(
+    ("file", "column", "figures"),
+    [
+        ("tccb_reference.csv", "TcCB", ["4.8659316490197787", "3.2090282874865357", "7.0339584619719627"]),
+        ("aircondit.csv", "hours", ["0.70649317480428854", "0.33430148113524367", "1.3169810177240283"]),
+    ],
+)
+def test_gamma_shapes(shared, package, file, column, figures):
+    x, level = columns(shared, file, package)[column], "0.95" if package is reference else 0.95
+    interval = package.profile_interval(package.Gamma(), x, "shape", level=level)
+    assert_computed(package, [package.fit(package.Gamma(), x).theta[0], interval.low, interval.high], figures)
+
+
+@through_both
+def test_pearsons_crabs(shared, package):
+    rows = [line.split() for line in (shared / "data/pearson.txt").read_text().splitlines()[1:]]
+    x = [ratio.replace("Inf", "0.6955") for ratio, count in rows for _ in range(int(count))]
+    fit = package.fit(package.NormalMixture(), x if package is reference else list(map(float, x)))
+    weight_and_means = ["0.43274399570270898", "0.63374076683983004", "0.65657919087064964"]
+    sigmas = ["0.018311180752689528", "0.012618887912604518"]
+    assert_computed(
+        package, [*fit.theta, fit.log_likelihood], [*weight_and_means, *sigmas, "2567.5788989871330"]
+    )
+    # MixtureInf's published fit is penalised, so it lies nearby and a little lower.
+    assert 0 < fit.log_likelihood - 2567.577 < 0.003
+    assert_printed(fit.theta[1], "0.634")
+    assert_printed(fit.theta[2], "0.657")
+    assert abs(fit.theta[0] - 0.441) < 0.01
