@@ -3,8 +3,10 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +19,7 @@ Kernel = Callable[..., Sequence[NDArray[Any]]]
 Operand = tuple[NDArray[Any], int]
 Result = TypeVar("Result")
 
-_this_thread = threading.local()
+_alone = ContextVar("alone", default=False)
 
 # glibc hands freed memory back to the system, and faults it in again for the next block, until it has once
 # seen a larger array freed. These pages are never touched. Without this, temporaries cost five times as much.
@@ -102,6 +104,16 @@ def batch_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
         raise ValueError(f"the batch shapes {listed} do not broadcast together") from None
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Within this, the calling thread starts no others: for callers that are workers themselves."""
+    token = _alone.set(True)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
+
+
 def thread_count() -> int:
     setting = os.environ.get("WILKS_THREADS")
     if not setting:
@@ -120,7 +132,7 @@ def _quietly(kernel: Callable[..., Result], arguments: list[NDArray[Any]]) -> Re
 def _reader(array: NDArray[Any], core: int, batch: tuple[int, ...]) -> Callable[[int, int], NDArray[Any]]:
     """A function giving rows start to stop of the broadcast array, which copies no more than those."""
     row = array.shape[array.ndim - core :]
-    if array.size == math.prod(row) and math.prod(batch):
+    if array.size == math.prod(row) and 0 not in batch:
         shared = array.reshape(1, *row)
         return lambda start, stop: shared
     whole = array if array.shape == batch + row else np.broadcast_to(array, batch + row)
@@ -133,8 +145,7 @@ def _reader(array: NDArray[Any], core: int, batch: tuple[int, ...]) -> Callable[
 
 def _spread(task: Callable[[int], None], starts: range) -> None:
     """Run every task. Threads live for one call, so that a fork finds no pool in a bad state."""
-    alone = len(starts) < 4 or getattr(_this_thread, "is_sharing", False)  # a nested call adds no threads
-    helpers = 0 if alone else min(thread_count(), len(starts) // 2) - 1
+    helpers = 0 if len(starts) < 4 or _alone.get() else min(thread_count(), len(starts) // 2) - 1
     if not helpers:
         for start in starts:
             task(start)
@@ -142,12 +153,11 @@ def _spread(task: Callable[[int], None], starts: range) -> None:
     queue = iter(starts)
 
     def work() -> None:
-        _this_thread.is_sharing = True
         try:
-            for start in queue:
-                task(start)
+            with one_thread():
+                for start in queue:
+                    task(start)
         finally:
-            _this_thread.is_sharing = False
             for _ in queue:  # after an error or Ctrl-C, leave the other threads nothing to take
                 pass
 

@@ -99,10 +99,14 @@ class Regression:
         batch_shape(np.shape(self.slope), x.shape[:-1])
         line = self.intercept, self._height, self._rise, self._spread.mean_x, self._spread.x_unit
         intercept, height, rise, mean_x, x_unit = (part[..., None] if x.ndim else part for part in line)
-        from_zero, from_mean = x.astype(np.float64), deviations(x, np.ldexp(mean_x, x_unit))
-        central = np.abs(from_mean) < np.abs(from_zero)
-        step = np.ldexp(np.where(central, from_mean, from_zero), -x_unit)
-        return np.where(central, height, intercept) + rise * step
+        # Start from the lower of the two known heights: the other is then reached without cancellation.
+        central = np.abs(height) < np.abs(intercept)
+        step = deviations(x, np.where(central, np.ldexp(mean_x, x_unit), 0))
+        if np.any(x_unit):
+            step = np.ldexp(step, -x_unit)
+        step *= rise
+        step += np.where(central, height, intercept)
+        return step
 
 
 def regression(x: ArrayLike, y: ArrayLike) -> Regression:
@@ -171,14 +175,11 @@ def _covariance(n: int, df: int, mean_x: Any, sxx: Any, rss: Any, x_unit: Any, s
 
 
 def _sums(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Floats, ...]:
-    if line:
-        centre, height, slope = line
-        x = deviations(x, centre)
-        y = deviations(y, height)
-        rise = slope * x
+    """`line` is what to take off first: x's centre, y's height there and the slope, as far as known."""
+    x, y = deviations(x, *line[:1]), deviations(y, *line[1:2])
+    if len(line) == 3:
+        rise = line[2] * x
         y = np.subtract(y, rise, out=y if len(y) >= len(rise) else rise)
-    else:
-        x, y = deviations(x), deviations(y)
     # Σy² goes first: its routine draws the block into the cache fastest.
     return dot(y, y), dot(x, x), dot(x, y), total(y), total(x)
 
@@ -186,6 +187,8 @@ def _sums(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Floats, ...]
 def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any, Any]:
     """Least squares from raw sums or, given an earlier pass's line, on the residuals from that line."""
     n = x.shape[-1]
+    if len(x) == 1 < len(y) and not line:  # one design for many rows is centred for nothing
+        line = (np.mean(x, dtype=np.float64),)
     sum_yy, sum_xx, sum_xy, sum_y, sum_x = row_sums(_sums, [x, y], *line)
     mean_x, height = sum_x / n, sum_y / n
     sxx, sxy, syy = sum_xx - sum_x * mean_x, sum_xy - sum_y * mean_x, sum_yy - sum_y * height
@@ -196,14 +199,13 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Floats) -> tuple[Any, Any,
     # coefficient, against √(df) standard errors.
     sxx_loss, rss_loss = sum_xx / sxx, (sum_yy + slope * slope * sum_xx) / rss
     coefficient_loss = sxx_loss * rss_loss
-    if line:
-        old_centre, old_height, old_slope = line
-        removed = old_slope * old_slope * sum_xx / rss
+    if len(line) == 3:
+        removed = line[2] * line[2] * sum_xx / rss
         rss_loss, coefficient_loss = rss_loss + np.sqrt(removed), coefficient_loss + removed
-        centre = np.float64(old_centre + mean_x)  # rounded: the height is that at this very float
-        slope = slope + old_slope
-        height = old_height + (height + old_slope * mean_x + slope * (centre - old_centre - mean_x))
-        mean_x = centre
+        height, slope = line[1] + (height + line[2] * mean_x), slope + line[2]
+    if line:
+        centre = np.float64(line[0] + mean_x)  # rounded, so move the height to this very float
+        height, mean_x = height + slope * (centre - line[0] - mean_x), centre
     intercept = height - slope * mean_x
 
     # Each coefficient's t²/df: one that is far from zero may be off by more standard errors.

@@ -18,27 +18,28 @@ from fast.inputs import Floats, everywhere, first, numeric, place, real, require
 _ASYMMETRY = 1e-10  # of √(I_jj I_kk)
 _LEAST_PIVOT = 2.0**-50  # of I_jj: anything smaller is rounding noise
 _BLOCK = 2**17
+_MOST_SMALL = 30  # parameters
 
 
 class _Refused(Exception):
     """A block holds a matrix that is not an information matrix."""
 
 
-def schur_complement(info: ArrayLike, r: int) -> Floats:
+def schur_complement(info: ArrayLike, r: int) -> Any:
     """S = I₁₁ - I₁₂ I₂₂⁻¹ I₂₁, the information left about the first `r` parameters."""
     info = _square(info)
     r = _block_size(r, info)
     return _apply(lambda matrix, factor: matrix[:r, :r] - _gram(factor[:r, r:]), info)
 
 
-def block_inverse(info: ArrayLike, r: int) -> Floats:
+def block_inverse(info: ArrayLike, r: int) -> Any:
     """The whole of I⁻¹, whose leading `r` × `r` block is S⁻¹."""
     info = _square(info)
     _block_size(r, info)
     return _apply(lambda _, factor: _gram(_inverse(factor).swapaxes(0, 1)), info)
 
 
-def nuisance_cost(info: ArrayLike) -> Floats:
+def nuisance_cost(info: ArrayLike) -> Any:
     """I_jj (I⁻¹)_jj: how many times each parameter's variance grows when the others are unknown."""
 
     def cost(matrix: Floats, factor: Floats) -> Any:
@@ -59,7 +60,7 @@ def delta_variance(gradient: ArrayLike, info: ArrayLike, n: ArrayLike) -> Any:
     require(n > 0, n, "n", "be positive")
 
     def variance(_: Floats, factor: Floats, gradient: Floats, n: Floats) -> Any:
-        whitened = np.einsum("kj...,j...->k...", _inverse(factor), gradient) / np.sqrt(n)
+        whitened = _solve(factor, gradient) / np.sqrt(n)
         return np.einsum("k...,k...->...", whitened, whitened)
 
     return _apply(variance, info, (gradient, 1), (n, 0))
@@ -95,7 +96,7 @@ def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Fl
 
     def kernel(*block: NDArray[Any]) -> list[Floats]:
         rows = max(map(len, block))
-        if rows < info.shape[-1] and all(map(len, block)):
+        if (rows < info.shape[-1] or info.shape[-1] > _MOST_SMALL) and all(map(len, block)):
             return [np.array([checked(*[x[i % len(x)] for x in block]) for i in range(rows)])]
         return [_batch_first(checked(*map(_batch_last, block)))]
 
@@ -110,7 +111,7 @@ def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Fl
 
 
 def _fault(info: NDArray[Any]) -> str:
-    def kernel(block: NDArray[Any]) -> list[NDArray[np.bool_]]:
+    def kernel(block: NDArray[Any]) -> list[Any]:
         matrix, symmetric = _symmetrised(_batch_last(block))
         symmetric = np.broadcast_to(symmetric, matrix.shape)
         return [_batch_first(symmetric), _definite(matrix, _cholesky(matrix)).all(axis=0)]
@@ -171,6 +172,17 @@ def _inverse(factor: Floats) -> Any:
         known = np.einsum("kb,kib->ib", factor[j, j + 1 :], inverse[j + 1 :, j + 1 :])
         np.multiply(known, -inverse[j, j], out=inverse[j, j + 1 :])
     return inverse
+
+
+def _solve(factor: Floats, vector: Floats) -> Any:
+    if factor.ndim == 2:
+        return lapack.dtrtrs(factor, vector)[0]
+    solution = np.empty(np.broadcast_shapes(factor.shape[1:], vector.shape))
+    for j in reversed(range(len(factor))):
+        solution[j] = (vector[j] - np.einsum("kb,kb->b", factor[j, j + 1 :], solution[j + 1 :])) / factor[
+            j, j
+        ]
+    return solution
 
 
 def _gram(a: Floats) -> Any:

@@ -17,7 +17,8 @@ from fast.tails import MOST_VALUES
 # A pass takes the operands and the last pass's guess. It gives the fields, the rows it trusts, and its guess.
 Pass = Callable[..., tuple[Sequence[Any], Any, Sequence[Any]]]
 
-_PILOT = 16  # rows
+_PILOT_ROWS = 16
+_PILOT_LENGTH = 2048
 
 
 def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: Operand) -> tuple[Any, ...]:
@@ -26,8 +27,8 @@ def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: 
     No pass trusts a row with a NaN or an infinity, so only the last looks for them: it raises `NotFinite`.
     """
     batched = [x for x, core in operands.values() if core and x.size > x.shape[-1]]
-    if len(passes) > 1 and any(x.size >= 64 * _PILOT * x.shape[-1] for x in batched):
-        passes = [*_pilot(passes[0], first_rows(_PILOT, *operands.values())), *passes]
+    if len(passes) > 1 and (excerpt := _excerpt(list(operands.values()), batched)):
+        passes = [*_pilot(passes[0], excerpt), *passes]
 
     def kernel(*block: Any) -> Sequence[Any]:
         fields = _settle(passes, block)
@@ -44,12 +45,22 @@ def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: 
     raise ValueError("the input must lie within the range of float64")
 
 
+def _excerpt(operands: list[Operand], batched: list[Any]) -> list[Any]:
+    """A few rows of a large batch, or a few observations of one long sample. Of a small job, nothing."""
+    if batched:
+        large = any(x.size >= 64 * _PILOT_ROWS * x.shape[-1] for x in batched)
+        return first_rows(_PILOT_ROWS, *operands) if large else []
+    if operands[0][0].size < 512 * _PILOT_LENGTH or any(x.ndim > core for x, core in operands):
+        return []
+    return [x[None, :: max(1, len(x) // _PILOT_LENGTH)] if core else x[None] for x, core in operands]
+
+
 @np.errstate(all="ignore")
 def _pilot(first: Pass, rows: Sequence[Any]) -> list[Pass]:
     """A pass that starts every row from the first row's guess, if that serves much better than no guess.
 
-    A simulation's samples lie around one mean or line, so this saves reading them twice. Each row still
-    answers to its own error bound.
+    A simulation's samples, or a long sample's parts, lie around one mean or line, so this saves reading
+    them twice. Each row still answers to its own error bound.
     """
     _, trusted, guess = first(*rows)
     if trusted.all():

@@ -2,6 +2,9 @@
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import IntEnum
 from typing import Any
 
@@ -38,6 +41,19 @@ _REASONS = {
     Status.NOT_CONVERGED: "the search did not converge",
 }
 
+_collected: ContextVar[list[Any] | None] = ContextVar("collected", default=None)
+
+
+@contextmanager
+def collecting() -> Iterator[list[Any]]:
+    """Within this, the calling thread's calls add to a list the statuses that they would have warned of."""
+    statuses: list[Any] = []
+    token = _collected.set(statuses)
+    try:
+        yield statuses
+    finally:
+        _collected.reset(token)
+
 
 def public(status: Any) -> Statuses:
     """A status as results hold it: a `Status` for one sample, the array for a batch."""
@@ -47,6 +63,9 @@ def public(status: Any) -> Statuses:
 def warn_once(*statuses: Any) -> None:
     """Give the call's one warning if a status is not OK. An interval passes both of its sides."""
     if not any(status.any() if isinstance(status, np.ndarray) else status for status in statuses):
+        return
+    if (collected := _collected.get()) is not None:
+        collected.extend(statuses)
         return
     reasons = []
     for code, reason in _REASONS.items():

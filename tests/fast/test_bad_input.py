@@ -13,6 +13,7 @@ import pytest
 
 import fast
 from fast import Status
+from fast.status import collecting
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -156,6 +157,14 @@ def test_one_warning_names_every_reason_and_the_callers_line():
     assert line.status.dtype == np.int8
     assert line.status.tolist() == [Status.OK, Status.CONSTANT_X, Status.PERFECT_FIT, Status.PERFECT_FIT]
     assert np.isnan(line.slope).tolist() == [False, True, False, False]
+
+
+def test_statuses_can_be_collected_in_place_of_the_warning():
+    with collecting() as statuses:
+        fast.t_test([GOOD, [5, 5, 5]])
+    assert np.array_equal(statuses, [[Status.OK, Status.CONSTANT_SAMPLE]])
+    with pytest.warns(fast.NoAnswerWarning):
+        fast.t_test([5, 5, 5])
 
 
 def test_one_sample_gives_scalars_and_a_status():

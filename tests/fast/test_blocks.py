@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import fast
-from fast.blocks import map_rows, thread_count
+from fast.blocks import map_rows, one_thread, thread_count
 
 
 @pytest.mark.parametrize("block", [1, 40, 10**6])
@@ -40,6 +40,13 @@ def test_the_environment_sets_the_threads_and_nesting_adds_none(monkeypatch, thr
 
     map_rows(lambda x: map_rows(inner, (x, 0), block=1), (np.zeros(200), 0), block=10)
     assert len(seen) == threads
+
+
+def test_a_worker_can_keep_to_its_own_thread(monkeypatch):
+    monkeypatch.setenv("WILKS_THREADS", "3")
+    with one_thread():
+        (counts,) = map_rows(lambda _: [np.int64(threading.active_count())], (np.zeros(50), 0), block=1)
+    assert set(counts) == {threading.active_count()}
 
 
 @pytest.mark.parametrize("setting", ["0", "-1", "two"])

@@ -113,7 +113,7 @@ def test_long_samples_whose_rounding_errors_repeat(period, offset):
     rng = np.random.default_rng(period)
     x = offset + rng.normal(size=2 * period)
     y = 2 * x + rng.normal(size=2 * period)
-    copies = 10**6 // len(x)
+    copies = 1_100_000 // len(x)
     shrink = mp.sqrt(mp.mpf(len(x) - 2) / (copies * len(x) - 2))
 
     exact, line = reference.regression(x, y), fast.regression(np.tile(x, copies), np.tile(y, copies))
