@@ -46,7 +46,7 @@ def information(model: Any, theta: ArrayLike) -> Any:
 def sample(
     model: Any, theta: ArrayLike, size: int | Sequence[int], *, rng: np.random.Generator | int
 ) -> NDArray[Any]:
-    """Draws of shape `size`, whose last axis is a sample. A batch of `theta` broadcasts against the others."""
+    """Draws of shape `size`, whose last axis is a sample. A batch of `theta` broadcasts on the others."""
     model = as_model(model)
     theta, shape = read_theta(model, theta), _shape(size)
     if theta.ndim > 1:

@@ -19,7 +19,7 @@ _STEPS = 150
 
 @dataclass(frozen=True)
 class Interval:
-    """A side on which the profile never reaches the cut-off ends at the range's edge, with status BOUNDARY."""
+    """A side on which Λ never reaches the cut-off ends at the range's edge, with status BOUNDARY."""
 
     low: Any
     high: Any

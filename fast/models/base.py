@@ -48,7 +48,7 @@ class Model(ABC, Generic[Data]):
 
     @abstractmethod
     def units(self, theta: Floats) -> Floats:
-        """A natural size of change in each parameter. Working in these, nothing overflows before the answer."""
+        """A natural size of change in each parameter. In these, nothing overflows before the answer does."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]: ...

@@ -79,7 +79,7 @@ class Categorical(Model[Counts]):
         return Peak(p[:-1], codes(~np.all(p > 0, axis=0), Status.BOUNDARY), p, height)
 
     def likelihood_ratio(self, data: Counts, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
-        # 2 Σ O log(O/E) over the fixed cells and the rest as one, with E - O added so that no term is negative
+        # 2 Σ O log(O/E) over the fixed cells and the rest as one. With E - O added, no term is negative.
         cells = data.cells[list(fixed)]
         observed = np.array([*cells, data.n - cells.sum(axis=0)])
         expected = data.n * np.array([*fixed.values(), _remainder(fixed.values())])

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import log_expit, logsumexp
 
 from fast.inputs import Floats
-from fast.models.base import POSITIVE, REAL, Fixed, Peak, Range
+from fast.models.base import POSITIVE, REAL, Fixed, Model, Peak, Range
 from fast.models.normal import moments
-from fast.models.rows import matrix, sum_tiles, take
+from fast.models.rows import matrix, put, sum_tiles, take
 from fast.models.searched import Samples, Searched, centred
 from fast.status import Status
 from fast.sums import dot, total
@@ -43,7 +43,7 @@ class LocationScale(Searched):
         return theta[[1, 1]]
 
 
-class Logistic(LocationScale):
+class Logistic(LocationScale, Model[Samples]):
     """f(z) = exp(-z) / (1 + exp(-z))²."""
 
     def standard(self, z: Floats) -> Iterator[Floats]:
@@ -74,29 +74,27 @@ class Logistic(LocationScale):
         if 1 not in fixed or np.all(fixed[1] > scale / 4):
             return self.best_of(data, fixed, [np.array([loc, scale])])
 
-        # With a small scale the location is near the median.
-        ordered, half, scale = np.sort(data.x[data.row]), data.n // 2, fixed[1]
+        return self._near_median(data, fixed[1])
+
+    def _near_median(self, data: Samples, scale: Floats) -> Peak:
+        """The best location for a small scale, which may be finer than the median's own rounding."""
+        ordered, half = np.sort(data.x[data.row]), data.n // 2
         below, above = ordered[:, (data.n - 1) // 2], ordered[:, half]
-        loc = below + (above - below) / 2
-        # In a wide gap the terms of the score are ±1 to rounding, and their exponential tails must balance.
-        gap = np.flatnonzero(above - below > 20 * scale)
-        peak = self.best_of(
-            data, fixed, [np.array([np.where(above - below > 20 * scale, np.nan, loc), scale])]
-        )
-        if gap.size:
-            loc, scale = loc[gap], scale[gap]
-            z = np.abs(ordered[gap] - loc[:, None]) / scale[:, None]
-            shift = np.zeros(len(gap))
-            for _ in range(4):
-                left = logsumexp(-np.logaddexp(0, z[:, :half] + shift[:, None]), axis=1)
-                shift += (left - logsumexp(-np.logaddexp(0, z[:, half:] - shift[:, None]), axis=1)) / 2
-            found = self.at(take(data, gap), np.array([loc + scale * shift, scale]))
-            for whole, part in zip(peak, found, strict=True):
-                whole[..., gap] = part
+        median, wide = below + (above - below) / 2, above - below > 20 * scale
+        data = data._replace(x=ordered - median[:, None], row=np.arange(len(scale)))
+        peak = self.best_of(data, {1: scale}, [np.array([np.where(wide, np.nan, 0), scale])])
+        if wide.any():  # the score's terms are ±1 to rounding, and it is their tails that must balance
+            gap = np.flatnonzero(wide)
+            z, shift = np.abs(data.x[gap]) / scale[gap, None], np.zeros((len(gap), 1))
+            for _ in range(3):
+                left = logsumexp(log_expit(-z[:, :half] - shift), axis=1, keepdims=True)
+                shift += (left - logsumexp(log_expit(shift - z[:, half:]), axis=1, keepdims=True)) / 2
+            put(peak, gap, self.at(take(data, gap), scale[gap] * [shift[:, 0], np.ones(len(gap))]))
+        peak.inner[0] += median
         return peak
 
 
-class Cauchy(LocationScale):
+class Cauchy(LocationScale, Model[Samples]):
     """f(z) = 1 / (π (1 + z²))."""
 
     def standard(self, z: Floats) -> Iterator[Floats]:

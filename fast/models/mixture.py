@@ -7,7 +7,7 @@ import numpy as np
 
 from fast.blocks import BLOCK
 from fast.inputs import Floats
-from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Peak, Range, codes
+from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Model, Peak, Range, codes
 from fast.models.mixture_starts import starts
 from fast.models.normal import moments
 from fast.models.searched import Samples, Searched, centred, highest
@@ -20,7 +20,7 @@ _PANELS = np.array([-12, -10, -8.5, *range(-7, 8), 8.5, 10, 12])  # edges, in a 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(14)
 
 
-class NormalMixture(Searched):
+class NormalMixture(Searched, Model[Samples]):
     """f(x) = w φ(z₁)/σ₁ + (1 - w) φ(z₂)/σ₂, where z_k = (x - μ_k)/σ_k."""
 
     parameters: Mapping[str, Range] = {
@@ -111,7 +111,7 @@ class NormalMixture(Searched):
 
 
 def _components(x: Floats, *theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """(unset, z₁, z₂, z₁², z₂²); the shares r₁ and r₂; and f √(2π) as the log of its larger term and a factor."""
+    """(unset, z₁, z₂, z₁², z₂²); the shares r₁, r₂; and f √(2π) as its larger term's log and a factor."""
     weight, mu1, mu2, sigma1, sigma2 = theta
     powers = np.empty((5, *x.shape))
     z, squares = powers[1:3], powers[3:]

@@ -7,10 +7,11 @@ import numpy as np
 
 from fast.inputs import Floats
 from fast.models.base import REAL, Codes, Range, move
-from fast.models.rows import Index, inverse, take
+from fast.models.rows import Index, inverse, put, take
 from fast.status import Status
 
-STEPS = 200
+_STEPS = 200
+_LAST = 1e-7  # a Newton step this short, in units, leaves an error near its square
 _TRUSTED = 1e-4  # a Newton step this short gains too little to be judged by the values
 
 
@@ -40,12 +41,8 @@ def climb(
     start: Floats,
     free: list[int],
     ranges: Sequence[Range],
-    tolerance: float,
 ) -> tuple[Floats, Floats, Codes]:
-    """The strict local maximum uphill of each start, its value, and a status; NaN where none is reached.
-
-    The last step is shorter than `tolerance` units, and leaves an error near the square of that.
-    """
+    """The strict local maximum uphill of each start, its value, and a status; NaN where none is reached."""
     count = start.shape[1]
     peaks, heights = np.full_like(start, np.nan), np.full(count, np.nan)
     status = np.full(count, Status.NOT_CONVERGED, np.int8)
@@ -64,9 +61,9 @@ def climb(
 
     begun = np.flatnonzero(~np.isnan(start).any(axis=0))
     here = survey(begun, start[:, begun], np.ones(len(begun)))
-    for _ in range(STEPS):
+    for _ in range(_STEPS):
         length = np.abs(here.direction).max(axis=0)
-        arrived = (length < tolerance) & (here.gain >= 0)
+        arrived = (length < _LAST) & (here.gain >= 0)
         verdict = hopeless(here.problem, here.theta)
         stopped = arrived | (verdict != 0) | np.isnan(here.value) | (here.radius < 1e-12)
         if stopped.any():
@@ -84,11 +81,11 @@ def climb(
         # On an exponential wall Newton's step never shortens, so double it for as long as that lasts.
         onward = (there.direction * here.direction).sum(axis=0) > 0.9 * (here.direction**2).sum(axis=0)
         there.boost[onward] = 2 * np.maximum(factor[onward], 0.5)
-        trusted = (length < _TRUSTED) & (here.gain >= 0) & ~np.isnan(there.value)
+        unseen = (length < _TRUSTED) | (here.gain < 1e-15 * np.abs(here.value))
+        trusted = unseen & (here.gain >= 0) & ~np.isnan(there.value)
         worse = np.flatnonzero(~(trusted | (there.value > here.value)))
         if worse.size:
-            for new, old in zip(there, here, strict=True):
-                new[..., worse] = old[..., worse]
+            put(there, worse, take(here, worse))
             there.radius[worse], there.boost[worse] = taken[worse] / 3, 1
         here = there
     return peaks, heights, status
@@ -104,7 +101,9 @@ def _newton_step(
             curvature[i, i] -= gradient[i] * bend
     direction = (inverse(curvature) * gradient).sum(axis=1)
     gain = (direction * gradient).sum(axis=0) / 2
-    convex = np.flatnonzero(~np.isfinite(gain))
+    # A true solution is at least this long. From a curvature that is singular to rounding, it may not be.
+    least = (np.abs(gradient) / np.abs(curvature).sum(axis=1)).max(axis=0)
+    convex = np.flatnonzero(~(np.isfinite(gain) & (2 * np.abs(direction).max(axis=0) >= least)))
     if convex.size:
         gain[convex] = np.nan
         convex = convex[np.isfinite(curvature[..., convex].sum(axis=(0, 1)))]

@@ -13,7 +13,7 @@ from fast.models.base import REAL, Fixed, Model, Peak, Range, move
 from fast.models.newton import Expansion
 from fast.models.normal import moments
 from fast.models.quadrature import expectation
-from fast.models.rows import matrix, sum_tiles, take
+from fast.models.rows import matrix, put, sum_tiles, take
 from fast.models.searched import Samples, Searched, pick
 from fast.status import Status
 
@@ -29,7 +29,7 @@ def as_model(model: Any) -> Model[Any]:
     return Own(model)
 
 
-class Own(Searched):
+class Own(Searched, Model[Samples]):
     def __init__(self, written: Any) -> None:
         self.written = written
         self.parameters = {name: (float(a), float(b)) for name, (a, b) in written.parameters.items()}
@@ -101,17 +101,15 @@ class Own(Searched):
         failed = np.flatnonzero(peak.status)
         if failed.size:
             some, held = take(data, failed), pick(fixed, failed)
-            for whole, part in zip(peak, self._confirmed(some, held, self._guess(some, held)), strict=True):
-                whole[..., failed] = part
+            put(peak, failed, self._confirmed(some, held, self._guess(some, held)))
         return peak
 
     def _confirmed(self, data: Samples, fixed: Fixed, start: Floats) -> Peak:
         """The peak from `start`, unless it is made of the noise that formulas give far towards an edge."""
         peak = self.best_of(data, fixed, [start])
-        nudged = peak.inner + 1e-9 * self.units(peak.inner) * [[j not in fixed] for j in range(len(start))]
-        change = self.height(data, nudged) - peak.height
-        extreme = np.abs(np.log10(self.units(peak.inner))).max(axis=0) > 6
-        noise = extreme & (np.abs(change) > 1e-9 * data.n) & (peak.status == 0)
+        bounded = [[j not in fixed and bounds != REAL] for j, bounds in enumerate(self.parameters.values())]
+        nudged = peak.inner + 1e-9 * self.units(peak.inner) * bounded
+        noise = (peak.status == 0) & ~(np.abs(self.height(data, nudged) - peak.height) < 1e-6 * data.n)
         peak.inner[:, noise], peak.height[noise], peak.status[noise] = np.nan, np.nan, Status.NOT_CONVERGED
         return peak
 
@@ -127,7 +125,7 @@ class Own(Searched):
         return start
 
     def _guess(self, data: Samples, fixed: Fixed) -> Floats:
-        """A start for data far from the usual one: each parameter in turn tries the sample's own magnitudes."""
+        """A start for data far from the usual one: each parameter in turn tries the sample's magnitudes."""
         x = data.x[data.row]
         median = np.median(x, axis=1)
         sizes = np.array([median, data.middle, np.median(np.abs(x.T - median), axis=0), data.spread**2])

@@ -8,7 +8,7 @@ import numpy as np
 
 from fast.inputs import Floats
 from fast.models.base import Range
-from fast.models.rows import sum_tiles
+from fast.models.rows import Index, sum_tiles
 from fast.sums import total
 
 
@@ -28,42 +28,47 @@ def expectation(
         return x, np.where(log < inf, log, -inf)
 
     def sums(t: Floats, mode: Floats, width: Floats, *theta: Floats) -> list[Any]:
-        stretch = np.ones_like(t) if discrete else width * np.cosh(t)
-        x, log = density(mode + (t if discrete else width * np.sinh(t)), *theta)
+        inner = 0 if discrete else 2 * np.sinh(t / 2)  # so that even a power tail dies doubly exponentially
+        x, log = density(mode + (t if discrete else width * np.sinh(inner)), *theta)
+        stretch = 1 if discrete else width * np.cosh(inner) * np.cosh(t / 2)
         mass = np.exp(log) * stretch
         return [[total(np.where(mass > 1e-200, mass * value, 0)) for value in [1, *integrands(x, *theta)]]]
 
     columns = theta[..., None]
     mode, width = _locate(lambda y: density(y, *columns)[1], theta.shape[1], discrete)
-    pending, previous, result = np.arange(len(mode)), None, None
-    for t, kept, weight in _integers() if discrete else _halvings():
-        grid = np.broadcast_to(t, (len(pending), len(t)))
-        current = weight * sum_tiles(sums, grid, mode[pending], width[pending], *theta[:, pending])[0]
-        if previous is None or result is None:
-            previous, result = current, np.full_like(current, np.nan)
-            continue
-        current += kept * previous
-        change = np.abs(current - previous).max(axis=0) / np.abs(current).max(axis=0)
-        settled = (change < 1e-11) & (np.abs(current[0] - 1) < 1e-7)
-        result[:, pending[settled]] = current[:, settled] / current[0, settled]
+    levels = _integers() if discrete else _halvings()
+
+    def level_sum(t: Floats, rows: Index) -> Any:
+        grid = np.broadcast_to(t, (len(rows), len(t)))
+        return sum_tiles(sums, grid, mode[rows], width[rows], *theta[:, rows])[0]
+
+    pending = np.flatnonzero(~np.isnan(theta).any(axis=0))
+    previous = level_sum(next(levels), pending)
+    result = np.full((len(previous) - 1, len(mode)), np.nan)
+    for level, t in enumerate(levels):
+        current = previous + level_sum(t, pending)
+        step = 1 if discrete else 2.0 ** (-3 - level)
+        change = np.abs(current - previous * (1 if discrete else 2)).max(axis=0) / np.abs(current).max(axis=0)
+        # A smooth integrand's error is about the square of the change. Rounding in x may forbid a small one.
+        settled = (change < (1e-11 if discrete else 1e-9 * 4**level)) & (np.abs(step * current[0] - 1) < 1e-6)
+        result[:, pending[settled]] = current[1:, settled] / current[0, settled]
         pending, previous = pending[~settled], current[:, ~settled]
         if not pending.size:
             break
-    assert result is not None
-    return result[1:]
+    return result
 
 
-def _halvings() -> Iterator[tuple[Floats, float, float]]:
-    """The trapezoidal rule's new nodes, the share of the last sum that stays, and the new nodes' weight."""
-    yield np.arange(-48, 49) / 4, 0, 1 / 4
-    for level in range(3, 11):
-        yield np.arange(1 - 12 * 2**level, 12 * 2**level, 2) / 2**level, 0.5, 2.0**-level
+def _halvings() -> Iterator[Floats]:
+    """The trapezoidal rule's nodes on [-10, 10] at step 1/4, then those that each halving adds."""
+    yield np.arange(-40, 41) / 4
+    for level in range(3, 10):
+        yield np.arange(1 - 10 * 2**level, 10 * 2**level, 2) / 2**level
 
 
-def _integers() -> Iterator[tuple[Floats, float, float]]:
-    yield np.arange(-16.0, 16), 0, 1
-    for reach in 2.0 ** np.arange(4, 22):
-        yield np.r_[-2 * reach : -reach, reach : 2 * reach], 1, 1
+def _integers() -> Iterator[Floats]:
+    yield np.arange(-16.0, 16)
+    for reach in 2.0 ** np.arange(4, 21):
+        yield np.r_[-2 * reach : -reach, reach : 2 * reach]
 
 
 def _locate(log_density: Callable[[Floats], Floats], count: int, discrete: bool) -> tuple[Floats, Floats]:

@@ -56,6 +56,12 @@ def take(record: Record, rows: Index | int) -> Record:
     )
 
 
+def put(record: Record, rows: Index, part: Record) -> None:
+    """The reverse of `take`, for a named tuple of arrays."""
+    for whole, some in zip(record, part, strict=True):
+        whole[..., rows] = some
+
+
 def every(mask: Any) -> bool:
     """As `np.all`, without the microseconds that would be most of a single small fit."""
     return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)

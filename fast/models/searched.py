@@ -1,16 +1,16 @@
 """Models whose maximum has no closed form, and is found by Newton's search."""
 
-from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fast.inputs import Floats
-from fast.models.base import Codes, Fixed, Model, Peak
+from fast.models.base import Codes, Fixed, Peak, Range
 from fast.models.newton import Expansion, climb
-from fast.models.rows import Index, quadratic_form, sum_tiles, take
+from fast.models.rows import Index, inverse, quadratic_form, sum_tiles, take
 from fast.models.special import remainder_rule
 from fast.status import Status
 
@@ -35,11 +35,15 @@ def pick(fixed: Fixed, rows: Index) -> Fixed:
     return {j: value[rows] for j, value in fixed.items()}
 
 
-class Searched(Model[Samples]):
-    """A peak's inner coordinates are theta with the samples' origin taken off the locations."""
+class Searched(ABC):
+    """The fitting half of a `Model`. Inner coordinates are theta with the origin taken off the locations."""
 
-    sufficient = False
+    parameters: Mapping[str, Range]
     locations: tuple[int, ...] = ()
+    sufficient = False
+
+    @abstractmethod
+    def units(self, theta: Floats) -> Floats: ...
 
     @abstractmethod
     def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
@@ -80,6 +84,10 @@ class Searched(Model[Samples]):
 
     def distance(self, data: Samples, top: Peak, j: int, value: Floats) -> Floats:
         difference: Floats = top.inner[j] - self._inward(data, {j: value})[j]
+        coarse = np.flatnonzero(np.abs(top.inner[j]) > 1e3 * self.units(top.inner)[j])
+        if coarse.size:  # one more Newton step finds what the estimate lost in rounding
+            local = self.expand(take(data, coarse), top.inner[:, coarse])
+            difference[coarse] += local.units[j] * (inverse(-local.hessian)[j] * local.gradient).sum(axis=0)
         return difference
 
     def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
@@ -93,7 +101,7 @@ class Searched(Model[Samples]):
         status[(status == 0) & ~(ratio >= 0)] = Status.NOT_CONVERGED
         return ratio, status
 
-    def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats], tolerance: float = 1e-7) -> Peak:
+    def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
         """The maximum from every start, one start's problems after another's."""
         again = np.tile(np.arange(len(data.row)), len(starts))
         data, start = take(data, again), np.concatenate(starts, axis=1)
@@ -105,7 +113,6 @@ class Searched(Model[Samples]):
             start,
             [j for j in range(len(start)) if j not in fixed],
             list(self.parameters.values()),
-            tolerance,
         )
         return Peak(theta, status, theta, height)
 
@@ -124,7 +131,7 @@ class Searched(Model[Samples]):
         return peak
 
     def _twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
-        """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, it is the integral of the Hessian."""
+        """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, an integral of the Hessian."""
         ratio = 2 * (top.height - held.height)
         rounding = 2e-15 * (np.abs(top.height) + data.n)
         lost = np.flatnonzero((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1)))

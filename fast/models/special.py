@@ -1,6 +1,6 @@
 """Differences of special functions, in forms that do not cancel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,7 +12,8 @@ from fast.models.rows import every
 _LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
 _BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798])
 _EVEN = np.arange(2, 20, 2)
-_KNOTS = 4096
+_ATANH = 2 / np.arange(3, 19, 2)
+_KNOTS = 8192
 LOG_ROOT_2PI = 0.9189385332046728
 
 
@@ -28,11 +29,11 @@ def log_ratio(x: Floats, y: Floats) -> Floats:
 
 def divergence(d: Floats, log: Floats) -> Floats:
     """r - 1 - log r, from d = r - 1 and log r."""
-    small = np.abs(d) < 0.05
+    small = np.abs(d) < 0.25
     if not small.any():
         return d - log
     u = d / (2 + d)
-    return np.where(small, u * (d - u * u * _horner([2 / 3, 2 / 5, 2 / 7, 2 / 9], u * u)), d - log)
+    return np.where(small, u * (d - u * u * _horner(_ATANH, u * u)), d - log)
 
 
 def ratio_divergence(x: Floats, y: Floats) -> Floats:
@@ -112,15 +113,19 @@ def _cubics() -> Floats:
     log = np.minimum(_KNOTS / np.arange(_KNOTS, 0, -1) - 1, 100)[1:]
     s = np.expm1(log)
     a = 0.7 / s
-    for _ in range(7):
+    for _ in range(6):
         a /= 1 - (digamma_gap(a) - s) * a / trigamma_gap(a)
+    # A long sample's Λ magnifies the last bits, so end with log a - ψ(a) as a sum of positive terms.
+    steps = 1 / (a + np.arange(_LARGE)[:, None])
+    gap = digamma_gap(a + _LARGE) + divergence(steps, np.log1p(steps)).sum(axis=0)
+    a /= 1 - (gap - s) * a / trigamma_gap(a)
     value = np.append(0.5, a * s)
     slope = np.append(1 / 6, a * (1 - a * s / trigamma_gap(a)) * (1 + s) * (1 + log) ** 2) / _KNOTS
     rise, left, right = np.diff(value), slope[:-1], slope[1:]
     return np.array([value[:-1], left, 3 * rise - 2 * left - right, left + right - 2 * rise])
 
 
-def _horner(coefficients: Sequence[float] | Floats, x: Floats) -> Floats:
+def _horner(coefficients: Floats, x: Floats) -> Floats:
     value = coefficients[-1] * x
     for coefficient in coefficients[-2:0:-1]:
         value += coefficient

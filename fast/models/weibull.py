@@ -81,11 +81,6 @@ class _Gumbel(LocationScale):
 
     locations = ()
 
-    def information(self, theta: Floats) -> Floats:
-        raise NotImplementedError
-
-    draw = summarise = information
-
     def standard(self, z: Floats) -> Iterator[Floats]:
         e = np.exp(z)
         yield total(z) - total(e)

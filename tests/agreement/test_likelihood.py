@@ -1,0 +1,199 @@
+"""Every likelihood function of `fast` against `reference`, on every model."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import chdtri
+
+import fast
+import reference
+from tests.agreement.problems import CAUCHY, FAMILIES, MIXTURE, point_for, problems, subset_of
+from tests.agreement.properties import covers, examples
+from tests.agreement.rule import agrees, agrees_in_pvalue, covariance_scale
+from tests.agreement.strategies import batches, generators
+
+pytestmark = [
+    pytest.mark.parametrize("family", FAMILIES, ids=str),
+    pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning"),
+    pytest.mark.filterwarnings("ignore::RuntimeWarning:tests"),  # a scale may overflow
+]
+DERIVATIVES = "log_likelihood", "score", "observed_information"
+EXACT = {"digits": 20}
+
+
+def scales(model, x, theta):
+    """For ℓ, score and Hessian: the sum of the terms' sizes, or the information's if that is larger."""
+    point = theta[:, None]
+    roots = np.sqrt(model.information(point)[..., 0].diagonal()) / model.units(point)[:, 0]
+    for function, least in zip(DERIVATIVES, [0, roots, roots * roots[:, None]], strict=True):
+        sizes = np.abs(getattr(fast, function)(model, np.asarray(x)[:, None], theta)).sum(axis=0)
+        yield np.clip(sizes, least, 1e308)
+
+
+def errors_of_locations(family, fit):
+    """Only a parameter that can be zero may be measured against its standard error."""
+    lows = np.array([low for low, _ in family.fast.parameters.values()])
+    return np.where(lows < 0, fit.stderr, 0)
+
+
+def confirmed(family, x, fit, fixed):
+    """The reference's fit. Where there are several maxima, it starts from the one to confirm."""
+    several = family is MIXTURE or (family is CAUCHY and "scale" in fixed)
+    start = fit.theta if several and not fit.status else None
+    return reference.fit(family.reference, x, fixed=fixed, start=start, **EXACT)
+
+
+def confirmed_ratio(x, fixed):
+    """The mixture's Λ, between the reference's peaks nearest to those of `fast`."""
+    top, held = (confirmed(MIXTURE, x, fast.fit(MIXTURE.fast, x, fixed=f), f) for f in ({}, fixed))
+    if held.log_likelihood > top.log_likelihood:
+        top = reference.fit(MIXTURE.reference, x, start=held.theta, **EXACT)
+    return 2 * (top.log_likelihood - held.log_likelihood)
+
+
+@covers("log_likelihood", "score", "observed_information", *map(str, FAMILIES))
+@examples(25)
+@given(data=st.data())
+def test_log_likelihood_and_its_derivatives(family, data):
+    x, theta, _ = data.draw(problems(family))
+    for name, scale in zip(DERIVATIVES, scales(family.fast, x, theta), strict=True):
+        got = getattr(fast, name)(family.fast, x, theta)
+        exact = getattr(reference, name)(family.reference, x, theta, **EXACT)
+        agrees(got, list(exact) if name == "score" else exact, name, scale=scale, digits=family.digits)
+
+
+@covers("information")
+@examples(3)
+@given(data=st.data())
+def test_information(family, data):
+    theta = data.draw(problems(family)).theta
+    exact = reference.information(family.reference, theta, digits=15)
+    got = fast.information(family.fast, theta)
+    agrees(got, exact, "information", scale=covariance_scale(exact), digits=family.digits)
+
+
+@covers("fit", "profile")
+@examples(20)
+@given(data=st.data())
+def test_fit_and_profile(family, data):
+    x, _, held = data.draw(problems(family))
+    for fixed in {}, held:
+        got = fast.fit(family.fast, x, fixed=fixed)
+        exact = confirmed(family, x, got, fixed)
+        assert got.status == exact.status
+        agrees(
+            got.theta,
+            list(exact.theta),
+            "theta",
+            scale=errors_of_locations(family, got),
+            digits=family.digits,
+        )
+        agrees(got.log_likelihood, exact.log_likelihood, "log_likelihood", scale=1, digits=family.digits)
+    agrees(fast.profile(family.fast, x, held), exact.log_likelihood, "profile", scale=1, digits=family.digits)
+
+
+@covers("fit")
+@examples(3)
+@given(data=st.data())
+def test_covariance(family, data):
+    x, _, held = data.draw(problems(family))
+    fixed = data.draw(st.sampled_from([{}, held]))
+    got = fast.fit(family.fast, x, fixed=fixed)
+    exact = confirmed(family, x, got, fixed)
+    agrees(got.stderr, list(exact.stderr), "stderr", digits=family.digits)
+    scale = covariance_scale(exact.covariance)
+    agrees(got.covariance, exact.covariance, "covariance", scale=scale, digits=family.digits)
+
+
+def agree_as_tests(got, exact, digits):
+    assert (got.status, got.df) == (exact.status, exact.df)
+    assert not got.statistic < 0
+    agrees(got.statistic, exact.statistic, "statistic", scale=1, digits=digits)
+    if got.statistic < 1e300:
+        agrees(got.log_pvalue, exact.log_pvalue, "log_pvalue", scale=1, digits=digits)
+        agrees_in_pvalue(got.pvalue, exact.log_pvalue, digits=digits)
+
+
+@covers("lr_test")
+@examples(20)
+@given(data=st.data())
+def test_lr_test(family, data):
+    x, _, fixed = data.draw(problems(family))
+    got = fast.lr_test(family.fast, x, fixed)
+    if family is MIXTURE and not got.status:
+        agrees(got.statistic, confirmed_ratio(x, fixed), "Λ", scale=1, digits=10)
+    else:
+        agree_as_tests(got, reference.lr_test(family.reference, x, fixed, **EXACT), family.digits)
+
+
+@covers("wald_test")
+@examples(3)
+@given(data=st.data())
+def test_wald_test(family, data):
+    x, _, fixed = data.draw(problems(family))
+    exact = reference.wald_test(family.reference, x, fixed, digits=15)
+    agree_as_tests(fast.wald_test(family.fast, x, fixed), exact, family.digits)
+
+
+@covers("profile_interval")
+@examples(5)
+@given(data=st.data(), level=st.sampled_from([0.95, 0.95, 0.5, 0.999]))
+def test_profile_interval(family, data, level):
+    x, _, (name, *_) = data.draw(problems(family))
+    got = fast.profile_interval(family.fast, x, name, level=level)
+    if family is MIXTURE and not (got.low_status or got.high_status):
+        for end in got.low, got.high:
+            hair = 1e-10 * max(abs(end), got.high - got.low)
+            less, more = sorted(confirmed_ratio(x, {name: value}) for value in (end - hair, end + hair))
+            assert less < chdtri(1, 1 - level) < more
+        return
+    exact = reference.profile_interval(family.reference, x, name, level=level, digits=15)
+    assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status)
+    scale = errors_of_locations(family, fast.fit(family.fast, x))[family.names.index(name)]
+    agrees([got.low, got.high], [exact.low, exact.high], "ends", scale=scale, digits=family.digits)
+
+
+@examples(1)
+@given(rng=generators())
+def test_a_long_sample_keeps_its_digits(family, rng):
+    # Repeats of a few values, whose rounding errors do not average out, and which the reference can group.
+    x = rng.permutation(np.repeat(family.kinds["ordinary"](rng, 14), 7001))
+    got = fast.fit(family.fast, x)
+    exact = confirmed(family, x, got, {})
+    agrees(
+        got.theta, list(exact.theta), "theta", scale=errors_of_locations(family, got), digits=family.digits
+    )
+    for name, value in zip(family.names[:2], got.theta + 1.5 * got.stderr, strict=False):
+        fixed = {name: value}
+        held = confirmed(family, x, fast.fit(family.fast, x, fixed=fixed), fixed)
+        ratio = 2 * (exact.log_likelihood - held.log_likelihood)
+        agrees(fast.lr_test(family.fast, x, fixed).statistic, ratio, "Λ", digits=family.digits)
+
+
+def everything(model, x, theta, names):
+    """Each result, with the scale to compare it on."""
+    fixed = {name: theta[..., list(model.parameters).index(name)] for name in names}
+    for fit in fast.fit(model, x), fast.fit(model, x, fixed=fixed):
+        yield from [(fit.status, 0), (fit.theta, fit.stderr), (fit.log_likelihood, 1), (fit.stderr, 0)]
+    for test in fast.lr_test(model, x, fixed), fast.wald_test(model, x, fixed):
+        yield from [(test.status, 0), (test.statistic, 1), (test.log_pvalue, 1)]
+    interval = fast.profile_interval(model, x, names[0])
+    yield from [(interval.low_status, 0), (interval.low, interval.high), (interval.high, interval.low)]
+    yield fast.profile(model, x, fixed), 1
+    yield from ((getattr(fast, name)(model, x, theta), None) for name in DERIVATIVES)
+    yield fast.information(model, theta), None
+
+
+@examples(6)
+@given(data=st.data(), rng=generators())
+def test_a_batch_equals_its_rows(family, data, rng):
+    x = data.draw(batches(kinds=family.kinds, size=st.integers(*family.sizes)))
+    theta, names = np.array([point_for(family, row, rng) for row in x]), subset_of(family, rng)
+    together = [value for value, _ in everything(family.fast, x, theta, names)]
+    for i in range(len(x)):
+        sizes = [*scales(family.fast, x[i], theta[i])]
+        sizes.append(sizes[-1])
+        for k, (alone, scale) in enumerate(everything(family.fast, x[i], theta[i], names)):
+            scale = sizes.pop(0) if scale is None else scale
+            agrees(together[k][i], alone, f"result {k} of row {i}", scale=scale, digits=family.digits)

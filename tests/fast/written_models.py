@@ -1,0 +1,118 @@
+"""Models as a user writes them: plain classes with no base class."""
+
+from math import inf
+from typing import ClassVar
+
+import numpy as np
+
+
+class Beta:
+    parameters: ClassVar = {"a": (0, inf), "b": (0, inf)}
+    support = (0, 1)
+
+    def log_density(self, xp, x, a, b):
+        return (a - 1) * xp.log(x) + (b - 1) * xp.log1p(-x) + xp.lgamma(a + b) - xp.lgamma(a) - xp.lgamma(b)
+
+    def score(self, xp, x, a, b):
+        both = xp.digamma(a + b)
+        return [xp.log(x) - xp.digamma(a) + both, xp.log1p(-x) - xp.digamma(b) + both]
+
+    def hessian(self, xp, x, a, b):
+        both = xp.trigamma(a + b)
+        return [[both - xp.trigamma(a), both], [both, both - xp.trigamma(b)]]
+
+    def sample(self, rng, size, a, b):
+        return rng.beta(a, b, size)
+
+
+class InverseGaussian:
+    parameters: ClassVar = {"mu": (0, inf), "lam": (0, inf)}
+    support = (0, inf)
+
+    def log_density(self, xp, x, mu, lam):
+        return xp.log(lam / (2 * xp.pi * x**3)) / 2 - lam * (x - mu) ** 2 / (2 * mu**2 * x)
+
+    def score(self, xp, x, mu, lam):
+        return [lam * (x - mu) / mu**3, 1 / (2 * lam) - (x - mu) ** 2 / (2 * mu**2 * x)]
+
+    def hessian(self, xp, x, mu, lam):
+        mixed = (x - mu) / mu**3
+        return [[lam * (2 * mu - 3 * x) / mu**4, mixed], [mixed, -1 / (2 * lam**2)]]
+
+    def sample(self, rng, size, mu, lam):
+        return rng.wald(mu, lam, size)
+
+
+class NegativeBinomial:
+    parameters: ClassVar = {"r": (0, inf), "p": (0, 1)}
+    support = (0, inf)
+    discrete = True
+
+    def log_density(self, xp, x, r, p):
+        return xp.lgamma(x + r) - xp.lgamma(r) - xp.lgamma(x + 1) + r * xp.log(p) + x * xp.log1p(-p)
+
+    def score(self, xp, x, r, p):
+        return [xp.digamma(x + r) - xp.digamma(r) + xp.log(p), r / p - x / (1 - p)]
+
+    def hessian(self, xp, x, r, p):
+        return [[xp.trigamma(x + r) - xp.trigamma(r), 1 / p], [1 / p, -r / p**2 - x / (1 - p) ** 2]]
+
+    def sample(self, rng, size, r, p):
+        return rng.negative_binomial(r, p, size)
+
+
+class StudentT:
+    parameters: ClassVar = {"df": (0, inf), "loc": (-inf, inf), "scale": (0, inf)}
+    support = (-inf, inf)
+
+    def log_density(self, xp, x, df, loc, scale):
+        z = (x - loc) / scale
+        constant = xp.lgamma((df + 1) / 2) - xp.lgamma(df / 2) - xp.log(xp.pi * df) / 2
+        return constant - xp.log(scale) - (df + 1) / 2 * xp.log1p(z * z / df)
+
+    def score(self, xp, x, df, loc, scale):
+        z = (x - loc) / scale
+        w = (df + 1) / (df + z * z)
+        in_df = xp.digamma((df + 1) / 2) - xp.digamma(df / 2) - xp.log1p(z * z / df) + (w * z * z - 1) / df
+        return [in_df / 2, w * z / scale, (w * z * z - 1) / scale]
+
+    def hessian(self, xp, x, df, loc, scale):
+        z = (x - loc) / scale
+        q, d = z * z, (df + z * z) ** 2
+        df_df = (xp.trigamma((df + 1) / 2) - xp.trigamma(df / 2)) / 4 + (q * q + df) / (2 * df * d)
+        df_loc = z * (q - 1) / (d * scale)
+        k = (df + 1) / (d * scale**2)
+        return [
+            [df_df, df_loc, z * df_loc],
+            [df_loc, k * (q - df), -2 * k * df * z],
+            [z * df_loc, -2 * k * df * z, 1 / scale**2 - k * q * (3 * df + q)],
+        ]
+
+    def sample(self, rng, size, df, loc, scale):
+        return loc + scale * rng.standard_t(df, size)
+
+
+class Exponential:
+    """With every optional piece."""
+
+    parameters: ClassVar = {"rate": (0, inf)}
+    support = (0, inf)
+    start = (1,)
+
+    def log_density(self, xp, x, rate):
+        return xp.log(rate) - rate * x
+
+    def score(self, xp, x, rate):
+        return [1 / rate - x]
+
+    def hessian(self, xp, x, rate):
+        return [[-1 / rate**2]]
+
+    def information(self, xp, rate):
+        return [[1 / rate**2]]
+
+    def mle(self, xp, x):
+        return [xp.count(x) / xp.sum(x)]
+
+    def sample(self, rng, size, rate):
+        return rng.exponential(1 / np.asarray(rate), size)
