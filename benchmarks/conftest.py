@@ -60,7 +60,8 @@ def race(benchmark, request, toy):
         axis (`rows=None` for one sample). A looped peer does only the first `peer_rows`, and its time is
         scaled up. `exact(i)`, or `exact()` for one sample, returns the leading fields from `reference`; if it
         reads one of many `copies` of a pattern, its time is scaled up too. Errors are measured against the
-        larger of the value and `scale`, a number or one for each exact field. Both sides must get `same` digits.
+        larger of the value and `scale`, a number or one for each exact field. The two sides must have `same`
+        digits in common.
         """
         rounds = 1 if toy else 7 if rows or copies > 1 else 500
         got = benchmark.pedantic(ours, rounds=rounds, warmup_rounds=1)

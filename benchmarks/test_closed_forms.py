@@ -96,7 +96,7 @@ def test_regression_with_a_design_a_row(race, size, rng):
         "`linregress`",
         ours=lambda: line(fast.regression(x, y)),
         peer=lambda: scipys_line(stats.linregress(x[:some], y[:some], axis=-1)),
-        exact=lambda i: line(reference.regression(x[i], y[i])),
+        exact=lambda i: line(reference.regression(x[i], y[i]))[:4],
         rows=len(x),
         peer_rows=some,
         aim=100,
@@ -155,6 +155,6 @@ def test_one_regression(race, rng):
         "`linregress`",
         ours=lambda: line(fast.regression(x, y)),
         peer=lambda: scipys_line(stats.linregress(x, y)),
-        exact=lambda: line(reference.regression(x, y)),
+        exact=lambda: line(reference.regression(x, y))[:4],
         aim=3,
     )

@@ -97,6 +97,14 @@ def deviations(x: NDArray[Any], centre: Floats | None = None) -> Floats:
     return difference
 
 
+def two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """a·b rounded, and its rounding error (Dekker)."""
+    product = a * b
+    a_high, b_high = (np.ldexp(np.rint(np.ldexp(f, 26)), e - 26) for f, e in (np.frexp(a), np.frexp(b)))
+    a_low, b_low = a - a_high, b - b_high
+    return product, (a_high * b_high - product + a_high * b_low + a_low * b_high) + a_low * b_low
+
+
 def moderate(squares: Floats) -> NDArray[np.bool_]:
     """Whether a sum of squares is so far from overflow and underflow that a quotient of two is too."""
     return (squares > 1e-140) & (squares < 1e140)
