@@ -1,4 +1,4 @@
-"""Renders the HTML pages. Every value is escaped, and `"text"|t(field=...)` gives text in the page's language."""
+"""Renders the HTML pages. Every value is escaped, and `"text"|t(field=...)` is in the page's language."""
 
 import jinja2
 from jinja2.runtime import Context

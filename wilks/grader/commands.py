@@ -1,3 +1,228 @@
+"""`wilks grade`, `assign`, `check` and `gradescope`. Imports wait for the command, so that help is quick."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from wilks.grader.messages import Refused, Unreadable, printable, speaker
+from wilks.language import LANGUAGES
+
+EXISTING = click.Path(exists=True, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+SHOWN = 15
+
+
+def _encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise click.BadParameter(f"there is no encoding {name!r}") from None
+    return name
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise ValueError(error) from None
+
+
+assignment_option = click.option(
+    "--assignment", "plan", type=FILE, help="The assignment file. Default: all 14."
+)
+language_option = click.option(
+    "--lang", type=click.Choice(LANGUAGES), help="The language that students read."
+)
+seed_option = click.option("--seed", type=click.IntRange(0), help="Use the inputs of this seed.")
+encoding_option = click.option("--encoding", callback=_encoding, help="For what is not UTF-8, such as cp949.")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (Refused, Unreadable, OSError) as error:
+        raise click.ClickException(printable(str(error))) from error
+
+
+def create(files: dict[Path, bytes]) -> None:
+    for path in filter(os.path.lexists, files):
+        raise Refused(f"{path} exists already")
+    for path, data in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        click.echo(f"Wrote {path}")
+
+
+@click.command()
+@click.argument("source", metavar="SUBMISSIONS", type=EXISTING)
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="graded", show_default=True)
+@assignment_option
+@click.option("--sheet", "export", type=FILE, help="A gradebook exported from Canvas or Moodle, to fill in.")
+@click.option("--column", help="The heading of the sheet's grade column, if that is not plain.")
+@click.option("--id-pattern", type=_pattern, metavar="REGEX", help=r"Finds the id in a file's path: '\d{8}'.")
+@encoding_option
+@language_option
+@seed_option
+@click.option("--jobs", type=click.IntRange(1), help="Submissions at a time. Default: one a core.")
+@click.option("--trust", is_flag=True, help="Run students' code without isolation, with all your own rights.")
+@plain_errors()
+def grade(
+    source: Path,
+    out: Path,
+    plan: Path | None,
+    export: Path | None,
+    column: str | None,
+    id_pattern: re.Pattern[str] | None,
+    encoding: str | None,
+    lang: str | None,
+    seed: int | None,
+    jobs: int | None,
+    trust: bool,
+) -> None:
+    """Grade a file, a folder, or a Canvas or Moodle zip. Run it again to resume."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from wilks.grader import assignment, classroom, feedback, isolation, submissions
+    from wilks.grader.folder import OutputFolder
+    from wilks.grader.gradebook import Sheet
+
+    if out.resolve() == source.resolve():
+        raise Refused("--out must not be the folder of submissions itself")
+    task = assignment.load(plan, encoding, language=lang, seed=seed)
+    own = [out, *task.files, *filter(None, [export])]
+    system, found = submissions.group(submissions.files_in(source, encoding, exclude=own), id_pattern)
+    ids = [submission.id for submission in found]
+    sheet = Sheet(export, column, system, ids, encoding) if export else None
+    folder = OutputFolder(out)
+    begun = classroom.begin(folder, task, source, ids)
+    folder.claim(feedback.file_names(ids, sheet))
+    access = isolation.trusting() if trust else isolation.probe([source, *own])
+    if access is None:
+        raise Refused(
+            "students' code cannot be isolated here: that takes Linux with libseccomp, and Landlock or "
+            "bubblewrap. With --trust it runs with all your own rights"
+        )
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
+        row = bar.add_task("Grading", total=len(found))
+        results = classroom.grade(
+            found,
+            task,
+            begun,
+            access,
+            folder,
+            encoding=encoding,
+            jobs=jobs or cores,
+            advance=lambda: bar.advance(row),
+        )
+    feedback.publish(results, folder, sheet)
+
+    scores = [record["score"] for record in results["submissions"] if not record["review"]]
+    total, review = sum(task.rules.points.values()), feedback.to_review(results, sheet)
+    mean = f", mean {sum(scores) / len(scores):.1f} of {total:g}" if scores else ""
+    click.echo(
+        f"Graded {len(scores)} of {len(found)}{mean}. Seed {results['seed']}, isolation {access.isolation}."
+    )
+    if sheet and sheet.maximum() not in (None, total):
+        click.echo(
+            f"The sheet is out of {sheet.maximum():g}, these grades of {total:g}: set points to change that."
+        )
+    if review:
+        click.echo(f"To review ({len(review)}):")
+    for record, reasons in review[:SHOWN]:
+        click.echo(f"  {record['id']}: {reasons[0]}")
+    click.echo(f"See {out / 'summary.html'}" + (f", and upload {out / 'upload.csv'}" if sheet else ""))
+
+
+@click.command()
+@click.argument("exercises", nargs=-1)
+@click.option(
+    "--out", type=NEW_FILE, default="hw.toml", show_default=True, help="The assignment file to write."
+)
+@click.option("--include", type=FILE, help="A Python file of your own exercises.")
+@language_option
+@plain_errors()
+def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: str | None) -> None:
+    """Write an assignment file of the EXERCISES (default: all) and the students' starter file."""
+    from wilks.grader import assignment
+
+    task = assignment.load(
+        None, exercises=list(exercises) or None, include=include and str(include), language=lang
+    )
+    text = assignment.template(task, os.path.relpath(include, out.parent) if include else None)
+    create({out: text.encode(), out.with_name(f"{out.stem}_starter.py"): assignment.starter(task).encode()})
+
+
+@click.command()
+@click.argument("work", type=FILE)
+@assignment_option
+@encoding_option
+@language_option
+@seed_option
+@plain_errors()
+def check(work: Path, plan: Path | None, encoding: str | None, lang: str | None, seed: int | None) -> None:
+    """Test your own .py or .ipynb file on practice inputs."""
+    from wilks.grader import assignment, isolation, marking, submissions
+    from wilks.grader.api import PRACTICE_SEED
+    from wilks.grader.sandbox import Sandbox
+
+    task = assignment.load(plan, encoding, language=lang)
+    code = submissions.Submission("", files=submissions.files_in(work, encoding)).code(encoding)
+    text = "\n".join(cell.code for cells in code.values() for cell in cells)
+    attempted = [exercise for exercise in task.exercises if plan or re.search(rf"\b{exercise.name}\b", text)]
+    keys = [exercise.key(PRACTICE_SEED if seed is None else seed) for exercise in attempted or task.exercises]
+    access = isolation.probe([work, *task.files])
+    if access is None and seed is not None:  # a replay, so the code is someone else's
+        raise Refused("students' code cannot be isolated here. Replay it with wilks grade --seed --trust")
+    with Sandbox(access or isolation.trusting()) as sandbox:
+        record = marking.mark(code, keys, task.rules, sandbox)
+    verdicts = marking.verdicts_in(record)
+    for line in [*verdicts, *marking.skipped_in(record, task.rules.language)]:
+        click.echo(line)
+    if absent := [exercise.name for exercise in task.exercises if exercise.name not in record["exercises"]]:
+        click.echo(speaker(task.rules.language)("Not in this file: {names}", names=", ".join(absent)))
+    sys.exit(0 if all(verdicts) else 1)
+
+
+@click.command()
+@assignment_option
+@click.option("--out", type=NEW_FILE, default="autograder.zip", show_default=True)
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
+    default="after_due_date",
+    show_default=True,
+    help="When students see their feedback, which shows inputs and answers.",
+)
+@encoding_option
+@language_option
+@seed_option
+@plain_errors()
+def gradescope(
+    plan: Path | None, out: Path, visibility: str, encoding: str | None, lang: str | None, seed: int | None
+) -> None:
+    """Write a Gradescope autograder zip, with its answers ready-made."""
+    from wilks.grader import assignment
+    from wilks.grader.gradescope import build
+
+    task = assignment.load(plan, encoding, language=lang, seed=seed)
+    seed = assignment.new_seed() if task.seed is None else task.seed
+    create(
+        {
+            out: build(
+                [exercise.key(seed) for exercise in task.exercises], task.rules, seed, visibility, encoding
+            )
+        }
+    )
+    click.echo(f"Seed {seed}. Set the autograder's points to {sum(task.rules.points.values()):g}.")
+
+
+COMMANDS = [grade, assign, check, gradescope]

@@ -1,0 +1,155 @@
+"""Reads an assignment file, and writes a new one with the students' starter file."""
+
+import inspect
+import json
+import math
+import runpy
+import secrets
+import textwrap
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from wilks.grader import sources
+from wilks.grader.exercise import Exercise
+from wilks.grader.exercises import BUILT_IN, find
+from wilks.grader.marking import Rules
+from wilks.grader.messages import Refused, Unreadable, printable, speaker, unknown
+from wilks.language import LANGUAGES
+
+VERSION = 1
+
+
+def _within(low: float, high: float, kinds: tuple[type, ...] = (int, float)) -> Callable[[Any], bool]:
+    return lambda value: type(value) in kinds and low <= value <= high
+
+
+def _texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(entry, str) for entry in value)
+
+
+SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "version": (lambda value: value == VERSION, f"{VERSION}; a later one needs a newer Wilks"),
+    "title": (lambda value: isinstance(value, str), "text"),
+    "exercises": (
+        lambda value: _texts(value) and 0 < len(value) == len(set(value)),
+        "a list of distinct names",
+    ),
+    "include": (lambda value: isinstance(value, str), "the name of a Python file"),
+    "points": (
+        lambda value: all(map(_within(0, 1e6), value.values() if isinstance(value, dict) else [value])),
+        "a number from 0 up, or a table of them by exercise",
+    ),
+    "seed": (_within(0, math.inf, (int,)), "a whole number from 0 up"),
+    "language": (lambda value: value in LANGUAGES, '"en" or "ko"'),
+    "time_limit": (_within(0.1, 3600), "from 0.1 to 3600 seconds"),
+    "memory_limit": (_within(128, 1 << 20, (int,)), "a whole number of MB from 128 up"),
+    "unstable_credit": (_within(0, 1), "from 0 to 1"),
+    "forbidden_imports": (_texts, 'a list of names such as "scipy.stats"'),
+}
+
+
+@dataclass(frozen=True)
+class Assignment:
+    title: str
+    exercises: list[Exercise]
+    rules: Rules
+    seed: int | None
+    files: list[Path]  # the teacher's own, which are neither submissions nor for students to read
+
+
+def new_seed() -> int:
+    return 1 + secrets.randbelow(10**9)  # never the practice seed, 0
+
+
+def _included(path: Path) -> dict[str, Exercise]:
+    try:
+        names = runpy.run_path(str(path))
+        return {value.name: value for value in names.values() if isinstance(value, Exercise)}
+    except (Exception, SystemExit) as error:
+        raise Refused(f"cannot load exercises from {path}: {error!r}") from error
+
+
+def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
+    for name, value in settings.items():
+        if name not in SETTINGS:
+            raise unknown("setting", name, SETTINGS)
+        if not SETTINGS[name][0](value):
+            raise Refused(f"{name} must be {SETTINGS[name][1]}, not {value!r}")
+    include = (path.parent if path else Path()) / settings["include"] if "include" in settings else None
+    known = BUILT_IN | (_included(include) if include else {})
+    exercises = {name: find(name, known) for name in settings.get("exercises", known)}
+    points = settings.get("points", {})
+    points = points if isinstance(points, dict) else dict.fromkeys(exercises, points)
+    if strangers := points.keys() - exercises.keys():
+        raise Refused(f"points names {min(strangers)!r}, which is not among the exercises")
+    rules = {name: settings[name] for name in inspect.signature(Rules).parameters if name in settings}
+    rules["points"] = dict.fromkeys(exercises, 1) | points
+    title, files = printable(settings.get("title", "")), list(filter(None, [path, include]))
+    return Assignment(title, list(exercises.values()), Rules(**rules), settings.get("seed"), files)
+
+
+def load(path: Path | None, encoding: str | None = None, **overrides: Any) -> Assignment:
+    """The assignment in `path`, or all the built-in exercises, with the `overrides` that are not None."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if path is None:
+        return _build(given, None)
+    try:
+        settings = tomllib.loads(sources.decode(path.read_bytes(), "it", encoding))
+        if "exercises" not in settings:
+            raise Refused('it needs a line such as exercises = ["regression_mle"]')
+        return _build({"title": path.stem} | settings | given, path)
+    except (ValueError, Unreadable, RecursionError) as error:
+        raise Refused(f"{path}: {error}") from error
+
+
+def template(assignment: Assignment, include: str | None) -> str:
+    rules = assignment.rules
+    names = "".join(
+        f"    {json.dumps(exercise.name, ensure_ascii=False)},\n" for exercise in assignment.exercises
+    )
+    return (
+        f"version = {VERSION}\nexercises = [\n{names}]\n"
+        + (f"include = {json.dumps(include, ensure_ascii=False)}\n" if include else "")
+        + f'language = "{rules.language}"\n'
+        f"seed = {new_seed()}  # decides the inputs: keep this file from the students\n"
+        "points = 1  # for each exercise; or a table, { name = 2 }\n"
+        f"time_limit = {rules.time_limit}  # seconds for one call\n"
+        f"unstable_credit = {rules.unstable_credit}  # share of the points if only hard inputs are missed\n"
+        'forbidden_imports = []  # such as ["scipy.stats", "numpy.polyfit"]\n'
+    )
+
+
+def _docstring(paragraphs: Sequence[str], indent: str = "") -> str:
+    escaped = [text.replace("\\", "\\\\").replace('"', '\\"') for text in paragraphs if text]
+    text = "\n\n".join(textwrap.fill(paragraph, 88) for paragraph in escaped)
+    return textwrap.indent(f'"""{text}\n"""\n', indent)
+
+
+def starter(assignment: Assignment) -> str:
+    say, rules = speaker(assignment.rules.language), assignment.rules
+    forbidden = ", ".join(rules.forbidden_imports)
+    head = [
+        say("Write each function below, and keep its name. Test your work with: wilks check FILE"),
+        say(
+            "Arguments come by position: vectors and matrices as float64 numpy arrays, r and n as int, other "
+            "numbers as float. Return the answer, unrounded, as a number, tuple, list or array. "
+            "One call may take {seconds} seconds.",
+            seconds=rules.time_limit,
+        ),
+        say("Graded with numpy {numpy} and scipy {scipy}.", numpy=version("numpy"), scipy=version("scipy")),
+        say("Do not use: {names}", names=forbidden) if forbidden else "",
+    ]
+    parts = [_docstring(head) + "\nimport numpy as np\n"]
+    for exercise in assignment.exercises:
+        about = [
+            say(inspect.getdoc(exercise.reference) or ""),
+            say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else "",
+            say("Relative accuracy needed: {tolerance:g}", tolerance=exercise.tolerance),
+        ]
+        signature = f"def {exercise.name}({', '.join(exercise.parameters)}):\n"
+        parts.append(f"{signature}{_docstring(about, '    ')}    raise NotImplementedError\n")
+    return "\n\n".join(parts)

@@ -1,0 +1,126 @@
+"""What an exercise is, and how its answer key is drawn from a seed."""
+
+import inspect
+import json
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from wilks.grader.inside.calls import arguments, plain
+from wilks.grader.key import Array, Case, Key, finite
+from wilks.grader.messages import Refused
+
+DIGITS = 20
+EXAMPLES = 40
+Formula = Callable[..., Any]
+Inputs = Iterable[tuple[Any, ...]]
+
+
+def at_least_one(value: Array, *args: Any) -> Any:
+    return max(1, abs(value).max()) if value.ndim == 2 else np.maximum(1, abs(value))
+
+
+def itself(value: Array, *args: Any) -> Any:
+    return abs(value).max() if value.ndim == 2 else abs(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """A function for students to write, which takes its name, arguments and description from `reference`.
+
+    `inputs` is a Hypothesis strategy of argument tuples, or a function from a numpy Generator to such tuples.
+    A miss on `hard`, given the same way, is only `unstable`. `mistakes` maps a mistake's name to a function
+    that makes it, or to a list of them. An answer is right within `tolerance` of `scale(answer, *args)`.
+    """
+
+    reference: Formula
+    inputs: Any
+    mistakes: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)
+    _: KW_ONLY
+    hard: Any = lambda rng: ()
+    statement: str = ""  # what to reread
+    domain: str = ""  # the inputs, in words, for the starter file
+    entries: Sequence[str] = ()  # names for the parts of the answer
+    tolerance: float = 1e-6
+    scale: Formula = at_least_one
+    underflows: Callable[..., Any] = lambda *args: False
+
+    @property
+    def name(self) -> str:
+        return self.reference.__name__
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.reference).parameters)
+
+    def key(self, seed: int) -> Key:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            ordinary = [self._case(args, hard=False) for args in self._draw(self.inputs, seed)]
+            hard = [self._case(args, hard=True) for args in self._draw(self.hard, seed)]
+            mistakes = [
+                (name, [_attempt(formula, case.args) for case in ordinary])
+                for name, formulas in self.mistakes.items()
+                for formula in (formulas if isinstance(formulas, Sequence) else [formulas])
+            ]
+        if not ordinary:
+            raise Refused(f"the exercise {self.name} has no inputs")
+        cases = ordinary + hard
+        return Key(
+            self.name, self.parameters, list(self.entries), self.statement, self.tolerance, cases, mistakes
+        )
+
+    def _draw(self, inputs: Any, seed: int) -> list[list[Any]]:
+        """Distinct argument lists, the shortest to write first."""
+        try:
+            rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
+            drawn = inputs(rng) if callable(inputs) else _examples(inputs, seed)
+            tuples = [args if isinstance(args, tuple) else (args,) for args in drawn]
+            texts = dict.fromkeys(
+                json.dumps([np.asarray(value).tolist() for value in args]) for args in tuples
+            )
+        except Exception as error:
+            raise Refused(f"cannot draw inputs for {self.name}: {error!r}") from error
+        return [json.loads(text) for text in sorted(texts, key=len)]
+
+    def _case(self, args: list[Any], hard: bool) -> Case:
+        try:
+            value = np.array(plain(self.reference(*arguments(args))), dtype=float)
+            if finite(value) is None:
+                raise ValueError(f"it returned {value}")
+            scale = np.asarray(self.scale(value, *arguments(args)), dtype=float)
+        except Exception as error:
+            raise Refused(f"the reference for {self.name} fails on {args}: {error!r}") from error
+        return Case(args, value.tolist(), scale.tolist(), hard, bool(self.underflows(*arguments(args))))
+
+
+def _attempt(formula: Formula, args: list[Any]) -> Any:
+    try:
+        value = finite(plain(formula(*arguments(args))))
+    except Exception:  # a mistake may well raise, as the student's code then does
+        return None
+    return None if value is None else value.tolist()
+
+
+def _examples(strategy: Any, seed: int) -> list[Any]:
+    import hypothesis
+
+    drawn: list[Any] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=EXAMPLES,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategy)
+    def collect(args: Any) -> None:
+        drawn.append(args)
+
+    collect()
+    return drawn

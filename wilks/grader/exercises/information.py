@@ -1,0 +1,176 @@
+"""The information matrices of the normal and the gamma, and the variance of the coefficient of variation."""
+
+from typing import Any
+
+import numpy as np
+from numpy import diag
+from numpy.random import Generator
+from scipy.special import digamma, polygamma
+
+import reference
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
+from wilks.grader.exercises.draws import near, whole
+
+
+def normal_information(mu: float, sigma: float) -> Any:
+    """The 2×2 information of one observation of N(mu, sigma²), in the parameters (mu, sigma)."""
+    return reference.information(reference.Normal(), (mu, sigma), digits=DIGITS)
+
+
+def gamma_information(shape: float, scale: float) -> Any:
+    """The 2×2 information of one gamma observation, in the parameters (shape, scale)."""
+    return reference.information(reference.Gamma(), (shape, scale), digits=DIGITS)
+
+
+def cv_variance(mu: float, sigma: float, n: int) -> Any:
+    """The asymptotic variance of the estimated coefficient of variation, sigma / mu, in a normal sample."""
+    gradient = [-sigma / mu**2, 1 / mu]
+    return reference.delta_variance(gradient, normal_information(mu, sigma), n, digits=DIGITS)
+
+
+def normal_points(rng: Generator) -> Inputs:
+    yield from [(whole(rng, 1, 2), whole(rng, 3, 5)), (-whole(rng, 3, 5), 2.0), (whole(rng, 6, 9), 0.5)]
+    for mu, sigma in [(20, 0.115), (-20, 10), (0.5, 10), (-0.5, 0.2), (-12, 0.7), (3, 1.7)]:
+        yield near(rng, mu), near(rng, sigma)
+
+
+def cv_points(rng: Generator) -> Inputs:
+    sizes = [4, 5, 3, 200, 31, 7, 150, 12, 60]
+    return [(*point, n) for point, n in zip(normal_points(rng), sizes, strict=True)]
+
+
+def gamma_points(rng: Generator) -> Inputs:
+    yield from [(whole(rng, 3, 5), 2.0), (0.5, whole(rng, 3, 5)), (1.0, 0.5)]
+    for shape, scale in [(0.335, 0.115), (0.6, 10), (1.7, 0.6), (7.5, 3.5), (30, 0.115), (24, 10)]:
+        yield near(rng, shape), near(rng, scale)
+
+
+def symmetric(first: Any, cross: Any, last: Any) -> Any:
+    return np.array([[first, cross], [cross, last]])
+
+
+def with_first(entry: Formula) -> Formula:
+    return lambda a, b: symmetric(entry(a, b), 1 / b, a / b**2)
+
+
+def with_mean(mean: Formula) -> Formula:
+    return lambda a, b: symmetric(polygamma(1, a), 1 / b, 2 * mean(a, b) / b**3 - a / b**2)
+
+
+def in_cv(formula: Formula) -> Formula:
+    return lambda mu, sigma, n: formula(sigma / mu) / n
+
+
+EXERCISES = [
+    Exercise(
+        normal_information,
+        lambda rng: [*normal_points(rng), (0.0, near(rng, 2.5))],
+        {
+            "gives the information for (μ, σ²), not for (μ, σ)": lambda _, s: diag([s**-2, s**-4 / 2]),
+            "takes sigma for the variance: it is the standard deviation": [
+                lambda _, s: diag([1 / s, 2 / s]),
+                lambda _, s: diag([1 / s, s**-2 / 2]),
+            ],
+            "is the expected Hessian, without the minus sign": lambda _, s: -diag([1, 2]) / s**2,
+            "leaves out the 2 in 2/σ²": lambda _, s: diag([1, 1]) / s**2,
+            "takes E(X - μ) to be other than 0, so that μ and σ are not orthogonal": [
+                lambda m, s: symmetric(s**-2, 2 * m / s**3, 2 / s**2),
+                lambda _, s: symmetric(s**-2, 2 / s**3, 2 / s**2),
+                lambda _, s: symmetric(s**-2, 2 / s**2, 2 / s**2),
+                lambda _, s: symmetric(s**-2, 1 / s**2, 2 / s**2),
+            ],
+        },
+        statement="Definition 1.1, Theorem 1.2 and Exercise 1.1",
+        domain="mu from -20 to 20; sigma from 0.1 to 10.",
+        scale=itself,
+    ),
+    Exercise(
+        gamma_information,
+        gamma_points,
+        {
+            "takes the second parameter for a rate: it is the scale": [
+                lambda a, b: symmetric(polygamma(1, a), -1 / b, a / b**2),
+                lambda a, b: symmetric(polygamma(1, a), -b, a * b**2),
+                lambda a, b: symmetric(polygamma(1, a), b, a * b**2),
+                with_mean(lambda a, b: a / b),
+            ],
+            "is the expected Hessian, without the minus sign": (
+                lambda a, b: -symmetric(polygamma(1, a), 1 / b, a / b**2)
+            ),
+            "treats shape and scale as orthogonal": lambda a, b: diag([polygamma(1, a), a / b**2]),
+            "gives the information for (shape, mean)": lambda a, b: diag(
+                [polygamma(1, a) - 1 / a, 1 / a / b**2]
+            ),
+            "has the wrong derivative of log Γ: the second, polygamma(1, shape), is needed": [
+                with_first(lambda a, _: digamma(a)),
+                with_first(lambda a, _: digamma(a) ** 2),
+                with_first(lambda a, _: polygamma(2, a)),
+                with_first(lambda a, _: polygamma(a, 1)),
+                with_first(lambda _, b: polygamma(1, b)),
+            ],
+            "replaces the trigamma function by its approximation for large shapes": [
+                with_first(lambda a, _: 1 / a),
+                with_first(lambda a, _: 1 / a + 1 / (2 * a**2)),
+                with_first(lambda a, _: 1 / a + 1 / (2 * a**2) + 1 / (6 * a**3)),
+            ],
+            "has the wrong mean: E X is shape × scale": [
+                with_mean(lambda a, _: a),
+                with_mean(lambda _, b: b),
+            ],
+            "swaps the two arguments": lambda b, a: symmetric(polygamma(1, a), 1 / b, a / b**2),
+        },
+        hard=lambda rng: [(near(rng, 225), 2.0), (near(rng, 2000), 0.5)],
+        statement="Theorem 1.2 and the remark after Theorem 1.6",
+        domain="shape from 0.3 to 30; scale from 0.1 to 10.",
+        scale=itself,
+    ),
+    Exercise(
+        cv_variance,
+        cv_points,
+        {
+            "has the coefficient upside down: it is σ/μ": in_cv(lambda c: c**-2 * (c**-2 + 1 / 2)),
+            "has the wrong variance for σ̂: it is σ²/(2n)": [
+                in_cv(lambda c: c**2 * (c**2 + 1)),
+                in_cv(lambda c: c**2 * (c**2 + 2)),
+                in_cv(lambda c: c**2 * (c**2 + 1 / 4)),
+                lambda m, s, n: (s**4 / m**4 + 2 * s**4 / m**2) / n,
+                lambda m, s, n: s**4 / m**4 / n + s**2 / m**2 / (2 * (n - 1)),
+            ],
+            "swaps the variances of X̄ and σ̂": in_cv(lambda c: c**2 * (c**2 / 2 + 1)),
+            "treats μ as known, and leaves out the variance of X̄": in_cv(lambda c: c**2 / 2),
+            "treats σ as known, and leaves out the variance of σ̂": [
+                in_cv(lambda c: c**4),
+                in_cv(lambda c: c**2),
+            ],
+            "has a wrong power of c in c²(c² + 1/2)": [
+                in_cv(lambda c: c**2 * (c + 1 / 2)),
+                in_cv(lambda c: c * (c**2 + 1 / 2)),
+                in_cv(lambda c: c * (c + 1 / 2)),
+                in_cv(lambda c: c**2 + 1 / 2),
+                in_cv(lambda c: c**2 * (c**2 + 1 / 2) ** 2),
+            ],
+            "misplaces a bracket in c²(c² + 1/2)/n": [
+                in_cv(lambda c: c**4 + 1 / 2),
+                in_cv(lambda c: c**2 * (c**2 + 1) / 2),
+                lambda m, s, n: (s / m) ** 2 * ((s / m) ** 2 + 1 / 2 / n),
+                lambda m, s, n: (s / m) ** 4 + (s / m) ** 2 / 2 / n,
+            ],
+            "has the wrong gradient of σ/μ, or does not square it": [
+                in_cv(lambda c: c**2 * (1 / 2 - c**2)),
+                in_cv(lambda c: c**2 * (c**2 - 1 / 2)),
+                lambda m, s, n: (s**4 / m**2 + s**2 / m**2 / 2) / n,
+                lambda m, s, n: (s**2 / m**4 + s**2 / m**2 / 2) / n,
+                lambda m, s, n: (-(s**3) / m**2 + s**2 / m / 2) / n,
+            ],
+            "uses the information where its inverse belongs": lambda m, s, n: (m**-4 + 2 / (m * s) ** 2) / n,
+            "takes sigma for the variance: it is the standard deviation": [
+                lambda m, s, n: s / m**2 * (s / m**2 + 1 / 2) / n,
+                lambda m, s, n: s**4 / m**2 * (s**4 / m**2 + 1 / 2) / n,
+            ],
+            "gives no number when μ is negative": in_cv(lambda c: c**2 * (c**2 + 1 / 2) if c > 0 else np.nan),
+        },
+        statement="Corollary 1.4(b) and Exercise 1.3",
+        domain="mu from -20 to 20, not 0; sigma from 0.1 to 10; n from 3 to 200.",
+        scale=itself,
+    ),
+]

@@ -1,0 +1,113 @@
+"""The gradebook, and the teacher's own exported sheet with the grades filled in."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from wilks.grader import sources
+from wilks.grader.marking import Record
+from wilks.grader.messages import Refused, Unreadable
+
+GRADE_HEADINGS = re.compile(r".*\(\d+\)|grade|score|성적|점수", re.IGNORECASE)  # Canvas's is "Title (id)"
+
+
+def _csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles Hangul
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value  # never a formula
+    return "" if value is None else f"{value:.10g}"
+
+
+def gradebook(records: Sequence[Record], names: Sequence[str]) -> bytes:
+    rows = [["id", "name", "score", *names, "review"]]
+    for record in records:
+        scores = [record["exercises"].get(name, {}).get("score") for name in names]
+        rows.append(
+            list(map(_cell, [record["id"], record["name"], record["score"], *scores, record["review"]]))
+        )
+    return _csv(rows)
+
+
+class Sheet:
+    """An export from Canvas, Moodle or elsewhere. Only cells of the grade column ever change."""
+
+    def __init__(self, path: Path, column: str | None, system: str, ids: Sequence[str], encoding: str | None):
+        try:
+            text = sources.decode(path.read_bytes(), path.name, encoding)
+            self.delimiter = max(",;\t", key=text.count)
+            self.rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=self.delimiter, strict=True))
+        except (Unreadable, csv.Error) as error:
+            raise Refused(f"cannot read {path} as CSV: {error}") from None
+        # The heading is the first row to name a grade column: a title may stand above it.
+        names_grade = (lambda heading: _names(column, heading)) if column else GRADE_HEADINGS.fullmatch
+        headings = [[cell.strip() for cell in row] for row in self.rows]
+        top = next((k for k, row in enumerate(headings) if len(row) > 1 and any(map(names_grade, row))), 0)
+        self.heading = headings[top] if headings else []
+        columns = [k for k, heading in enumerate(self.heading) if names_grade(heading)]
+        if len(columns) != 1:
+            choices = ", ".join(
+                repr(heading) for heading in [self.heading[k] for k in columns] or self.heading
+            )
+            raise Refused(f"say with --column which column of {path} takes the grades: {choices}")
+        self.column = columns[0]
+        self.body = self.rows[top + 1 :]
+        self.row_of = self._match(system, set(ids))
+        if not self.row_of:
+            raise Refused(f"no row of {path} has the id of a submission, such as {ids[0]}")
+
+    def _match(self, system: str, ids: set[str]) -> dict[str, list[str]]:
+        """The number in a Canvas or Moodle file name is that system's own, never the student number."""
+        if system == "canvas":
+            columns = [k for k, heading in enumerate(self.heading) if heading.upper() == "ID"]
+        elif system == "moodle":
+            columns = [0]
+        else:
+            columns = [k for k in range(len(self.heading)) if k != self.column]
+        prefix = r"^\D+" if system == "moodle" else "^"  # "Participant 123", in any language
+        candidates = [
+            [
+                (key, row)
+                for row in self.body
+                if k < len(row) and (key := re.sub(prefix, "", row[k].strip())) in ids
+            ]
+            for k in columns
+        ]
+        matches = max(candidates, key=len, default=[])
+        if len(row_of := dict(matches)) < len(matches):
+            raise Refused(
+                f"the sheet has two rows for {next(key for key, row in matches if row is not row_of[key])}"
+            )
+        return row_of
+
+    def maximum(self) -> float | None:
+        """What the sheet says the grade is out of: Canvas under the heading, Moodle in the next column."""
+        for row in self.body:
+            moodle = self.heading[self.column + 1 : self.column + 2] in (
+                ["Maximum Grade"],
+                ["Maximum grade"],
+                ["최고 성적"],
+            )
+            if moodle or "".join(row[:1]).strip() == "Points Possible":
+                number = re.fullmatch(r"\d+([.,]\d+)?", "".join(row[self.column + moodle :][:1]).strip())
+                return float(number[0].replace(",", ".")) if number else None
+        return None
+
+    def filled(self, records: Sequence[Record]) -> bytes:
+        for record in records:
+            if record["id"] in self.row_of and record["score"] is not None:
+                row = self.row_of[record["id"]]
+                row += [""] * (self.column + 1 - len(row))
+                row[self.column] = _cell(record["score"]).replace(".", "," if self.delimiter == ";" else ".")
+        return _csv(self.rows, self.delimiter)
+
+
+def _names(column: str, heading: str) -> bool:
+    return re.fullmatch(rf"{re.escape(column)}( \(\d+\))?", heading) is not None

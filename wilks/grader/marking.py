@@ -1,0 +1,173 @@
+"""Marks one submission: runs it, starting afresh after whatever ends its process, and makes its record."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+from typing import Any
+
+from wilks.grader import recovery
+from wilks.grader.inside.calls import Reply
+from wilks.grader.judge import Verdict, describe, judge
+from wilks.grader.key import Key
+from wilks.grader.messages import Unreadable, printable, speaker
+from wilks.grader.recovery import Statement
+from wilks.grader.sandbox import Sandbox
+from wilks.grader.sources import Cell
+
+Record = dict[str, Any]
+Code = Mapping[str, Sequence[Cell]]
+MAX_RESTARTS = 40
+# Loaded once for the class, not once for each student, when a submission mentions the package.
+LIBRARIES = ("scipy.stats", "pandas", "matplotlib.pyplot", "seaborn", "sympy", "mpmath", "statsmodels.api")
+
+
+@dataclass(frozen=True)
+class Rules:
+    points: dict[str, float]
+    language: str = "en"
+    time_limit: float = 10
+    memory_limit: int = 1024
+    unstable_credit: float = 1
+    forbidden_imports: Sequence[str] = ()
+
+    def credit(self, verdict: Verdict) -> float:
+        return self.points[verdict.exercise] * {"correct": 1, "unstable": self.unstable_credit}.get(
+            verdict.verdict, 0
+        )
+
+
+def _definitions(statements: Sequence[Statement]) -> dict[str, Statement]:
+    return {name: statement for statement in statements for name in statement.defines}
+
+
+def _program(code: Code, names: Sequence[str]) -> list[Statement]:
+    """The statements to run. Of several files, those that answer an exercise; the rest can be imported."""
+    files = [recovery.statements(cells) for cells in code.values()]
+    if len(files) > 1:  # an untouched starter file beside the answers is no second answer
+        files = [[s for s in file if not s.code.endswith("raise NotImplementedError")] for file in files]
+    defined = list(map(_definitions, files))
+    for name in names:
+        versions = [found[name] for found in defined if name in found]
+        if len({ast.dump(version.tree) if version.tree else version.code for version in versions}) > 1:
+            places = ", ".join(version.label for version in versions)
+            raise Unreadable("{name} is defined differently in {files}. Keep one.", name=name, files=places)
+    answering = [file for file, found in zip(files, defined, strict=True) if found.keys() & names]
+    return [statement for file in answering or files for statement in file]
+
+
+def _run(
+    program: Sequence[Statement], code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox
+) -> tuple[dict[Statement, Reply], dict[str, list[Reply]]]:
+    """What became of each statement, and each function's replies."""
+    runnable = [statement for statement in program if statement.tree]
+    needed = dict(zip(runnable, recovery.needed([s.tree for s in program if s.tree]), strict=True))
+    text = "\n".join(statement.code for statement in runnable)
+    libraries = [library for library in LIBRARIES if library.partition(".")[0] in text]
+    modules = {
+        PurePosixPath(path).name: cells[0].code for path, cells in code.items() if path.endswith(".py")
+    }
+    outcomes: dict[Statement, Reply] = {}
+    answers: dict[str, list[Reply]] = {}
+    while waiting := [key for key in keys if key.name not in answers]:
+        restarts = len(needed) - len(runnable)
+        if restarts > MAX_RESTARTS:
+            raise Unreadable("More than 40 statements outside its functions hang or crash.")
+        try_out = rules.time_limit / (5 if restarts < 3 else 50)
+        job = {
+            "statements": [(statement.label, statement.line, statement.code) for statement in runnable],
+            "calls": {key.name: [case.args for case in key.cases] for key in waiting},
+            "forbidden": rules.forbidden_imports,
+            "memory": rules.memory_limit,
+        }
+        limits = [rules.time_limit if needed[statement] else try_out for statement in runnable]
+        limits += [rules.time_limit for key in waiting for _ in key.cases]
+        replies = sandbox.run(job, limits, libraries, modules if len(code) > 1 else {})
+        outcomes.update(zip(runnable, replies, strict=False))
+        if len(replies) <= len(runnable):
+            del runnable[len(replies) - 1]
+            continue
+        replies = replies[len(runnable) :]
+        for key in waiting:
+            if replies:
+                answers[key.name], replies = replies[: len(key.cases)], replies[len(key.cases) :]
+    return outcomes, answers
+
+
+def _skipped(
+    program: Sequence[Statement], outcomes: Mapping[Statement, Reply], lang: str
+) -> dict[Statement, str]:
+    reasons = {
+        statement: describe(outcomes[statement], lang) if statement.tree else printable(statement.error)
+        for statement in program
+        if not statement.tree or outcomes[statement]
+    }
+    return {statement: reason or speaker(lang)("a notebook command") for statement, reason in reasons.items()}
+
+
+def _doubts(verdicts: Sequence[Verdict], reasons: Sequence[str], lang: str) -> Iterator[str]:
+    """Why the teacher may want to look at a graded submission."""
+    say = speaker(lang)
+    errors = [verdict.got or "" for verdict in verdicts if verdict.verdict == "error"]
+    if not any(verdicts):
+        yield say("No exercise is right.")
+    if any("NameError" in error for error in errors):
+        yield from (
+            say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3]
+        )
+    yield from dict.fromkeys(error for error in errors if "ModuleNotFoundError" in error)
+
+
+def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Record:
+    lang, say, names = rules.language, speaker(rules.language), [key.name for key in keys]
+    program = _program(code, names)
+    outcomes, answers = _run(program, code, keys, rules, sandbox)
+    skipped, defined = _skipped(program, outcomes, lang), _definitions(program)
+    spare = {name.lower(): name for name in defined if name not in names}
+    verdicts, doubts = [], []
+    for key in keys:
+        if defined.get(key.name) in skipped:
+            verdicts.append(Verdict(key.name, "error", got=skipped[defined[key.name]], language=lang))
+        elif answers[key.name][0].get("missing"):
+            advice = say("There is no function named {name}.", name=key.name)
+            if near := get_close_matches(key.name, spare, 1):
+                advice += " " + say("Is {near} meant to be it?", near=spare[near[0]])
+                doubts.append(advice)
+            verdicts.append(Verdict(key.name, "missing", got=advice, language=lang))
+        else:
+            verdicts.append(judge(key, answers[key.name], lang))
+    if not defined and (skipped or not program) and all(verdict.verdict == "missing" for verdict in verdicts):
+        raise Unreadable("It is empty, or holds no Python function.")
+    return {
+        "score": round(sum(map(rules.credit, verdicts)), 6),
+        "review": None,
+        "doubts": [*doubts, *_doubts(verdicts, list(skipped.values()), lang)],
+        "exercises": {v.exercise: asdict(v) | {"score": rules.credit(v)} for v in verdicts},
+        "skipped": [
+            {
+                "place": f"{s.label}:{s.line}",
+                "code": printable(s.code.partition("\n")[0][:100]),
+                "reason": reason,
+            }
+            for s, reason in skipped.items()
+        ],
+    }
+
+
+def unmarked(error: Exception, lang: str) -> Record:
+    """The record of a submission that could not be read, or on which the grader itself failed."""
+    if not isinstance(error, Unreadable):
+        error = Unreadable("The grader itself failed on it: {error}", error=repr(error))
+    return {"score": None, "review": error.reason(lang), "doubts": [], "exercises": {}, "skipped": []}
+
+
+def verdicts_in(record: Record) -> list[Verdict]:
+    stored = record["exercises"].values()
+    return [
+        Verdict(**{field: value for field, value in fields.items() if field != "score"}) for fields in stored
+    ]
+
+
+def skipped_in(record: Record, lang: str) -> list[str]:
+    return [speaker(lang)("Skipped {place}: {code} ({reason})", **line) for line in record["skipped"]]

@@ -1,0 +1,59 @@
+"""Turns the bytes of a .py or .ipynb file into cells of code."""
+
+import io
+import tokenize
+from dataclasses import dataclass
+
+from wilks.grader.messages import Unreadable
+
+MAX_LINES = 20_000
+MAX_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    label: str  # "hw.py", or "hw.ipynb[3]" for a notebook's third cell
+    code: str
+
+
+def decode(data: bytes, name: str, encoding: str | None) -> str:
+    """UTF-8, or what a coding line declares; what is neither is read in the teacher's `encoding`."""
+    try:
+        return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+    except (SyntaxError, UnicodeError, LookupError):
+        try:
+            return data.decode(encoding or "utf-8")
+        except UnicodeError:
+            raise Unreadable(
+                "{file} is not {encoding} text. Give its encoding with --encoding (Korean Windows: cp949).",
+                file=name,
+                encoding=encoding or "UTF-8",
+            ) from None
+
+
+def _notebook(text: str, name: str) -> list[Cell]:
+    import nbformat  # slow to load, and many classes hand in no notebook
+
+    try:
+        # Not `nbformat.reads`, whose validation is slow and objects to much that does not matter here.
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        numbered = enumerate(notebook.cells, 1)
+        return [
+            Cell(f"{name}[{k}]", "".join(cell.source)) for k, cell in numbered if cell.cell_type == "code"
+        ]
+    except Exception as error:  # nbformat raises whatever a malformed field happens to cause
+        raise Unreadable(
+            "{file} is not a valid notebook: {error}", file=name, error=str(error)[:100]
+        ) from None
+
+
+def cells(data: bytes, name: str, encoding: str | None) -> list[Cell]:
+    text = decode(data, name, encoding)
+    found = _notebook(text, name) if name.lower().endswith(".ipynb") else [Cell(name, text)]
+    found = [Cell(cell.label, io.StringIO(cell.code, newline=None).read()) for cell in found]
+    code = "\n".join(cell.code for cell in found)
+    if "\0" in code:
+        raise Unreadable("{file} is not plain text. If it is UTF-16, give --encoding utf-16.", file=name)
+    if len(code) > MAX_CHARACTERS or code.count("\n") > MAX_LINES:
+        raise Unreadable("{file} is past the limit of 20,000 lines or 1 MB of code.", file=name)
+    return found
