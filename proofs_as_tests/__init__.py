@@ -3,5 +3,17 @@
 from proofs_as_tests.harness import both
 from proofs_as_tests.harness.claim import claim
 from proofs_as_tests.harness.compare import agree, at_most, holds
+from proofs_as_tests.laws.verdict import follows, follows_normal, happens, replicates_for, vanishes
 
-__all__ = ["agree", "at_most", "both", "claim", "holds"]
+__all__ = [
+    "agree",
+    "at_most",
+    "both",
+    "claim",
+    "follows",
+    "follows_normal",
+    "happens",
+    "holds",
+    "replicates_for",
+    "vanishes",
+]

@@ -11,6 +11,7 @@ import fast
 import reference
 from proofs_as_tests import own_model
 from proofs_as_tests.harness import options
+from reference.models.own import Own
 
 Point = tuple[float, ...]
 DERIVED = ("sample", "score", "hessian")  # what it takes to draw data from a model and to fit it with `fast`
@@ -45,7 +46,7 @@ class Case:
         return list(self.fast.parameters)
 
     def lacks(self, *pieces: str) -> list[str]:
-        return [piece for piece in pieces if self.own is not None and not hasattr(self.own, piece)]
+        return [piece for piece in pieces if self.own is not None and not own_model.has(self.own, piece)]
 
     def sample(self, theta: Point) -> list[float]:
         """One draw from each of n slices of equal probability, so that every seed's data have a proper fit.
@@ -85,13 +86,13 @@ def built_in(name: str) -> Case:
 @cache
 def own(path: str) -> Case:
     model = own_model.load(path)
-    return Case(type(model).__name__, model, model, own_model.points(model), own=model)
+    return Case(type(model).__name__, Own(model), model, own_model.points(model), own=model)
 
 
 def cases(*names: str, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
     """The named built-in models, or all of them. Under `--model`, the user's model takes their place."""
     if options.model_file():
-        return own_cases(needs=needs, least_parameters=least_parameters)
+        return own_cases(needs=(*needs, own_model.SOUND), least_parameters=least_parameters)
     return Cases(tuple(map(built_in, names or POINTS)), needs, least_parameters)
 
 

@@ -14,6 +14,7 @@ from wilks.verification.catalogue import select
 from wilks.verification.statements import table
 
 pytestmark = pytest.mark.xdist_group("report")
+NOTES = [id for id in table() if id != "model"]
 HOSTILE = """
 from proofs_as_tests import claim, holds
 
@@ -57,7 +58,7 @@ def browse(tmp_path):
 
 
 def test_a_whole_run_covers_every_statement_and_finds_seven_errata(result):
-    assert list(dict.fromkeys(record["statement"] for record in result["claims"])) == list(table())
+    assert list(dict.fromkeys(record["statement"] for record in result["claims"])) == NOTES
     assert sum(record["kind"] == "erratum" for record in result["claims"]) == 7
 
 
@@ -69,7 +70,7 @@ def test_the_report_of_a_whole_run(result, browse, lang, verdict):
         table()
     )
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == len(PLOTS)
-    assert page.locator("section:has(math)").count() == len(table())
+    assert page.locator("section:has(math)").count() == len(NOTES)
     assert not re.search(r"\\[a-z]", "".join(page.locator("math").all_text_contents()))
 
 

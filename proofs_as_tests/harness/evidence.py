@@ -31,6 +31,8 @@ class Evidence:
     fast_digits: float | None = None  # the fewest shared by `fast` and `reference`
     guarantees: list[dict[str, Any]] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)
+    laws: dict[Any, Any] = field(default_factory=dict)  # what its verdicts were told, for its twins' power
+    of_claim: "Evidence | None" = None  # the claim's own, while one of its twins runs
 
 
 _current: ContextVar[Evidence] = ContextVar("evidence")
@@ -42,8 +44,8 @@ def current() -> Evidence:
 
 
 @contextmanager
-def gathering() -> Iterator[Evidence]:
-    evidence = Evidence()
+def gathering(of_claim: Evidence | None = None) -> Iterator[Evidence]:
+    evidence = Evidence(of_claim=of_claim)
     token = _current.set(evidence)
     try:
         yield evidence

@@ -16,7 +16,7 @@ import numpy as np
 from mpmath import mp
 
 from proofs_as_tests.harness import options
-from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Mismatch, gathering
+from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Mismatch, current, gathering
 
 if TYPE_CHECKING:
     from proofs_as_tests.harness.claim import Claim
@@ -142,7 +142,7 @@ class _Trial:
         """The shortest input on which the claim held and the twin does not."""
         self.twin = name
         for at in sorted(self.passed, key=lambda at: len(_text(at))):
-            with gathering() as evidence, suppress(hypothesis.errors.UnsatisfiedAssumption):
+            with gathering(current()) as evidence, suppress(hypothesis.errors.UnsatisfiedAssumption):
                 try:
                     self.run(self.claim.twins[name], at)
                 except Mismatch as mismatch:

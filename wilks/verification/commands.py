@@ -104,10 +104,8 @@ def show(names: tuple[str, ...], lang: str) -> None:
     with _session(model=""):
         from wilks.verification import catalogue, terminal
 
-        if names:
-            terminal.print_statements(catalogue.select(names), lang)
-        else:
-            terminal.print_index(lang)
+        display = terminal.print_statements if names else terminal.print_index
+        display(catalogue.select(names), lang)
 
 
 COMMANDS = [verify, show]

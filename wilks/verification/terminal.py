@@ -12,7 +12,7 @@ from rich.table import Table
 
 from proofs_as_tests.harness.claim import Claim
 from wilks.language import translate
-from wilks.verification.statements import statement, table
+from wilks.verification.statements import statement
 from wilks.verification.tally import Record, chance, errata, grouped, tally, verdict, worded
 
 SHOWN_FAILURES = 10
@@ -110,8 +110,8 @@ def print_statements(claims: list[Claim], lang: str) -> None:
         console.print()
 
 
-def print_index(lang: str) -> None:
-    for id in table():
+def print_index(claims: list[Claim], lang: str) -> None:
+    for id in grouped(claims, attrgetter("statement")):
         _console().print(f"{id:8} {statement(id, lang).title}")
 
 
