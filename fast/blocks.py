@@ -55,7 +55,7 @@ def map_rows(
     lock = threading.Lock()
 
     def compute(start: int) -> None:
-        parts = _quietly(kernel, [read(start, min(start + step, rows)) for read in readers])
+        parts = _quietly(kernel, [read(slice(start, min(start + step, rows))) for read in readers])
         with lock:  # the first block to finish tells the outputs' types and shapes
             if not outputs:
                 outputs.extend(np.empty((rows, *part.shape[1:]), part.dtype) for part in parts)
@@ -88,10 +88,10 @@ def map_pieces(
     return [results[i] for i in range(len(spans))]
 
 
-def first_rows(count: int, *operands: Operand) -> list[NDArray[Any]]:
-    """The block of a larger batch's first `count` rows, as a kernel would get it."""
+def take_rows(rows: NDArray[np.intp], *operands: Operand) -> list[NDArray[Any]]:
+    """The block of these rows of the flattened batch, as a kernel would get it."""
     batch = batch_shape(*[array.shape[: array.ndim - core] for array, core in operands])
-    return [_reader(array, core, batch)(0, count) for array, core in operands]
+    return [_reader(array, core, batch)(rows) for array, core in operands]
 
 
 def batch_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
@@ -129,18 +129,18 @@ def _quietly(kernel: Callable[..., Result], arguments: list[NDArray[Any]]) -> Re
     return kernel(*arguments)
 
 
-def _reader(array: NDArray[Any], core: int, batch: tuple[int, ...]) -> Callable[[int, int], NDArray[Any]]:
-    """A function giving rows start to stop of the broadcast array, which copies no more than those."""
+def _reader(array: NDArray[Any], core: int, batch: tuple[int, ...]) -> Callable[[Any], NDArray[Any]]:
+    """A function from a slice or an array of rows to those of the broadcast array. It copies no others."""
     row = array.shape[array.ndim - core :]
     if array.size == math.prod(row) and 0 not in batch:
         shared = array.reshape(1, *row)
-        return lambda start, stop: shared
+        return lambda _: shared
     whole = array if array.shape == batch + row else np.broadcast_to(array, batch + row)
     try:
         flat = whole.reshape((math.prod(batch), *row), copy=False)
     except ValueError:
-        return lambda start, stop: whole[np.unravel_index(np.arange(start, stop), batch)]
-    return lambda start, stop: flat[start:stop]
+        return lambda rows: whole[np.unravel_index(np.r_[rows], batch)]
+    return lambda rows: flat[rows]
 
 
 def _spread(task: Callable[[int], None], starts: range) -> None:

@@ -1,7 +1,7 @@
 """Conversion of what users pass to float64, and errors that name the cause and the first place."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -99,25 +99,26 @@ def place(name: str, index: tuple[int, ...]) -> str:
 
 def _refuse_masked(value: Any, name: str) -> None:
     # np.asarray drops a mask silently, that of a row in a list too.
-    for index, part in _parts(value):
-        if hasattr(part, "_mask") and np.ma.isMaskedArray(part) and np.ma.is_masked(part):
-            masked = place(name, index + first(part.mask))
+    for index, part in _parts(value, flat=lambda items: not items or isinstance(items[0], float | int)):
+        if isinstance(part, np.ndarray) and np.ma.is_masked(part):
+            masked = place(name, index + first(np.ma.getmask(part)))
             raise ValueError(f"{name} has masked entries, first {masked}: remove them or fill them in")
 
 
-def _parts(value: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Any]]:
-    """`value` and its nested lists' items, but not those of a list of plain numbers."""
+def _parts(
+    value: Any, flat: Callable[[Any], bool], index: tuple[int, ...] = ()
+) -> Iterator[tuple[tuple[int, ...], Any]]:
+    """`value` and the items of its nested lists, but for those of a `flat` list."""
     yield index, value
-    nested = isinstance(value, list | tuple) and len(index) < 64  # numpy's own limit on axes
-    if nested and not set(map(type, value)) <= {float, int, np.float64}:
+    if isinstance(value, list | tuple) and len(index) < 64 and not flat(value):  # numpy's own limit on axes
         for i, item in enumerate(value):
-            yield from _parts(item, (*index, i))
+            yield from _parts(item, flat, (*index, i))
 
 
 def _ragged_place(value: Any, name: str) -> str | None:
     """The first two items of one depth that differ in length."""
     seen: dict[int, tuple[str, str]] = {}
-    for index, part in _parts(value):
+    for index, part in _parts(value, flat=lambda items: set(map(type, items)) <= {float, int, np.float64}):
         if isinstance(part, list | tuple):
             size = f"has length {len(part)}"
         else:

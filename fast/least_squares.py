@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fast import exact
 from fast.blocks import map_rows
 from fast.exact import ONE, Exact, exact_sums
-from fast.inputs import Floats, everywhere
+from fast.inputs import Floats
 from fast.passes import Pass
 from fast.status import Status
 from fast.sums import LOSS, coarse, coherence, deviations, dot, moderate, row_sums, total, two_product
@@ -81,12 +81,12 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Any) -> tuple[Line, Any, A
     trusted = moderate(sxx) & (sxx_loss < LOSS)
     trusted = trusted & moderate(rss) & (rss_loss < LOSS) & (coefficient_loss < allowed)
 
-    fitted = Line(intercept, slope, _OK, height, +slope, np.log1p(ratio), mean_x, sxx, rss)
-    if everywhere(trusted):
-        return fitted, trusted, ()
-    slope = np.where(abs(sxx_loss) < 1e10, np.float64(slope), 0)[()]  # beyond that it is noise
-    centre = coarse(mean_x, sum_xx / n)
-    return fitted, trusted, (centre, coarse(height + slope * (centre - mean_x), sum_yy / n), slope)
+    def guess() -> tuple[Any, Any, Any]:
+        known = np.where(abs(sxx_loss) < 1e10, np.float64(slope), 0)[()]  # beyond that the slope is noise
+        centre = coarse(mean_x, sum_xx / n)
+        return centre, coarse(height + known * (centre - mean_x), sum_yy / n), known
+
+    return Line(intercept, slope, _OK, height, +slope, np.log1p(ratio), mean_x, sxx, rss), trusted, guess
 
 
 def _compensated(
@@ -113,11 +113,8 @@ def _compensated(
     )
     intercept, slope = intercept + step.intercept, slope + step.slope
     log_ratio = np.log1p(slope * slope * step.sxx / step.rss)
-    return (
-        Line(intercept, slope, _OK, height, +slope, log_ratio, step.mean_x, step.sxx, step.rss),
-        trusted,
-        (),
-    )
+    fitted = Line(intercept, slope, _OK, height, +slope, log_ratio, step.mean_x, step.sxx, step.rss)
+    return fitted, trusted, tuple
 
 
 def _residuals(x: Floats, y: Floats, intercept: Floats, slope: Floats) -> Floats:
@@ -155,7 +152,7 @@ def _exactly(x: NDArray[Any], y: NDArray[Any], *_: Floats) -> tuple[Line, Any, A
         x_unit=x_unit,
         square_unit=square_unit,
     )
-    return fitted, True, ()
+    return fitted, True, tuple
 
 
 def scaled_design(n: int, sum_x: Exact, n_sxx: Exact) -> tuple[Floats, Floats, exact.Exponents]:

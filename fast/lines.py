@@ -117,13 +117,13 @@ def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Any:
         mean, sxx, squares = moments(x, *centre)
         mean = mean + centre[0] if centre else mean
         trusted = (squares < LOSS * sxx) & moderate(sxx) & moderate(sigma2)
-        return (mean, sxx, sigma2.copy(), UNSCALED, UNSCALED), trusted, [np.float64(mean)]
+        return (mean, sxx, sigma2.copy(), UNSCALED, UNSCALED), trusted, lambda: [np.float64(mean)]
 
     def exactly(x: NDArray[Any], sigma2: Floats, *_: Floats) -> tuple[Any, Any, Any]:
         sum_x, sum_xx = exact_sums(x)
         mean, sxx, x_unit = scaled_design(n, sum_x, n * sum_xx - sum_x * sum_x)
         fraction, exponent = np.frexp(sigma2)
-        return (mean, sxx, fraction, x_unit, exponent), True, ()
+        return (mean, sxx, fraction, x_unit, exponent), True, tuple
 
     def finish(*scaled: Any) -> tuple[Any, Any]:
         covariance = _covariance(n, 1, *scaled)

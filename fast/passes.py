@@ -9,74 +9,89 @@ from typing import Any
 
 import numpy as np
 
-from fast.blocks import Kernel, Operand, first_rows, map_rows
+from fast.blocks import Kernel, Operand, map_rows, take_rows
 from fast.inputs import NotFinite, everywhere, require_finite
 from fast.sums import WIDE_BLOCK
 from fast.tails import MOST_VALUES
 
-# A pass takes the operands and the last pass's guess. It gives the fields, the rows it trusts, and its guess.
-Pass = Callable[..., tuple[Sequence[Any], Any, Sequence[Any]]]
+# A pass takes the operands and the last pass's guess. It returns the fields, which rows it trusts, and a
+# function that gives its own guess.
+Pass = Callable[..., tuple[Sequence[Any], Any, Callable[[], Sequence[Any]]]]
 
 _PILOT_ROWS = 16
 _PILOT_LENGTH = 2048
+_RARE = 1 / 32  # a block leaves a smaller share of hard rows to be done with those of the other blocks
 
 
-def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **operands: Operand) -> tuple[Any, ...]:
+def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **named: Operand) -> Sequence[Any]:
     """As `map_rows`: each row's fields, or `finish` of them, from the first pass that trusts the row.
 
     No pass trusts a row with a NaN or an infinity, so only the last looks for them: it raises `NotFinite`.
     """
-    batched = [x for x, core in operands.values() if core and x.size > x.shape[-1]]
-    if len(passes) > 1 and (excerpt := _excerpt(list(operands.values()), batched)):
+    try:
+        return _in_passes(passes, finish, list(named.values()))
+    except NotFinite:
+        pass
+    for name, (array, _) in named.items():
+        require_finite(array, name)
+    raise ValueError("the input must lie within the range of float64")
+
+
+def _in_passes(passes: Sequence[Pass], finish: Kernel | None, operands: list[Operand]) -> Sequence[Any]:
+    batched = [x for x, core in operands if core and x.size > x.shape[-1]]
+    if len(passes) > 1 and (excerpt := _excerpt(operands, batched)):
         passes = [*_pilot(passes[0], excerpt), *passes]
 
-    def kernel(*block: Any) -> Sequence[Any]:
-        fields = _settle(passes, block)
-        return finish(*fields) if finish else fields
+    def kernel(*block: Any, rare: float = _RARE) -> Sequence[Any]:
+        fields, left = _settle(passes, block, rare)
+        return left, *(finish(*fields) if finish else fields)
 
     width = max(sum(x.shape[-1] for x in batched), WIDE_BLOCK // MOST_VALUES + 1)
     block = WIDE_BLOCK * (2 if width > 1000 else 1)  # spreads a block's fixed cost over more long rows
-    try:
-        return map_rows(kernel, *operands.values(), block=block, width=width)
-    except NotFinite:
-        pass
-    for name, (array, _) in operands.items():
-        require_finite(array, name)
-    raise ValueError("the input must lie within the range of float64")
+    left, *outputs = map_rows(kernel, *operands, block=block, width=width)
+    if left.ndim and left.any():
+        hard = np.flatnonzero(left)
+        _, *betters = map_rows(
+            lambda rows: kernel(*take_rows(rows, *operands), rare=0), (hard, 0), block=block, width=width
+        )
+        for output, better in zip(outputs, betters, strict=True):
+            output[np.unravel_index(hard, left.shape)] = better
+    return outputs
 
 
 def _excerpt(operands: list[Operand], batched: list[Any]) -> list[Any]:
     """A few rows of a large batch, or a few observations of one long sample. Of a small job, nothing."""
     if batched:
         large = any(x.size >= 64 * _PILOT_ROWS * x.shape[-1] for x in batched)
-        return first_rows(_PILOT_ROWS, *operands) if large else []
+        return take_rows(np.arange(_PILOT_ROWS), *operands) if large else []
     if operands[0][0].size < 512 * _PILOT_LENGTH or any(x.ndim > core for x, core in operands):
         return []
     return [x[None, :: max(1, len(x) // _PILOT_LENGTH)] if core else x[None] for x, core in operands]
 
 
 @np.errstate(all="ignore")
-def _pilot(first: Pass, rows: Sequence[Any]) -> list[Pass]:
+def _pilot(first: Pass, excerpt: Sequence[Any]) -> list[Pass]:
     """A pass that starts every row from the first row's guess, if that serves much better than no guess.
 
     A simulation's samples, or a long sample's parts, lie around one mean or line, so this saves reading
     them twice. Each row still answers to its own error bound.
     """
-    _, trusted, guess = first(*rows)
-    if trusted.all():
+    _, trusted, guess = first(*excerpt)
+    if everywhere(trusted):
         return []
-    shared = [value[0] if value.ndim else value for value in guess]
-    if first(*rows, *shared)[1].mean() < trusted.mean() + 0.25:
+    shared = [value[0] if value.ndim else value for value in guess()]
+    if first(*excerpt, *shared)[1].mean() < trusted.mean() + 0.25:
         return []
-    return [lambda *block: (*first(*block, *shared)[:2], ())]
+    return [lambda *block: (*first(*block, *shared)[:2], tuple)]
 
 
-def _settle(passes: Sequence[Pass], operands: Sequence[Any]) -> list[Any]:
+def _settle(passes: Sequence[Pass], operands: Sequence[Any], rare: float) -> tuple[list[Any], Any]:
+    """A block's fields, and which rows it has left for later."""
     settled: list[Any] = []
-    guess: Sequence[Any] = ()
+    start: Sequence[Any] = ()
     hard = None  # the rows still in hand, once they are not all of them
     for attempt in passes:
-        fields, trusted, guess = attempt(*(operands if hard is None else _rows(operands, hard)), *guess)
+        fields, trusted, guess = attempt(*(operands if hard is None else _rows(operands, hard)), *start)
         if hard is None:  # a long row's fields are long doubles
             settled = [field.astype(np.float64) if field.dtype.char == "g" else field for field in fields]
         else:
@@ -84,12 +99,17 @@ def _settle(passes: Sequence[Pass], operands: Sequence[Any]) -> list[Any]:
                 whole[hard] = field
         if everywhere(trusted):
             break
-        if not everywhere(~trusted):
-            if hard is None:
-                hard = np.arange(len(trusted))
-                settled = [x if x.shape == hard.shape else np.full(hard.shape, x) for x in settled]
-            hard, guess = hard[~trusted], _rows(guess, ~trusted)
-    return settled
+        doubted = ~trusted
+        if everywhere(doubted):
+            start = guess()
+            continue
+        if hard is None:
+            if np.count_nonzero(doubted) < rare * len(doubted):
+                return settled, doubted
+            hard = np.arange(len(doubted))
+            settled = [x if x.shape == hard.shape else np.full(hard.shape, x) for x in settled]
+        hard, start = hard[doubted], _rows(guess(), doubted)
+    return settled, np.False_
 
 
 def _rows(arrays: Sequence[Any], index: Any) -> list[Any]:

@@ -55,7 +55,7 @@ def _test(sizes: list[int], **operands: tuple[NDArray[Any], int]) -> TTest:
         return _rounded(arguments[:groups], arguments[groups], arguments[groups + 1 :], df)
 
     def exactly(*arguments: Any) -> tuple[Any, Any, Any]:
-        return _exactly(arguments[:groups], arguments[groups], df), True, ()
+        return _exactly(arguments[:groups], arguments[groups], df), True, tuple
 
     def finish(t: Floats, log_ratio: Floats) -> tuple[Any, ...]:
         status = _CONSTANT * np.isnan(t)
@@ -82,12 +82,12 @@ def _rounded(samples: Any, null: NDArray[Any], centres: Any, df: int) -> tuple[A
     """t and log(1 + t²/df) from sums about zero or, the second time, about the means that those gave."""
     x, m = samples[0], samples[0].shape[-1]
     gap, ss, squares = moments(x, *centres[:1])
-    means, weight = [coarse(gap, squares / m)], 1 / m
+    means, weight = [(gap, squares / m)], 1 / m
     size = squares * coherence(x)  # gap's rounding error is proportional to √(size × weight)
     if len(samples) == 2:
         y, n = samples[1], samples[1].shape[-1]
         mean_y, ss_y, squares_y = moments(y, *centres[1:])
-        means.append(coarse(mean_y, squares_y / n))
+        means.append((mean_y, squares_y / n))
         gap, ss, squares, weight = gap - mean_y, ss + ss_y, squares + squares_y, weight + 1 / n
         size = size + squares_y * coherence(y)
 
@@ -102,7 +102,7 @@ def _rounded(samples: Any, null: NDArray[Any], centres: Any, df: int) -> tuple[A
     trusted = (
         (squares < LOSS * ss) & (size < LOSS**2 * ss * (ratio + 1 / df)) & moderate(ss) & (ratio < 1e300)
     )
-    return (t, np.log1p(ratio)), trusted, means
+    return (t, np.log1p(ratio)), trusted, lambda: [coarse(*mean) for mean in means]
 
 
 def _exactly(samples: Any, null: NDArray[Any], df: int) -> tuple[Floats, Floats]:

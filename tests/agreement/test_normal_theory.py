@@ -72,9 +72,7 @@ def test_two_sample_t_test(pool, other, rng):
     x, y = np.split(pool, [rng.integers(1, len(pool))])
     if rng.random() < 0.3:
         y = other
-    difference = rng.choice([0, near_the_mean(rng, x) / 2 - near_the_mean(rng, y) / 2]) * rng.choice(
-        [1, 1.999]
-    )
+    difference = rng.choice([0, np.nan_to_num(near_the_mean(rng, x) - near_the_mean(rng, y))])
     same_test(fast.two_sample_t_test(x, y, difference), reference.two_sample_t_test(x, y, difference))
 
 
@@ -155,3 +153,14 @@ def test_odd_rows_in_a_simulation_far_from_zero(odd, offset, rng):
     for row in range(-10, 2):
         same_line(lines, reference.regression(x, y[row]), row)
         same_test(tests, reference.t_test(y[row], offset + 100), row)
+
+
+@examples(10)
+@given(odd=batches(size=4), rng=generators())
+def test_rare_hard_rows_in_a_batch_of_several_axes(odd, rng):
+    x = np.concatenate([rng.normal(size=(600, 4)), odd])
+    mu0, designs = np.array([[0.0], [1.0]]), rng.normal(size=(2, 1, 4))
+    lines, tests = fast.regression(designs, x), fast.t_test(x, mu0)
+    for i, row in np.ndindex(2, 7):
+        same_line(lines, reference.regression(designs[i, 0], x[-row]), (i, -row))
+        same_test(tests, reference.t_test(x[-row], mu0[i, 0]), (i, -row))
