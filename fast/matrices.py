@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy  # loads scipy.linalg on first use, which spares every other caller its start-up time
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import lapack
 
 from fast.blocks import map_rows
 from fast.inputs import Floats, everywhere, first, numeric, place, real, require, require_finite
@@ -153,7 +153,7 @@ def _diagonal(matrix: Floats) -> Floats:
 
 def _cholesky(matrix: Floats) -> Any:
     if matrix.ndim == 2:
-        lower, failed = lapack.dpotrf(matrix[::-1, ::-1], lower=True)
+        lower, failed = scipy.linalg.lapack.dpotrf(matrix[::-1, ::-1], lower=True)
         return lower * np.nan if failed else lower[::-1, ::-1]
     factor = np.zeros(matrix.shape)
     for j in reversed(range(len(matrix))):
@@ -165,7 +165,7 @@ def _cholesky(matrix: Floats) -> Any:
 
 def _inverse(factor: Floats) -> Any:
     if factor.ndim == 2:
-        return lapack.dtrtri(factor)[0]
+        return scipy.linalg.lapack.dtrtri(factor)[0]
     inverse = np.zeros(factor.shape)
     for j in reversed(range(len(factor))):
         inverse[j, j] = 1 / factor[j, j]
@@ -176,7 +176,7 @@ def _inverse(factor: Floats) -> Any:
 
 def _solve(factor: Floats, vector: Floats) -> Any:
     if factor.ndim == 2:
-        return lapack.dtrtrs(factor, vector)[0]
+        return scipy.linalg.lapack.dtrtrs(factor, vector)[0]
     solution = np.empty(np.broadcast_shapes(factor.shape[1:], vector.shape))
     for j in reversed(range(len(factor))):
         solution[j] = (vector[j] - np.einsum("kb,kb->b", factor[j, j + 1 :], solution[j + 1 :])) / factor[
