@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
 from reference import inputs, quadrature
-from reference.calculus import Stencil
+from reference.calculus import Range, Stencil
 from reference.models.base import Model
 from reference.models.own import as_model
 from reference.precision import GUARD, PrecisionError, Rows, reals, rounded, rounded_matrix, ten_to
@@ -59,12 +59,13 @@ def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits:
     return [rounded(value, digits) for value in means]
 
 
-def total_mass(model: Any, theta: Any, *, digits: int = 50) -> mpf:
-    """The integral or sum of the density over its support."""
+def mass_below(model: Any, theta: Any, x: float, *, digits: int = 50) -> mpf:
+    """The integral or sum of the density over the support up to x, which may be infinite."""
     model, digits = as_model(model), inputs.check_digits(digits)
-    theta = model.read_theta(theta)
+    theta, support = model.read_theta(theta), (model.support[0], min(x, model.support[1]))
     with mp.workdps(digits + 2 * GUARD + _spare_digits(model, theta)):
-        return rounded(_expect(model, theta, lambda *_: [1], lambda absolute: absolute, digits)[0], digits)
+        (mass,) = _expect(model, theta, lambda *_: [1], lambda absolute: absolute, digits, support)
+    return rounded(mass, digits)
 
 
 def _spare_digits(model: Model, theta: Sequence[mpq]) -> int:
@@ -76,16 +77,23 @@ _remembered_model = lru_cache(maxsize=32)(as_model)
 
 
 def _expect(
-    model: Model, theta: Sequence[mpq], g: quadrature.Integrand, sizes: quadrature.Sizes, digits: int
+    model: Model,
+    theta: Sequence[mpq],
+    g: quadrature.Integrand,
+    sizes: quadrature.Sizes,
+    digits: int,
+    part: Range | None = None,
 ) -> list[mpf]:
-    at = reals(theta)
+    """E g over the support, or over a `part` of it."""
+    at, support = reals(theta), part or model.support
 
     def log_density(x: mpf) -> mpf:
         return model.log_density(x, *at)
 
     if model.discrete:
-        return quadrature.add_up(log_density, g, sizes, model.support, digits + 2)
-    return quadrature.integrate(log_density, g, sizes, model.support, model.peaks(*at), digits + 2)
+        return quadrature.add_up(log_density, g, sizes, support, digits + 2)
+    peaks = model.peaks(*at) if support == model.support else [quadrature.find_peak(log_density, support)]
+    return quadrature.integrate(log_density, g, sizes, support, peaks, digits + 2)
 
 
 @lru_cache(maxsize=256)

@@ -230,3 +230,16 @@ def find_peak(log_density: LogDensity, support: Range, discrete: bool = False) -
             break
         width *= 2
     return b, width
+
+
+def around_the_peak(log_density: LogDensity, support: Range, discrete: bool) -> list[mpf]:
+    """A few values that the law could well give, spread unevenly on both sides of its mode."""
+    (low, high), (centre, width) = support, find_peak(log_density, support, discrete)
+    if discrete:
+        far = 2 + int(mp.sqrt(abs(centre)))
+        return [min(max(centre + k, low), high) for k in (0, 1, -1, 0, far, -far, 3 * far)]
+    values = []
+    for k in (0.3, -0.6, 0.9, -1.3, -0.1, 1.6, -2.2):
+        with _unfolded(centre + k * width, support) as (x, _):
+            values.append(x)
+    return values

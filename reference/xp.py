@@ -1,26 +1,25 @@
 """The math namespace that a log-density is written against, in mpmath at the working precision.
 
-A whole sample, as a model's `mle` gets it, is a numpy array of mpf. Outside its real domain a function gives
-NaN, as numpy's do, so that the unused branch of a `where` is harmless.
+Outside its real domain a function gives NaN, so that the unused branch of a `where` is harmless.
 """
 
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
+import gmpy2
 from mpmath import mp, mpc, mpf
+
+from reference.precision import rational
 
 pi = mp.pi
 euler = mp.euler
 
 
-def _elementwise(function: Callable[[mpf], Any]) -> Callable[[Any], Any]:
-    def apply(x: Any) -> Any:
-        if type(x) is not mpf:
-            return np.frompyfunc(apply, 1, 1)(x) if isinstance(x, np.ndarray) else apply(mpf(x))
+def _real(function: Callable[[mpf], Any]) -> Callable[[Any], mpf]:
+    def apply(x: Any) -> mpf:
         try:
-            value = function(x)
+            value = function(x if type(x) is mpf else mpf(x))
         except ValueError:  # a pole
             return mp.nan
         return mp.nan if type(value) is mpc else value
@@ -34,38 +33,32 @@ def _remembered(function: Callable[[mpf], Any]) -> Callable[[mpf], Any]:
     return lambda x: at_precision(x._mpf_, mp.prec)
 
 
-log = _elementwise(_remembered(mp.ln))
-log1p = _elementwise(mp.log1p)
-exp = _elementwise(mp.exp)
-expm1 = _elementwise(mp.expm1)
-sqrt = _elementwise(mp.sqrt)
-abs = _elementwise(mp.fabs)
-sin = _elementwise(mp.sin)
-cos = _elementwise(mp.cos)
-tan = _elementwise(mp.tan)
-atan = _elementwise(mp.atan)
-tanh = _elementwise(mp.tanh)
-erf = _elementwise(mp.erf)
-erfc = _elementwise(mp.erfc)
-lgamma = _elementwise(_remembered(lambda x: mp.loggamma(x).real))
-digamma = _elementwise(_remembered(mp.digamma))
-trigamma = _elementwise(_remembered(lambda x: mp.psi(1, x)))
+def _log_gamma(x: mpf) -> mpf:
+    if mp.prec < 500 or not 0 < x < 10**1000:
+        return mp.loggamma(x).real
+    # At each new high precision mpmath spends up to half a second on tables. MPFR needs none.
+    exact = gmpy2.mpfr(rational(x), precision=x.bc + 1)
+    mantissa, exponent = gmpy2.context(precision=mp.prec).lngamma(exact).as_mantissa_exp()
+    return mpf((mantissa, int(exponent)))
 
 
-def where(condition: Any, if_true: Any, if_false: Any) -> Any:
-    if isinstance(condition, np.ndarray):
-        return np.frompyfunc(where, 3, 1)(condition, if_true, if_false)
-    chosen = if_true if condition else if_false
-    return chosen if isinstance(chosen, np.ndarray) else mpf(chosen)
+log = _real(_remembered(mp.ln))
+log1p = _real(mp.log1p)
+exp = _real(mp.exp)
+expm1 = _real(mp.expm1)
+sqrt = _real(mp.sqrt)
+abs = _real(mp.fabs)
+sin = _real(mp.sin)
+cos = _real(mp.cos)
+tan = _real(mp.tan)
+atan = _real(mp.atan)
+tanh = _real(mp.tanh)
+erf = _real(mp.erf)
+erfc = _real(mp.erfc)
+lgamma = _real(_remembered(_log_gamma))
+digamma = _real(_remembered(mp.digamma))
+trigamma = _real(_remembered(lambda x: mp.psi(1, x)))
 
 
-def count(x: Any) -> mpf:
-    return mpf(len(x))
-
-
-def sum(x: Any) -> mpf:
-    return mp.fsum(x.tolist())
-
-
-def mean(x: Any) -> mpf:
-    return sum(x) / count(x)
+def where(condition: Any, if_true: Any, if_false: Any) -> mpf:
+    return mpf(if_true if condition else if_false)

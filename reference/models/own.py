@@ -17,17 +17,25 @@ from reference.sample import Sample
 class DropsToFloat(ValueError):
     """A log-density rounds its arguments to float, so that its numerical derivatives would be wrong."""
 
+    def __str__(self) -> str:
+        return f"log_density drops to float precision in {self.args[0]}: use xp's functions, not math's"
+
 
 def as_model(model: Any) -> Model:
-    return model if isinstance(model, Model) else Own(model)
+    if isinstance(model, Model):
+        return model
+    own = Own(model)
+    with mp.workdps(60):
+        own.require_full_precision()
+    return own
 
 
-def inside(span: Range) -> mpf:
+def _inside(span: Range) -> float:
     """An unremarkable point of an open range."""
-    low, high = span
+    low, high = map(float, span)
     if mp.isinf(low):
-        return mpf(0.75) if mp.isinf(high) else mpf(high) - 2.5
-    return mpf(low) + (2.5 if mp.isinf(high) else 0.375 * (mpf(high) - low))
+        return 0.75 if mp.isinf(high) else high - 2.5
+    return low + (2.5 if mp.isinf(high) else 0.375 * (high - low))
 
 
 class Own(Model):
@@ -47,12 +55,10 @@ class Own(Model):
         }
         self.support = _range(model.support, "support")
         self.discrete = bool(getattr(model, "discrete", False))
-        with mp.workdps(60):
-            start = getattr(model, "start", None)
-            self.start = self.read_theta(
-                map(inside, self.parameters.values()) if start is None else start, "start"
-            )
-            self._require_full_precision()
+        start = getattr(model, "start", None)
+        self.start = self.read_theta(
+            map(_inside, self.parameters.values()) if start is None else start, "start"
+        )
 
     def log_density(self, x: mpf, *theta: mpf) -> mpf:
         value = self.model.log_density(xp, x, *theta)
@@ -67,9 +73,9 @@ class Own(Model):
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
         return [self.start]
 
-    def _require_full_precision(self) -> None:
+    def require_full_precision(self) -> None:
         """Over steps of 1e-12, a smooth function's sixth difference is 1e-72, and float noise 1e-16."""
-        x = inside(self.support)
+        x = mpf(_inside(self.support))
         ranges = [self.support, *self.parameters.values()]
         if self.discrete:
             x, ranges[0] = mp.nint(x), REAL_LINE
@@ -80,10 +86,7 @@ class Own(Model):
             step = (units[j] if is_bounded(ranges[j]) else sizes[j]) * ten_to(-12) / mp.pi
             values = [self.log_density(*point[:j], point[j] + i * step, *point[j + 1 :]) for i in range(1, 8)]
             if abs(mp.difference(values, 6)) > ten_to(-30) * (1 + abs(values[0])):
-                raise DropsToFloat(
-                    f"log_density drops to float precision in {name}: "
-                    "use xp.log, xp.lgamma and the like, not math, numpy or float()"
-                )
+                raise DropsToFloat(name)
 
 
 def _range(span: Any, name: str) -> Range:

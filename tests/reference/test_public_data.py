@@ -93,8 +93,7 @@ def test_anscombes_lines(shared, package, k):
 @through_both
 def test_published_interval_for_a_gamma_mean(shared, package):
     x = columns(shared, "tccb_reference.csv", package)["TcCB"]
-    # EnvStats stops its root search at about 1e-7.
-    assert_digits(package.profile_interval(package.GammaMean(), x, "mean", level=0.8).high, "0.6527009", 6)
+    assert_printed(package.profile_interval(package.GammaMean(), x, "mean", level=0.8).high, "0.6527009")
 
 
 @through_both
