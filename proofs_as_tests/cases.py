@@ -53,6 +53,8 @@ class Case:
 
         They depend on the run's seed alone, so claims share the reference's work on them.
         """
+        if self.own is not None:
+            return own_model.sample(self.own, theta)
         n = 10 * len(theta) + 1
         rng = np.random.default_rng([options.seed(), crc32(repr((self.name, theta)).encode())])
         slices = np.sort(fast.sample(self.fast, theta, 400 * n, rng=rng)).reshape(n, -1)
