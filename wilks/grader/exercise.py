@@ -7,10 +7,11 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
-from wilks.grader.inside.calls import arguments, plain
+from wilks.grader.inside.calls import arguments, attempt, plain
 from wilks.grader.key import Array, Case, Key, finite
 from wilks.grader.messages import Refused
 
@@ -42,6 +43,7 @@ class Exercise:
     mistakes: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)
     _: KW_ONLY
     hard: Any = lambda rng: ()
+    derivations: Sequence[str] = ()  # right solutions, in which every single slip is tried: see slips.py
     statement: str = ""  # what to reread
     domain: str = ""  # the inputs, in words, for the starter file
     entries: Sequence[str] = ()  # names for the parts of the answer
@@ -62,16 +64,14 @@ class Exercise:
             ordinary = [self._case(args, hard=False) for args in self._draw(self.inputs, seed)]
             hard = [self._case(args, hard=True) for args in self._draw(self.hard, seed)]
             mistakes = [
-                (name, [_attempt(formula, case.args) for case in ordinary])
+                (name, [attempt(formula, case.args) for case in ordinary])
                 for name, formulas in self.mistakes.items()
                 for formula in (formulas if isinstance(formulas, Sequence) else [formulas])
             ]
         if not ordinary:
             raise Refused(f"the exercise {self.name} has no inputs")
-        cases = ordinary + hard
-        return Key(
-            self.name, self.parameters, list(self.entries), self.statement, self.tolerance, cases, mistakes
-        )
+        about = self.name, self.parameters, list(self.entries), self.statement, self.tolerance
+        return Key(*about, ordinary + hard, mistakes, list(self.derivations))
 
     def _draw(self, inputs: Any, seed: int) -> list[list[Any]]:
         """Distinct argument lists, the shortest to write first."""
@@ -97,16 +97,9 @@ class Exercise:
         return Case(args, value.tolist(), scale.tolist(), hard, bool(self.underflows(*arguments(args))))
 
 
-def _attempt(formula: Formula, args: list[Any]) -> Any:
-    try:
-        value = finite(plain(formula(*arguments(args))))
-    except Exception:  # a mistake may well raise, as the student's code then does
-        return None
-    return None if value is None else value.tolist()
-
-
 def _examples(strategy: Any, seed: int) -> list[Any]:
     import hypothesis
+    from hypothesis.internal.conjecture import providers
 
     drawn: list[Any] = []
 
@@ -122,5 +115,7 @@ def _examples(strategy: Any, seed: int) -> list[Any]:
     def collect(args: Any) -> None:
         drawn.append(args)
 
-    collect()
+    # Hypothesis would also draw on the literals of whichever local modules are loaded, and so defeat the seed.
+    with patch.object(providers, "_get_local_constants", providers.Constants):
+        collect()
     return drawn

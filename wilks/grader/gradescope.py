@@ -21,9 +21,8 @@ from wilks.grader.messages import speaker
 from wilks.grader.sandbox import Sandbox, SandboxError
 from wilks.grader.submissions import Submission, files_in
 
-GRADER = (
-    "__init__ diagnosis gradescope isolation judge key marking messages recovery sandbox sources submissions"
-)
+GRADER = """__init__ diagnosis factors gradescope isolation judge key marking messages recovery sandbox slips
+    sources submissions"""
 SHIPPED = [
     "language.py",
     "ko/grader*.toml",

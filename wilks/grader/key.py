@@ -27,6 +27,7 @@ class Key:
     tolerance: float
     cases: list[Case]  # the ordinary ones from small to large, then the hard ones
     mistakes: list[tuple[str, list[Any]]]  # its output on each ordinary case; None where it gives no number
+    derivations: list[str]
 
     @staticmethod
     def load(stored: dict[str, Any]) -> "Key":

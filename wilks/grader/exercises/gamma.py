@@ -7,13 +7,13 @@ import numpy as np
 from numpy import log, sqrt
 from numpy.random import Generator
 from scipy import special
-from scipy.optimize import brentq
 from scipy.special import chdtri, digamma, gammaln, ndtri, polygamma
 
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
 from wilks.grader.exercises.draws import integers, near, short, whole
 from wilks.grader.key import Array
+from wilks.grader.slips import root
 
 # n, and the shape and scale that the fit is to come near
 SAMPLES = [
@@ -21,6 +21,7 @@ SAMPLES = [
     (30, 28, 0.125), (200, 0.36, 0.3), (200, 5, 9.5),
 ]  # fmt: skip
 HARD_SAMPLES = [(8, 240, 0.5), (10, 1900, 0.2)]
+SHAPE = "n = len(x); s = log(mean(x)) - mean(log(x)); top = root(lambda a: log(a) - digamma(a) - s)"
 DATA = "5 to 200 positive observations; shapes from 0.3 to 30; scales from 0.1 to 10"
 
 
@@ -38,10 +39,6 @@ def gamma_profile_interval(x: Array, level: float) -> Any:
     """The profile likelihood interval (low, high) for the gamma's shape, with its cut-off from χ²(1)."""
     interval = reference.profile_interval(reference.Gamma(), x, "shape", level=level, digits=DIGITS)
     return interval.low, interval.high
-
-
-def root(f: Formula, low: float = 1e-300, high: float = 1e12) -> Any:
-    return np.exp(brentq(lambda t: f(np.exp(t)), log(low), log(high)))
 
 
 def spread(x: Array) -> Any:
@@ -130,18 +127,21 @@ def quantile(level: float, df: float = 1) -> Any:
 def cut_at(cutoff: Formula, curve: Formula = profile, centre: Formula = mle_shape) -> Formula:
     """Where twice the drop of `curve` from its height at `centre` reaches `cutoff`."""
 
-    def ends(x: Array, level: float) -> Any:
+    def interval(x: Array, level: float) -> Any:
         height = curve(x, centre(x)) - cutoff(level, len(x)) / 2
         sides = [(1e-300, mle_shape(x)), (mle_shape(x), 1e12)]
-        return [root(lambda a: curve(x, a) - height, *side) for side in sides]
+        return np.array([root(lambda a: curve(x, a) - height, *side) for side in sides])
 
-    return ends
+    return interval
 
 
-def wald(information: Formula, ends: Formula = lambda a, margin: a + margin) -> Formula:
+ends = cut_at(lambda level, n: quantile(level))
+
+
+def wald(information: Formula, around: Formula = lambda a, margin: a + margin) -> Formula:
     def interval(x: Array, level: float) -> Any:
         a = mle_shape(x)
-        return ends(a, np.array([-1, 1]) * sqrt(quantile(level) / (len(x) * information(a))))
+        return around(a, np.array([-1, 1]) * sqrt(quantile(level) / (len(x) * information(a))))
 
     return interval
 
@@ -167,40 +167,45 @@ EXERCISES = [
                 at_scale(lambda x, a: x.sum() / a),
                 at_scale(lambda x, a: 1),
                 off_by(lambda x, a: -a * log(a)),
+                at_scale(lambda x, a: np.exp(log(x).mean()) / a),
+                at_scale(lambda x, a: np.median(x) / a),
+                off_by(lambda x, a: -2 * a * log(a)),
+                off_by(lambda x, a: -a * log(len(x))),
             ],
             "takes the log of the mean for the mean of the logs": off_by(lambda x, a: (a - 1) * spread(x)),
             "has shape where shape - 1 belongs, and so drops the constant -Σ log x": off_by(
                 lambda x, a: log(x).mean()
             ),
-            "leaves out the term (shape - 1) Σ log x": off_by(lambda x, a: (1 - a) * log(x).mean()),
-            "has the term -n log Γ(shape) wrong, or leaves it out": [
-                off_by(lambda x, a: gammaln(a)),
-                off_by(lambda x, a: 2 * gammaln(a)),
-                off_by(lambda x, a: gammaln(a) - special.gamma(a)),
-                off_by(lambda x, a: gammaln(a) - digamma(a)),
-                off_by(lambda x, a: -log(a)),
-                off_by(lambda x, a: gammaln(a) * (1 - 1 / len(x))),
-            ],
-            "has the term -Σx/scale = -n shape wrong, or leaves it out": [
-                off_by(lambda x, a: a),
-                off_by(lambda x, a: 2 * a),
-                off_by(lambda x, a: a - 1),
-                off_by(lambda x, a: a * (1 - 1 / len(x))),
-            ],
-            "has the term -n shape log(scale) wrong, or leaves it out": [
-                off_by(lambda x, a: a * log(x.mean() / a)),
-                off_by(lambda x, a: (a - 1) * log(x.mean() / a)),
+            "passes the scale where scipy expects the location: write scale=": lambda x, a: log_likelihood(
+                x - x.mean() / a, a, 1
+            ),
+            "returns a term for each observation, not their sum": lambda x, a: [
+                log_likelihood(one, a, x.mean() / a) for one in x[:, None]
             ],
             "mixes up the sum and the mean of log x": [
                 off_by(lambda x, a: (a - 1) * (log(x).sum() - log(x).mean())),
                 off_by(lambda x, a: (a - 1) * log(x).mean() * (1 / len(x) - 1)),
+                off_by(lambda x, a: (a - 1) * (log(x.sum()) - log(x).mean())),
+                off_by(lambda x, a: (a - 1) * (log(x.sum()) / len(x) - log(x).mean())),
             ],
+            "ignores shape, and returns the overall maximum": lambda x, a: profile(x, mle_shape(x)),
             "subtracts the maximum: the profile log-likelihood itself is asked for": (
                 lambda x, a: profile(x, a) - profile(x, mle_shape(x))
             ),
-            "takes logarithms to base 10": lambda x, a: profile(x, a) / log(10),
+            "takes logarithms to base 10": [
+                lambda x, a: profile(x, a) / log(10),
+                lambda x, a: (
+                    (profile(x, a) + len(x) * (gammaln(a) + a)) / log(10) - len(x) * (gammaln(a) + a)
+                ),
+            ],
         },
         hard=lambda rng: zip(hard_samples(rng), [200.0, 2000.0], strict=True),
+        derivations=[
+            "n = len(x); "
+            "n * ((shape - 1) * mean(log(x)) - gammaln(shape) - shape * log(mean(x) / shape) - shape)",
+            "n = len(x); scale = mean(x) / shape; "
+            "(shape - 1) * sum(log(x)) - sum(x) / scale - n * shape * log(scale) - n * gammaln(shape)",
+        ],
         statement="Definition 1.7 and Exercise 1.4",
         domain=f"{DATA}.",
         underflows=underflows,
@@ -219,6 +224,7 @@ EXERCISES = [
                 with_shape(mle_shape, lambda x, a: x.mean() * a),
                 with_shape(mle_shape, lambda x, a: x.var() / x.mean()),
                 with_shape(mle_shape, lambda x, a: np.exp(log(x).mean()) / a),
+                with_shape(mle_shape, lambda x, a: np.median(x) / a),
             ],
             "stops at an approximation: the likelihood equation still has to be solved": [
                 with_shape(lambda x: closed_form(spread(x))),
@@ -226,12 +232,7 @@ EXERCISES = [
                 with_shape(lambda x: 1 / (2 * spread(x))),
                 with_shape(lambda x: x.mean() / np.cov(x, log(x), ddof=0)[0, 1]),
                 with_shape(lambda x: newton_step(x.mean() ** 2 / x.var(), spread(x))),
-            ],
-            "solves the wrong equation: it is log a - digamma(a) = log x̄ - mean(log x)": [
-                with_shape(lambda x: root(lambda a: log(a) - polygamma(1, a) - spread(x), 1e-9)),
-                with_shape(lambda x: root(lambda a: digamma(a) - log(x).mean())),
-                with_shape(lambda x: root(lambda a: log(a) + digamma(a) - spread(x))),
-                with_shape(lambda x: best_shape(len(x) * spread(x))),
+                with_shape(lambda x: newton_step(1 / (2 * spread(x)), spread(x))),
             ],
             "takes logarithms to base 10": with_shape(lambda x: best_shape(spread(x) / log(10))),
             "fits a location too: scipy's gamma.fit needs floc=0": free_location,
@@ -240,6 +241,9 @@ EXERCISES = [
             ),
         },
         hard=hard_samples,
+        derivations=[
+            f"{SHAPE}; [top, mean(x) / top]",
+        ],
         statement="Exercise 1.4",
         domain=f"{DATA}.",
         entries=("shape", "scale"),
@@ -255,6 +259,13 @@ EXERCISES = [
                 lambda level, n: 2 * quantile(level)
             ),
             "halves the cut-off as well as doubling the drop": cut_at(lambda level, n: quantile(level) / 2),
+            "uses a fixed cut-off in place of the one for level": [
+                cut_at(lambda level, n: 2 * quantile(0.95)),
+                cut_at(lambda level, n: quantile(0.95) / 2),
+                cut_at(lambda level, n: 1.96),
+                cut_at(lambda level, n: 4),
+                cut_at(lambda level, n: 1),
+            ],
             "ignores level, and always gives the 95% interval": cut_at(lambda level, n: quantile(0.95)),
             "has the wrong degrees of freedom: only the shape is fixed, so there is 1": [
                 cut_at(lambda level, n: quantile(level, 2)),
@@ -269,7 +280,13 @@ EXERCISES = [
                 cut_at(lambda level, n: ndtri(level) ** 2),
                 cut_at(lambda level, n: ndtri(level)),
                 cut_at(lambda level, n: special.fdtri(1, n - 1, level)),
+                cut_at(lambda level, n: quantile(level / 2)),
+                cut_at(lambda level, n: quantile((1 - level) / 2)),
+                cut_at(lambda level, n: quantile(level) ** 2),
+                cut_at(lambda level, n: special.chdtr(1, level)),
+                cut_at(lambda level, n: level),
             ],
+            "takes logarithms to base 10": cut_at(lambda level, n: quantile(level) * log(10)),
             "leaves the factor n out of the log-likelihood": cut_at(lambda level, n: n * quantile(level)),
             "holds the scale at its MLE, where the profile fits it anew for each shape": cut_at(
                 lambda level, n: quantile(level), at_scale(lambda x, a: x.mean() / mle_shape(x))
@@ -277,14 +294,29 @@ EXERCISES = [
             "measures the drop from the moment estimate, not from the MLE": cut_at(
                 lambda level, n: quantile(level), centre=lambda x: x.mean() ** 2 / x.var()
             ),
+            "gives the interval for the scale, not for the shape": lambda x, level: (
+                x.mean() / ends(x, level)[::-1]
+            ),
+            "finds only one end: the interval is not symmetric about the MLE": [
+                lambda x, level: (low := ends(x, level)[0], 2 * mle_shape(x) - low),
+                lambda x, level: (2 * mle_shape(x) - (high := ends(x, level)[1]), high),
+                lambda x, level: (mle_shape(x), ends(x, level)[1]),
+                lambda x, level: (ends(x, level)[0], mle_shape(x)),
+            ],
             "gives Wald's interval, not the profile likelihood's": [
                 wald(lambda a: polygamma(1, a) - 1 / a),
                 wald(lambda a: polygamma(1, a)),
                 wald(lambda a: polygamma(1, a) - 1 / a, lambda a, margin: a * np.exp(margin / a)),
                 wald(lambda a: polygamma(1, a) - 1 / a, lambda a, margin: np.maximum(a + margin, 0)),
+                lambda x, level: wald(lambda a: polygamma(1, a) - 1 / a)(x, 0.95),
             ],
         },
         hard=lambda rng: [(x, 0.95) for x in hard_samples(rng)],
+        derivations=[
+            f"{SHAPE}; lp = lambda a: n * (a * (log(a) - 1 - s) - gammaln(a)); "
+            "cutoff = chi2_quantile(level, 1); excess = lambda a: 2 * (lp(top) - lp(a)) - cutoff; "
+            "[root(excess, high=top), root(excess, low=top)]",
+        ],
         statement="Theorem 1.8 and Exercise 1.4",
         domain=f"{DATA}; level from 0.8 to 0.99; the ends lie between 0.05 and 120.",
         entries=("low", "high"),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import diag
 from numpy.random import Generator
-from scipy.special import digamma, polygamma
+from scipy.special import digamma, gammaln, polygamma
 
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
@@ -66,20 +66,20 @@ EXERCISES = [
         normal_information,
         lambda rng: [*normal_points(rng), (0.0, near(rng, 2.5))],
         {
-            "gives the information for (μ, σ²), not for (μ, σ)": lambda _, s: diag([s**-2, s**-4 / 2]),
+            "gives the information for (μ, σ²), not for (μ, σ)": [
+                lambda _, s: diag([s**-2, s**-4 / 2]),
+            ],
             "takes sigma for the variance: it is the standard deviation": [
                 lambda _, s: diag([1 / s, 2 / s]),
                 lambda _, s: diag([1 / s, s**-2 / 2]),
             ],
             "is the expected Hessian, without the minus sign": lambda _, s: -diag([1, 2]) / s**2,
-            "leaves out the 2 in 2/σ²": lambda _, s: diag([1, 1]) / s**2,
-            "takes E(X - μ) to be other than 0, so that μ and σ are not orthogonal": [
-                lambda m, s: symmetric(s**-2, 2 * m / s**3, 2 / s**2),
-                lambda _, s: symmetric(s**-2, 2 / s**3, 2 / s**2),
-                lambda _, s: symmetric(s**-2, 2 / s**2, 2 / s**2),
-                lambda _, s: symmetric(s**-2, 1 / s**2, 2 / s**2),
-            ],
+            "swaps the two arguments": lambda m, _: diag([1, 2]) / m**2,
         },
+        derivations=[
+            "variance = sigma**2; cross = 0; I_sigma = 3 * variance / sigma**4 - 1 / sigma**2; "
+            "[[1 / variance, cross], [cross, I_sigma]]",
+        ],
         statement="Definition 1.1, Theorem 1.2 and Exercise 1.1",
         domain="mu from -20 to 20; sigma from 0.1 to 10.",
         scale=itself,
@@ -107,19 +107,21 @@ EXERCISES = [
                 with_first(lambda a, _: polygamma(2, a)),
                 with_first(lambda a, _: polygamma(a, 1)),
                 with_first(lambda _, b: polygamma(1, b)),
+                with_first(lambda a, _: -digamma(a)),
+                with_first(lambda a, _: gammaln(a)),
             ],
             "replaces the trigamma function by its approximation for large shapes": [
                 with_first(lambda a, _: 1 / a),
                 with_first(lambda a, _: 1 / a + 1 / (2 * a**2)),
                 with_first(lambda a, _: 1 / a + 1 / (2 * a**2) + 1 / (6 * a**3)),
             ],
-            "has the wrong mean: E X is shape × scale": [
-                with_mean(lambda a, _: a),
-                with_mean(lambda _, b: b),
-            ],
             "swaps the two arguments": lambda b, a: symmetric(polygamma(1, a), 1 / b, a / b**2),
         },
         hard=lambda rng: [(near(rng, 225), 2.0), (near(rng, 2000), 0.5)],
+        derivations=[
+            "EX = shape * scale; I_shape = trigamma(shape); cross = 1 / scale; "
+            "I_scale = 2 * EX / scale**3 - shape / scale**2; [[I_shape, cross], [cross, I_scale]]",
+        ],
         statement="Theorem 1.2 and the remark after Theorem 1.6",
         domain="shape from 0.3 to 30; scale from 0.1 to 10.",
         scale=itself,
@@ -128,6 +130,7 @@ EXERCISES = [
         cv_variance,
         cv_points,
         {
+            "takes the coefficient in per cent": in_cv(lambda c: (100 * c) ** 2 * ((100 * c) ** 2 + 1 / 2)),
             "has the coefficient upside down: it is σ/μ": in_cv(lambda c: c**-2 * (c**-2 + 1 / 2)),
             "has the wrong variance for σ̂: it is σ²/(2n)": [
                 in_cv(lambda c: c**2 * (c**2 + 1)),
@@ -135,6 +138,7 @@ EXERCISES = [
                 in_cv(lambda c: c**2 * (c**2 + 1 / 4)),
                 lambda m, s, n: (s**4 / m**4 + 2 * s**4 / m**2) / n,
                 lambda m, s, n: s**4 / m**4 / n + s**2 / m**2 / (2 * (n - 1)),
+                lambda m, s, n: (s**4 / m**4 + s**4 / m**2 / 2) / n,
             ],
             "swaps the variances of X̄ and σ̂": in_cv(lambda c: c**2 * (c**2 / 2 + 1)),
             "treats μ as known, and leaves out the variance of X̄": in_cv(lambda c: c**2 / 2),
@@ -142,33 +146,21 @@ EXERCISES = [
                 in_cv(lambda c: c**4),
                 in_cv(lambda c: c**2),
             ],
-            "has a wrong power of c in c²(c² + 1/2)": [
-                in_cv(lambda c: c**2 * (c + 1 / 2)),
-                in_cv(lambda c: c * (c**2 + 1 / 2)),
-                in_cv(lambda c: c * (c + 1 / 2)),
-                in_cv(lambda c: c**2 + 1 / 2),
-                in_cv(lambda c: c**2 * (c**2 + 1 / 2) ** 2),
-            ],
-            "misplaces a bracket in c²(c² + 1/2)/n": [
-                in_cv(lambda c: c**4 + 1 / 2),
-                in_cv(lambda c: c**2 * (c**2 + 1) / 2),
-                lambda m, s, n: (s / m) ** 2 * ((s / m) ** 2 + 1 / 2 / n),
-                lambda m, s, n: (s / m) ** 4 + (s / m) ** 2 / 2 / n,
-            ],
-            "has the wrong gradient of σ/μ, or does not square it": [
-                in_cv(lambda c: c**2 * (1 / 2 - c**2)),
-                in_cv(lambda c: c**2 * (c**2 - 1 / 2)),
-                lambda m, s, n: (s**4 / m**2 + s**2 / m**2 / 2) / n,
-                lambda m, s, n: (s**2 / m**4 + s**2 / m**2 / 2) / n,
-                lambda m, s, n: (-(s**3) / m**2 + s**2 / m / 2) / n,
-            ],
             "uses the information where its inverse belongs": lambda m, s, n: (m**-4 + 2 / (m * s) ** 2) / n,
             "takes sigma for the variance: it is the standard deviation": [
                 lambda m, s, n: s / m**2 * (s / m**2 + 1 / 2) / n,
                 lambda m, s, n: s**4 / m**2 * (s**4 / m**2 + 1 / 2) / n,
+                lambda m, s, n: (s**3 / m**4 + s / m**2 / 2) / n,
             ],
             "gives no number when μ is negative": in_cv(lambda c: c**2 * (c**2 + 1 / 2) if c > 0 else np.nan),
         },
+        derivations=[
+            "c = sigma / mu; c**2 * (c**2 + 1 / 2) / n",
+            "c2 = sigma**2 / mu**2; c2 * (c2 + 1 / 2) / n",
+            "gradient = array([-sigma / mu**2, 1 / mu]); info = diag([1 / sigma**2, 2 / sigma**2]); "
+            "gradient @ inv(info) @ gradient / n",
+            "sigma**4 / mu**4 / n + sigma**2 / (2 * mu**2 * n)",
+        ],
         statement="Corollary 1.4(b) and Exercise 1.3",
         domain="mu from -20 to 20, not 0; sigma from 0.1 to 10; n from 3 to 200.",
         scale=itself,

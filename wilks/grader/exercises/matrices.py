@@ -15,6 +15,7 @@ from wilks.grader.exercises.draws import information, integers, short, small_inf
 from wilks.grader.key import Array
 
 SIZES_AND_CONDITIONS = [(100, 5), (0.06, 800), (3, 30), (100, 800), (0.06, 10), (1, 200), (20, 3)]
+BLOCKS = "A = info[:r, :r]; B = info[:r, r:]; D = info[r:, r:]"
 INFO = "info is symmetric positive definite, 2×2 to 6×6, of size 0.01 to 100 and condition number up to 1000"
 
 
@@ -102,16 +103,20 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
         in_blocks(lambda A, B, D: A - B / diag(D) @ B.T),
     ],
     "multiplies entry by entry (*) where the matrix product (@) is needed": [
-        in_blocks(lambda A, B, D: A - B * inv(D) * B.T)
+        in_blocks(lambda A, B, D: A - B * inv(D) * B.T),
+        in_blocks(lambda A, B, D: A - B / D * B.T),
+        in_blocks(lambda A, B, D: A - B @ inv(D) * B.T),
     ],
-    "leaves out a transpose": [in_blocks(lambda A, B, D: A - B @ inv(D) @ B)],
+    "leaves out a transpose": [
+        in_blocks(lambda A, B, D: A - B @ inv(D) @ B),
+        in_blocks(lambda A, B, D: A - B.T @ inv(D) @ B),
+    ],
     "inverts the wrong block": [
         in_blocks(lambda A, B, D: inv(A) - B @ inv(D) @ B.T),
         in_blocks(lambda A, B, D: A - B @ inv(A) @ B.T),
         in_blocks(lambda A, B, D: A - inv(A) @ B @ B.T),
-    ],
-    "keeps the correction alone, without the block that it corrects": [
-        in_blocks(lambda A, B, D: B @ inv(D) @ B.T)
+        in_blocks(lambda A, B, D: A - inv(B @ D @ B.T)),
+        lambda I, r: I[:r, :r] - I[:r, r:] @ inv(I)[r:, r:] @ I[r:, :r],
     ],
     "swaps the parameters of interest and the nuisance parameters": [
         in_blocks(lambda A, B, D: D - B.T @ inv(A) @ B),
@@ -137,6 +142,11 @@ EXERCISES = [
         splits,
         {"returns the inverse of S, which is the covariance": inverted(schur), **SCHUR_MISTAKES},
         hard=hard_splits,
+        derivations=[
+            f"{BLOCKS}; A - B @ inv(D) @ B.T",
+            f"{BLOCKS}; A - B @ solve(D, B.T)",
+            "rest = slice(r, None); info[:r, :r] - info[:r, rest] @ inv(info[rest, rest]) @ info[rest, :r]",
+        ],
         statement="Lemma 1.5",
         domain=f"{INFO}; r from 1 to p - 1.",
         scale=itself,
@@ -155,14 +165,26 @@ EXERCISES = [
                 lambda I, r: 1 / I[:r, :r],
                 lambda I, r: diag(1 / diag(I)[:r]),
             ],
+            "returns standard errors, not the covariance": lambda I, r: np.sqrt(diag(inv(I))[:r]),
+            "inverts term by term, though the inverse of a difference is not the difference of inverses": [
+                in_blocks(lambda A, B, D: inv(A) - B @ inv(D) @ B.T),
+                in_blocks(lambda A, B, D: inv(A) + B @ inv(D) @ B.T),
+                in_blocks(lambda A, B, D: inv(A) - inv(B @ inv(D) @ B.T)),
+            ],
             "takes the wrong part of the inverse: the block is [:r, :r]": [
                 lambda I, r: inv(I)[:r],
                 lambda I, r: inv(I)[:r, r:],
                 lambda I, r: inv(I)[r, r],
                 lambda I, r: inv(I)[r - 1, r - 1],
+                lambda I, r: inv(I)[:, :r],
             ],
         },
         hard=hard_splits,
+        derivations=[
+            "block = slice(0, r); inv(info)[block, block]",
+            "inv(info)[:r, :r]",
+            f"{BLOCKS}; inv(A - B @ inv(D) @ B.T)",
+        ],
         statement="Lemma 1.5 and Theorem 1.6",
         domain=f"{INFO}; r from 1 to p - 1.",
         scale=itself,
@@ -178,22 +200,24 @@ EXERCISES = [
                 in_difference(lambda d, I, n: n * d @ solve(I, d)),
                 in_difference(lambda d, I, n: d @ solve(I, d) / n),
                 in_difference(lambda d, I, n: d @ solve(I, d)),
+                in_difference(lambda d, I, n: n * d @ (1 / I) @ d),
             ],
             "ignores the entries off the diagonal": [
                 in_difference(lambda d, I, n: n * d**2 @ diag(I)),
                 in_difference(lambda d, I, n: n * d**2 @ (1 / diag(inv(I)))),
             ],
             "counts each cross term once, not twice": in_difference(lambda d, I, n: n * d @ np.triu(I) @ d),
-            "leaves out the information": in_difference(lambda d, I, n: n * d @ d),
             "multiplies entry by entry (*) where the matrix product (@) is needed": [
                 in_difference(lambda d, I, n: n * d * I * d),
                 in_difference(lambda d, I, n: n * (d * I * d).sum()),
                 in_difference(lambda d, I, n: n * d @ I * d),
+                in_difference(lambda d, I, n: n * d * I @ d),
             ],
             "does not form the quadratic form: the vector stands on both sides, the matrix once": [
                 in_difference(lambda d, I, n: n * (I @ d).sum()),
                 in_difference(lambda d, I, n: n * I @ d),
                 in_difference(lambda d, I, n: n * d @ I @ I @ d),
+                in_difference(lambda d, I, n: n * d**2 @ I @ d**2),
             ],
             "drops the signs of the vector's entries": in_difference(lambda d, I, n: n * abs(d) @ I @ abs(d)),
             "does not use the difference theta_hat - theta0": [
@@ -201,6 +225,8 @@ EXERCISES = [
                 lambda t, t0, I, n: n * (t + t0) @ I @ (t + t0),
                 lambda t, t0, I, n: n * (t @ I @ t - t0 @ I @ t0),
                 lambda t, t0, I, n: n * (t - t0) @ I @ t,
+                lambda t, t0, I, n: n * t0 @ I @ t0,
+                lambda t, t0, I, n: n * t @ I @ t0,
             ],
             "is written for two parameters only": in_difference(
                 lambda d, I, n: n * d[:2] @ I[:2, :2] @ d[:2]
@@ -210,6 +236,10 @@ EXERCISES = [
             ),
         },
         hard=lambda rng: estimates(rng, hard_gradients(rng)),
+        derivations=[
+            "d = theta_hat - theta0; n * (d @ info @ d)",
+            "d = theta_hat - theta0; n * sum(outer(d, d) * info)",
+        ],
         statement="Corollary 1.4(a)",
         domain=f"{INFO}; n from 3 to 200.",
     ),
@@ -231,16 +261,17 @@ EXERCISES = [
                 lambda g, I, n: g**2 @ (1 / diag(I)) / n,
             ],
             "counts each cross term once, not twice": lambda g, I, n: g @ np.triu(inv(I)) @ g / n,
-            "leaves out the information": lambda g, I, n: g @ g / n,
             "multiplies entry by entry (*) where the matrix product (@) is needed": [
                 lambda g, I, n: g * inv(I) * g / n,
                 lambda g, I, n: (g * inv(I) * g).sum() / n,
                 lambda g, I, n: g @ inv(I) * g / n,
+                lambda g, I, n: g * inv(I) @ g / n,
             ],
             "does not form the quadratic form: the vector stands on both sides, the matrix once": [
                 lambda g, I, n: solve(I, g).sum() / n,
                 lambda g, I, n: solve(I, g) / n,
                 lambda g, I, n: solve(I, g) @ solve(I, g) / n,
+                lambda g, I, n: g**2 @ solve(I, g**2) / n,
             ],
             "drops the signs of the vector's entries": lambda g, I, n: abs(g) @ solve(I, abs(g)) / n,
             "is written for two parameters only": [
@@ -250,6 +281,10 @@ EXERCISES = [
             ],
         },
         hard=hard_gradients,
+        derivations=[
+            "gradient @ inv(info) @ gradient / n",
+            "sum(outer(gradient, gradient) * inv(n * info))",
+        ],
         statement="Corollary 1.4(b)",
         domain=f"{INFO}; n from 3 to 200.",
         scale=itself,

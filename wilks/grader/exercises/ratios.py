@@ -17,6 +17,7 @@ SAMPLES = [
     (3, 20, 0.115, 10), (4, -20, 10, -0.3), (3, -0.6, 0.4, -2), (5, 7, 2, 0.05), (12, -4, 0.115, 0.4),
     (25, 11, 3, -10), (40, -15, 1.3, 0.1), (120, 2, 0.2, -0.01), (200, 20, 10, 10), (200, -9, 10, -0.2),
 ]  # fmt: skip
+SIZES = "m = len(x); n = len(y); N = m + n"
 DATA = "3 to 200 observations; means from -20 to 20; standard deviations from 0.1 to 10"
 
 
@@ -95,6 +96,15 @@ def weighted(weight: int, ddof: int) -> Formula:
     return lambda x, y: sum((len(z) - weight) * z.var(ddof=ddof) for z in (x, y)) / (len(x) + len(y) - 2)
 
 
+def null_means(means: Formula) -> Formula:
+    def mistake(x: Array, y: Array, psi0: float) -> Any:
+        first, second = means(x, y, psi0)
+        null, free = np.r_[x - first, y - second], np.r_[x - x.mean(), y - y.mean()]
+        return len(null) * log(null @ null / (free @ free))
+
+    return mistake
+
+
 def underflows(*groups: Array, null_distance: float) -> bool:
     """Whether the likelihood at the null, or its ratio to the largest, is below float64's range."""
     squares = np.concatenate([(group - group.mean()) ** 2 for group in groups])
@@ -115,6 +125,7 @@ EXERCISES = [
                 in_moments(lambda n, d, v, t: n * log((1 + d**2 / v) * (n - 1) / n)),
                 in_moments(lambda n, d, v, t: n * log((1 + d**2 / v) * (n - 1) / n) + 1),
                 in_moments(lambda n, d, v, t: n * log((1 + d**2 / v) * n / (n - 1))),
+                in_moments(lambda n, d, v, t: n * log((1 + d**2 / v) * n / (n - 1)) - 1),
             ],
             "returns t or t², which only approximates Λ": [
                 in_moments(lambda n, d, v, t: t**2),
@@ -129,23 +140,14 @@ EXERCISES = [
             "returns the likelihood ratio, not twice its logarithm": [
                 in_moments(lambda n, d, v, t: (1 + d**2 / v) ** (-n / 2)),
                 in_moments(lambda n, d, v, t: (1 + d**2 / v) ** (n / 2)),
+                in_moments(lambda n, d, v, t: 1 + d**2 / v),
             ],
             "takes logarithms to base 10": in_moments(lambda n, d, v, t: n * np.log10(1 + d**2 / v)),
-            "uses a standard deviation where the variance belongs": in_moments(
-                lambda n, d, v, t: n * log(1 + d**2 / sqrt(v))
-            ),
-            "leaves out a square": [
-                in_moments(lambda n, d, v, t: n * log(1 + d / v)),
-                in_moments(lambda n, d, v, t: n * log(1 + abs(d) / v)),
-                in_moments(lambda n, d, v, t: n * log(1 + t / (n - 1))),
+            "uses the variance where a standard deviation belongs": [
+                in_moments(lambda n, d, v, t: n * (2 * log(1 + d**2 / v) + 1 / (v + d**2) - 1 / v)),
+                in_moments(lambda n, d, v, t: n * log(1 + t**2 / n / v)),
+                in_moments(lambda n, d, v, t: n * log(1 + d**2 / v**2)),
             ],
-            "has the wrong scale for t² inside the logarithm": [
-                in_moments(lambda n, d, v, t: n * log(1 + t**2)),
-                in_moments(lambda n, d, v, t: n * log(1 + n * d**2 / v)),
-                in_moments(lambda n, d, v, t: n * log(1 + d**2 / v / n)),
-                in_moments(lambda n, d, v, t: n * log(1 + t**2 / (n - 2))),
-            ],
-            "leaves out the 1 inside the logarithm": in_moments(lambda n, d, v, t: n * log(d**2 / v)),
             "ignores the null value": lambda x, mu0: len(x) * log((x**2).mean() / x.var()),
             "takes E X² - mu0² for the variance about mu0": (
                 lambda x, mu0: len(x) * log(((x**2).mean() - mu0**2) / x.var())
@@ -155,6 +157,14 @@ EXERCISES = [
             ),
         },
         hard=hard_one_sample,
+        derivations=[
+            "n = len(x); n * log(1 + (mean(x) - mu0) ** 2 / var(x))",
+            "n = len(x); s = sqrt(sum((x - mean(x)) ** 2) / (n - 1)); t = (mean(x) - mu0) / (s / sqrt(n)); "
+            "n * log(1 + t**2 / (n - 1))",
+            "n = len(x); v0 = mean((x - mu0) ** 2); v1 = mean((x - mean(x)) ** 2); "
+            "l0 = -n / 2 * log(v0) - sum((x - mu0) ** 2) / (2 * v0); "
+            "l1 = -n / 2 * log(v1) - sum((x - mean(x)) ** 2) / (2 * v1); 2 * (l1 - l0)",
+        ],
         statement="Example 1.9",
         domain=f"{DATA}; mu0 within 10 standard deviations.",
         underflows=lambda x, mu0: underflows(x, null_distance=x.mean() - mu0),
@@ -174,6 +184,7 @@ EXERCISES = [
                 from_t(lambda N, t: (N - 1) * log(1 + t**2 / (N - 2))),
                 from_t(lambda N, t: N * log((N - 2 + t**2) / N)),
                 from_t(lambda N, t: N * log((N - 2 + t**2) / (N - 1))),
+                from_t(lambda N, t: N * log(1 + t**2 * (N - 1) / (N - 2) ** 2)),
             ],
             "returns t or t², which only approximates Λ": [
                 from_t(lambda N, t: t**2),
@@ -187,21 +198,32 @@ EXERCISES = [
                 lambda N, t: (1 + t**2 / (N - 2)) ** (-N / 2)
             ),
             "takes logarithms to base 10": from_t(lambda N, t: N * np.log10(1 + t**2 / (N - 2))),
-            "leaves out a square": from_t(lambda N, t: N * log(1 + t / (N - 2))),
-            "leaves out the factor m + n": from_t(lambda N, t: log(1 + t**2 / (N - 2))),
-            "has the wrong scale for t² inside the logarithm": [
-                from_t(lambda N, t: N * log(1 + t**2)),
-                from_t(leverage=lambda m, n: 1 / (m + n)),
-                from_t(leverage=lambda m, n: 1),
-            ],
             "ignores the null value": from_t(difference=lambda d, psi0: d),
             "has the difference the wrong way round: it is the mean of x minus the mean of y": [
                 from_t(difference=lambda d, psi0: d + psi0),
                 from_t(difference=lambda d, psi0: abs(d) - psi0),
             ],
-            "uses Welch's t, though the variance is common": from_t(
-                variance=lambda x, y: x.var(ddof=1) / len(x) + y.var(ddof=1) / len(y), leverage=lambda m, n: 1
-            ),
+            "gives each group a variance of its own": [
+                lambda x, y, psi0: sum(len(z) * log(np.r_[x - psi0, y].var() / z.var()) for z in (x, y)),
+                lambda x, y, psi0: sum(
+                    len(z) * log(((z - np.r_[x - psi0, y].mean()) ** 2).mean() / z.var())
+                    for z in (x - psi0, y)
+                ),
+            ],
+            "has the wrong means under the null: shift x by psi0 before taking the common mean": [
+                null_means(lambda x, y, psi0: np.r_[x, y].mean() + np.array([psi0, 0])),
+                null_means(lambda x, y, psi0: np.r_[x, y].mean() + np.array([psi0, -psi0]) / 2),
+                null_means(lambda x, y, psi0: y.mean() + np.array([psi0, 0])),
+                null_means(lambda x, y, psi0: x.mean() - np.array([0, psi0])),
+                null_means(lambda x, y, psi0: np.r_[x - psi0, y].mean() + np.zeros(2)),
+            ],
+            "uses Welch's t, though the variance is common": [
+                from_t(
+                    variance=lambda x, y: x.var(ddof=1) / len(x) + y.var(ddof=1) / len(y),
+                    leverage=lambda m, n: 1,
+                ),
+                from_t(variance=lambda x, y: x.var() / len(x) + y.var() / len(y), leverage=lambda m, n: 1),
+            ],
             "mixes up n and n - 1 in pooling the variances": [
                 from_t(variance=weighted(1, ddof=0)),
                 from_t(variance=weighted(0, ddof=1)),
@@ -211,15 +233,27 @@ EXERCISES = [
                 from_t(lambda N, t: N * log(1 + t**2 / N), variance=lambda x, y: (x.var() + y.var()) / 2),
                 from_t(leverage=lambda m, n: 4 / (m + n)),
                 from_t(leverage=lambda m, n: 2 / m),
+                from_t(variance=lambda x, y: (x.var() + y.var()) / 2),
+                lambda x, y, psi0: len(z := np.r_[x - psi0, y]) * log(2 * z.var() / (x.var() + y.var())),
             ],
-            "pools the variance about the grand mean, not about each group's own": from_t(
-                variance=lambda x, y: np.concatenate([x, y]).var(ddof=1)
-            ),
+            "pools the variance about the grand mean, not about each group's own": [
+                from_t(variance=lambda x, y: np.r_[x, y].var(ddof=1)),
+                from_t(variance=lambda x, y: np.r_[x, y].var(ddof=2)),
+            ],
             "returns the p-value, not the statistic": from_t(
                 lambda N, t: chdtrc(1, N * log(1 + t**2 / (N - 2)))
             ),
         },
         hard=hard_two_samples,
+        derivations=[
+            f"{SIZES}; SSW = m * var(x) + n * var(y); s2 = SSW / (N - 2); "
+            "t = (mean(x) - mean(y) - psi0) / sqrt(s2 * (1 / m + 1 / n)); N * log(1 + t**2 / (N - 2))",
+            f"{SIZES}; SSW = sum((x - mean(x)) ** 2) + sum((y - mean(y)) ** 2); "
+            "between = m * n / N * (mean(x) - mean(y) - psi0) ** 2; N * log((SSW + between) / SSW)",
+            f"{SIZES}; mu2 = (m * (mean(x) - psi0) + n * mean(y)) / N; mu1 = mu2 + psi0; "
+            "v0 = (sum((x - mu1) ** 2) + sum((y - mu2) ** 2)) / N; v1 = (m * var(x) + n * var(y)) / N; "
+            "N * log(v0 / v1)",
+        ],
         statement="Exercise 1.5",
         domain=f"{DATA}; groups of unequal size; psi0 within 10 standard deviations.",
         underflows=lambda x, y, psi0: underflows(x, y, null_distance=(x.mean() - y.mean() - psi0) / 2),

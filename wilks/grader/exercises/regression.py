@@ -121,9 +121,13 @@ EXERCISES = [
             "returns the residual sum of squares without dividing by n": fitted(
                 variance=lambda x, y, a, b: sxx(y - a - b * x)
             ),
-            "returns the standard deviation, not the variance": fitted(
-                variance=lambda x, y, a, b: (y - a - b * x).std()
-            ),
+            "returns the standard deviation, not the variance": [
+                fitted(variance=lambda x, y, a, b: (y - a - b * x).std()),
+            ],
+            "returns a standard error where the variance σ̂² belongs": [
+                fitted(variance=lambda x, y, a, b: (y - a - b * x).std(ddof=2)),
+                fitted(variance=lambda x, y, a, b: (y - a - b * x).std(ddof=2) / sxx(x) ** 0.5),
+            ],
             "does not take the variance from the squared residuals y - α - βx": [
                 fitted(variance=lambda x, y, a, b: y.var()),
                 fitted(variance=lambda x, y, a, b: (b * x).var()),
@@ -131,6 +135,8 @@ EXERCISES = [
                 fitted(variance=lambda x, y, a, b: ((y - a + b * x) ** 2).mean()),
                 fitted(variance=lambda x, y, a, b: ((y - b - a * x) ** 2).mean()),
                 fitted(variance=lambda x, y, a, b: abs(y - a - b * x).mean()),
+                fitted(variance=lambda x, y, a, b: y.var() * (1 - np.corrcoef(x, y)[0, 1])),
+                fitted(variance=lambda x, y, a, b: np.corrcoef(x, y)[0, 1] ** 2),
             ],
             "mixes up n and n - 1 in the slope: np.cov divides by n - 1, np.var by n": [
                 *either_variance(slope=lambda x, y: np.cov(x, y)[0, 1] / x.var()),
@@ -142,22 +148,24 @@ EXERCISES = [
                 *either_variance(slope=lambda x, y: sxy(x, y) / x.var()),
                 *either_variance(slope=lambda x, y: np.corrcoef(x, y)[0, 1]),
                 *either_variance(slope=lambda x, y: sxx(x) / sxy(x, y)),
+                *either_variance(slope=lambda x, y: sxy(x, y) / len(x) / x.std()),
+                *either_variance(slope=lambda x, y: np.cov(x, y)[0, 1] / x.std(ddof=1)),
+                *either_variance(slope=lambda x, y: sxy(x, y) / len(x) / sxx(x)),
             ],
             "loses the sign of the slope": either_variance(slope=lambda x, y: abs(sxy(x, y)) / sxx(x)),
             "does not centre the data, as for a line through the origin": [
                 fitted(slope=lambda x, y: x @ y / (x @ x)),
                 fitted(slope=lambda x, y: x @ y / sxx(x)),
                 fitted(slope=lambda x, y: x @ y / (x @ x), intercept=lambda x, y, b: 0),
+                fitted(slope=lambda x, y: (x @ y - x.mean() * y.mean()) / (x @ x - x.mean() ** 2)),
             ],
             "uses the centred model, whose intercept is α + βx̄": either_variance(
                 intercept=lambda x, y, b: y.mean()
             ),
-            "has the intercept wrong: it is ȳ - βx̄": [
-                *either_variance(intercept=lambda x, y, b: y.mean() + b * x.mean()),
-                *either_variance(intercept=lambda x, y, b: x.mean() - b * y.mean()),
-                *either_variance(intercept=lambda x, y, b: b * x.mean() - y.mean()),
+            "regresses x on y": [
+                lambda x, y: fitted()(y, x),
+                fitted(lambda x, y: np.polyfit(y, x, 1)[0], lambda x, y, b: np.polyfit(y, x, 1)[1]),
             ],
-            "regresses x on y": lambda x, y: fitted()(y, x),
             "swaps intercept and slope: np.polyfit and linregress give the slope first": [
                 lambda x, y: (*np.polyfit(x, y, 1), least_variance(x, y)),
                 fitted(lambda x, y: np.polyfit(x, y, 1)[1], lambda x, y, b: np.polyfit(x, y, 1)[0]),
@@ -165,6 +173,15 @@ EXERCISES = [
             "leaves out the variance": lambda x, y: fitted()(x, y)[:2],
         },
         hard=hard_scatters,
+        derivations=[
+            "n = len(x); Sxy = sum((x - mean(x)) * (y - mean(y))); Sxx = sum((x - mean(x)) ** 2); "
+            "beta = Sxy / Sxx; alpha = mean(y) - beta * mean(x); residuals = y - alpha - beta * x; "
+            "[alpha, beta, sum(residuals**2) / n]",
+            "n = len(x); beta = (sum(x * y) - n * mean(x) * mean(y)) / (sum(x**2) - n * mean(x) ** 2); "
+            "alpha = mean(y) - beta * mean(x); [alpha, beta, mean((y - (alpha + beta * x)) ** 2)]",
+            "n = len(x); beta = mean((x - mean(x)) * (y - mean(y))) / var(x); "
+            "[mean(y) - beta * mean(x), beta, var(y) - beta**2 * var(x)]",
+        ],
         statement="Regression, section 2",
         domain=f"{DATA}.",
         entries=("α", "β", "σ²"),
@@ -181,24 +198,13 @@ EXERCISES = [
                 covariance(cross=lambda n, m, s, v: v * m / s),
                 covariance(cross=lambda n, m, s, v: -v * abs(m) / s),
             ],
-            "has the wrong power of x̄": [
-                covariance(first=lambda n, m, s, v: v * (1 / n + m / s)),
-                covariance(cross=lambda n, m, s, v: -v * m**2 / s),
-                covariance(cross=lambda n, m, s, v: -v / s),
-            ],
             "uses the centred model, whose intercept is α + βx̄": lambda x, v: np.diag(
                 [v / len(x), v / sxx(x)]
             ),
-            "has Var(α̂) wrong: it is σ² (1/n + x̄² / Σ(x - x̄)²)": [
-                covariance(first=lambda n, m, s, v: v / n),
-                covariance(first=lambda n, m, s, v: v * m**2 / s),
-                covariance(first=lambda n, m, s, v: v / n + m**2 / s),
-                covariance(first=lambda n, m, s, v: 1 / n + v * m**2 / s),
-                covariance(first=lambda n, m, s, v: v * (1 + m**2 / s)),
-                covariance(first=lambda n, m, s, v: v * (1 / n - m**2 / s)),
-                covariance(first=lambda n, m, s, v: v * (1 / (n - 1) + m**2 / s)),
+            "uses Σx² where Σ(x - x̄)² belongs": [
+                covariance(lambda x: x @ x),
+                covariance(lambda x: x @ x - x.mean() ** 2),
             ],
-            "uses Σx² where Σ(x - x̄)² belongs": covariance(lambda x: x @ x),
             "uses the variance of x where the sum Σ(x - x̄)² belongs": [
                 covariance(lambda x: x.var()),
                 covariance(lambda x: x.var(ddof=1)),
@@ -215,6 +221,13 @@ EXERCISES = [
             "leaves the column of ones out of the design": lambda x, v: v / (x @ x),
         },
         hard=lambda rng: [(sample(rng, 8, 0, 1) + shift, 2.0) for shift in SHIFTS],
+        derivations=[
+            "n = len(x); xbar = mean(x); Sxx = sum((x - mean(x)) ** 2); "
+            "var_alpha = sigma2 * (1 / n + xbar**2 / Sxx); cov = -sigma2 * xbar / Sxx; "
+            "[[var_alpha, cov], [cov, sigma2 / Sxx]]",
+            "n = len(x); determinant = n * sum(x**2) - sum(x) ** 2; "
+            "sigma2 / determinant * array([[sum(x**2), -sum(x)], [-sum(x), n]])",
+        ],
         statement="Regression, section 3",
         domain=f"{DATA}; sigma2 from 0.01 to 100.",
         scale=itself,

@@ -1,0 +1,137 @@
+"""Makes every single slip in a derivation: a wrong sign, name, function or bracket, or a part left out.
+
+A derivation is a few assignments, and then the answer, with semicolons between, in the functions of FUNCTIONS.
+"""
+
+import ast
+import json
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
+from types import CodeType
+from typing import Any
+
+import numpy as np
+from scipy import special
+from scipy.optimize import brentq
+
+from wilks.grader.inside.calls import attempt
+
+
+def root(f: Callable[[float], float], low: float = 1e-9, high: float = 1e9) -> Any:
+    return np.exp(brentq(lambda t: f(np.exp(t)), np.log(low), np.log(high)))
+
+
+FUNCTIONS: dict[str, Any] = {
+    **{
+        name: getattr(np, name)
+        for name in ["sum", "mean", "median", "var", "std", "sqrt", "log", "log10", "exp", "diag", "outer", "array"]
+    },
+    **{name: getattr(special, name) for name in ("gammaln", "gamma", "digamma")},
+    "trigamma": lambda a: special.polygamma(1, a),
+    "chi2_quantile": lambda level, df: special.chdtri(df, 1 - level),
+    "inv": np.linalg.inv,
+    "solve": np.linalg.solve,
+    "root": root,
+}
+CONFUSED = [
+    ("sum", "mean", "median"),
+    ("var", "std"),
+    ("log", "log10", "exp"),
+    ("gammaln", "gamma", "digamma", "trigamma"),
+]
+OPERATORS = {
+    ast.Add: "+ - *",
+    ast.Sub: "- +",
+    ast.Mult: "* / +",
+    ast.Div: "/ * //",
+    ast.MatMult: "@ *",
+    ast.Pow: "** *",
+}
+TWEAKS = "-_|_ ** 2|sqrt(_)|abs(_)|1 / _|2 * _|_ / 2|_ - 1|_ + 1|_ - 2|_ * n|_ / n|diag(diag(_))"
+
+
+def _text(node: ast.AST) -> str:
+    return f"({ast.unparse(node)})"
+
+
+def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
+    match node:
+        case ast.Name() | ast.Constant():
+            yield from [*names, "0", "1"]
+        case ast.BinOp(left, operator, right):
+            own, *others = OPERATORS[type(operator)].split()
+            a, b = _text(left), _text(right)
+            yield from [a, b, f"{b} {own} {a}", *(f"{a} {other} {b}" for other in others)]
+            yield from [f"{ast.unparse(left)} {own} {b}", f"{a} {own} {ast.unparse(right)}"]  # a lost bracket
+            if isinstance(left, ast.BinOp):  # a stray one
+                yield f"{_text(left.left)} {OPERATORS[type(left.op)].split()[0]} ({_text(left.right)} {own} {b})"
+        case ast.Call(ast.Name(function), args):
+            given = ", ".join(map(_text, args))
+            yield from (f"{other}({given})" for group in CONFUSED if function in group for other in group)
+            yield from [_text(args[0]), f"1 / {_text(args[0])}", f"{function}({given}, ddof=1)"]
+            yield f"{function}({', '.join(map(_text, args[::-1]))})"
+        case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner) | ast.Subscript(value=inner):
+            yield _text(inner)
+        case ast.Slice(lower, upper):
+            bound = _text(lower or upper or ast.Constant(None))
+            yield from [f":{bound}", f"{bound}:", f"-{bound}:", f"1:{bound}", f"1:{bound} + 1", ":", bound]
+
+
+def _tweaks(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
+    if not isinstance(node, ast.Slice | ast.List | ast.Tuple | ast.Lambda):
+        yield from (tweak.replace("_", _text(node)) for tweak in TWEAKS.split("|"))
+
+
+# A slip can be nonsense, such as 1[:r].
+warnings.filterwarnings("ignore", module="<derivation>")
+
+
+@cache
+def _compiled(line: str) -> CodeType:
+    return compile(line, "<derivation>", "exec")
+
+
+@dataclass
+class Slip:
+    parameters: Sequence[str]
+    lines: Sequence[str]
+    wrong: str
+    right: str
+    outputs: dict[str, Any] = field(default_factory=dict)  # a class meets the same inputs again and again
+
+    def _run(self, *args: Any) -> Any:
+        names = FUNCTIONS | dict(zip(self.parameters, args, strict=True))
+        for line in self.lines:
+            exec(_compiled(line), names)
+        return names["answer"]
+
+    def output(self, args: str) -> Any:
+        """What it gives on the arguments, which come as JSON; None if no number."""
+        if args not in self.outputs:
+            self.outputs[args] = attempt(self._run, json.loads(args))
+        return self.outputs[args]
+
+    def written(self) -> dict[str, str]:
+        tidy = [ast.unparse(ast.parse(line)).removeprefix("answer = ") for line in (self.wrong, self.right)]
+        return dict(zip(["wrong", "right"], tidy, strict=True))
+
+
+@cache
+def slips(derivation: str, *parameters: str) -> list[Slip]:
+    """The derivation with each slip. Where several give the same numbers, the likeliest comes first."""
+    *steps, answer = derivation.split("; ")
+    lines, found = [*steps, f"answer = {answer}"], []
+    for change, k in product([_replacements, _tweaks], reversed(range(len(lines)))):
+        line, nodes = lines[k], list(ast.walk(ast.parse(lines[k])))
+        names = [*parameters, *(step.split()[0] for step in lines[:k])]
+        fixed = [node.func for node in nodes if isinstance(node, ast.Call)]
+        for node in nodes:
+            if isinstance(node, ast.expr) and node.col_offset > 0 and node not in fixed:
+                for new in change(node, names):
+                    part = new if isinstance(node, ast.Slice) else f"({new})"
+                    wrong = line[: node.col_offset] + part + line[node.end_col_offset :]
+                    found.append(Slip(parameters, [*lines[:k], wrong, *lines[k + 1 :]], wrong, line))
+    return found
