@@ -1,5 +1,6 @@
 """Checks the arguments that the likelihood functions share, and hands a model its problems in blocks."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from fast.models.rows import take
 # Far more than a cache holds: models go through the observations in tiles, and the arithmetic on their sums
 # wants many rows at once.
 _BLOCK = 2**19
+_SEARCHES = 2  # at once: each holds up to 30 MB, and spends much of its time in the interpreter
 
 
 def read_sample(model: Model[Any], x: ArrayLike, free: int = 0) -> NDArray[Any]:
@@ -30,7 +32,7 @@ def read_theta(model: Model[Any], theta: ArrayLike, name: str = "theta") -> Floa
             f"{name} must have the {len(names)} parameters of {model!r} ({', '.join(names)}) "
             f"on its last axis, not shape {theta.shape}"
         )
-    model.check_theta({j: theta[..., j] for j in range(len(names))}, name)
+    model.check_theta({j: theta[..., j][()] for j in range(len(names))}, name)
     return theta
 
 
@@ -53,14 +55,25 @@ def position(model: Model[Any], name: str) -> int:
     return names.index(name)
 
 
-def checked(model: Model[Any], block: NDArray[Any], x: NDArray[Any]) -> Floats:
-    """A block of `x` in float64, if it lies in the support."""
-    block = np.ascontiguousarray(block, np.float64)
+def _checked(model: Model[Any], block: NDArray[Any], x: NDArray[Any]) -> Floats:
+    """A block of `x` as the model takes it, if it lies in the support."""
+    whole = block.dtype.kind != "f"
+    block = np.ascontiguousarray(block, None if whole and model.takes_integers else np.float64)
     if block.size:
         least, most = block.item(block.argmin()), block.item(block.argmax())
-        if not _in_support(model, least, most) or (model.discrete and np.any(np.rint(block) != block)):
+        if not _in_support(model, least, most) or (
+            model.discrete and not whole and np.any(np.rint(block) != block)
+        ):
             _refuse(model, x)
     return block
+
+
+@np.errstate(all="ignore")
+def in_scalars(
+    model: Model[Any], kernel: Callable[[Floats], Sequence[Any]], x: NDArray[Any]
+) -> Sequence[Any]:
+    """The kernel on one sample with no batch axis: numpy's scalars are far quicker than arrays of one."""
+    return kernel(_checked(model, x, x))
 
 
 def map_samples(
@@ -69,16 +82,25 @@ def map_samples(
     """`map_rows` for a kernel that takes checked float64 samples, and all else with the problems last."""
 
     def prepared(block: NDArray[Any], *values: Floats) -> Sequence[Any]:
-        block = checked(model, block, x)
+        block = _checked(model, block, x)
         if x.shape[-1] >= 100:  # numpy copies a broadcast column into any buffer that holds several rows
             np.setbufsize(96)
-        if values:
-            (count,) = np.broadcast_shapes(block.shape[:1], *[value.shape[:1] for value in values])
-            values = tuple(np.repeat(v.T, 1 if len(v) == count else count, axis=-1) for v in values)
+        count = next((len(array) for array in (block, *values) if len(array) != 1), 1)
+        values = tuple(v.T.repeat(1 if len(v) == count else count, axis=-1) for v in values)
         return [part.T for part in kernel(block, *values)]
 
-    n = 1 if model.sufficient and x.ndim == 1 else x.shape[-1]
-    return map_rows(prepared, (x, 1), *others, block=_BLOCK, width=max(n, 24 * len(model.parameters)))
+    p, n = len(model.parameters), x.shape[-1]
+    if model.sufficient:
+        width = max(n if x.ndim > 1 else 0, 32 * p)
+        return map_rows(prepared, (x, 1), *others, block=_BLOCK, width=width)
+
+    turns = threading.Semaphore(_SEARCHES)
+
+    def in_turn(*block: NDArray[Any]) -> Sequence[Any]:
+        with turns:
+            return prepared(*block)
+
+    return map_rows(in_turn, (x, 1), *others, block=_BLOCK, width=n + 25 * p * p)
 
 
 def map_problems(

@@ -1,5 +1,6 @@
 """A model at a given parameter point."""
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fast.blocks import batch_shape
 from fast.inputs import Floats
-from fast.likelihood.arguments import map_points, map_samples, read_sample, read_theta
+from fast.likelihood.arguments import in_scalars, map_points, map_samples, read_sample, read_theta
 from fast.models.base import REAL, codes
 from fast.models.own import as_model
 from fast.status import Status, warn_once
@@ -53,10 +54,12 @@ def sample(
         shape = (*batch_shape(theta.shape[:-1], shape[:-1]), *(shape[-1:] or [1]))
         theta = theta[..., None, :]
     with np.errstate(over="ignore"):
-        x = np.asarray(model.draw(np.random.default_rng(rng), shape, *np.moveaxis(theta, -1, 0)))
+        x = np.asarray(
+            model.draw(np.random.default_rng(rng), shape, *theta.transpose(-1, *range(theta.ndim - 1)))
+        )
     if not model.discrete and model.support != REAL:  # a draw may round to an end of the support
         low, high = model.support
-        np.clip(x, np.nextafter(low, high), np.nextafter(high, low), out=x)
+        x.clip(math.nextafter(low, high), math.nextafter(high, low), out=x)
     return x
 
 
@@ -64,7 +67,7 @@ def _derivative(model: Any, x: ArrayLike, theta: ArrayLike, order: int) -> Any:
     model = as_model(model)
 
     def kernel(x: Floats, theta: Floats) -> list[Floats]:
-        if not model.sufficient:
+        if not model.sufficient and len(x) != theta.shape[1]:
             x = np.broadcast_to(x, (theta.shape[1], x.shape[1]))
         value = model.derivative(x, theta, order)
         if order == 0:
@@ -72,7 +75,10 @@ def _derivative(model: Any, x: ArrayLike, theta: ArrayLike, order: int) -> Any:
         units = model.units(theta)
         return [value / units if order == 1 else (0 - value) / units / units[:, None]]
 
-    return map_samples(model, kernel, read_sample(model, x), (read_theta(model, theta), 1))[0]
+    x, point = read_sample(model, x), read_theta(model, theta)
+    if x.ndim == point.ndim == 1 and model.takes_scalars:
+        return in_scalars(model, lambda x: kernel(x, point), x)[0]
+    return map_samples(model, kernel, x, (point, 1))[0]
 
 
 def _shape(size: Any) -> tuple[int, ...]:

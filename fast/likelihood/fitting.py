@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fast.inputs import Floats
-from fast.likelihood.arguments import checked, map_points, map_problems, read_fixed, read_sample, read_theta
+from fast.likelihood.arguments import (
+    in_scalars,
+    map_points,
+    map_problems,
+    read_fixed,
+    read_sample,
+    read_theta,
+)
 from fast.models.base import Fixed, Model, codes
 from fast.models.own import as_model
 from fast.status import Status, Statuses, public, warn_once
@@ -65,9 +72,8 @@ def fit(
         peak = model.maximise(data, fixed, start)
         return [peak.theta, model.log_likelihood(data, peak), peak.status]
 
-    if x.ndim == 1 and model.takes_scalars and not (held or starts):  # ten times as quick as arrays of one
-        with np.errstate(all="ignore"):
-            theta, height, status = kernel(model.summarise(checked(model, x, x)), {})
+    if x.ndim == 1 and model.takes_scalars and not (held or starts):
+        theta, height, status = in_scalars(model, lambda x: kernel(model.summarise(x), {}), x)
     else:
         theta, height, status = map_problems(model, kernel, x, held, *starts)
     warn_once(status)

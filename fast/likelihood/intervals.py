@@ -57,6 +57,7 @@ class _Bracket(NamedTuple):
     outside: Floats
     last: Floats
     last_miss: Floats  # √Λ over the cut-off, less 1
+    last_overshoot: Floats
     t: Floats
 
 
@@ -65,7 +66,7 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
     count, (low, high) = len(cut), list(model.parameters.values())[j]
     ends, status = np.full(count, np.nan), np.full(count, Status.NOT_CONVERGED, np.int8)
     zero = np.zeros(count)
-    now = _Bracket(np.arange(count), zero, zero + np.inf, zero, zero - 1, np.abs(cut) / np.sqrt(data.n))
+    now = _Bracket(np.arange(count), zero, zero + np.inf, zero, zero - 1, zero, np.abs(cut) / np.sqrt(data.n))
     least, most = max(low + 1e-307, -1e307), min(high, 1e307)
     value = model.walk(data, top, j, np.copysign(now.t, cut)).clip(least, most)
     for step in range(_STEPS):
@@ -73,21 +74,24 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         miss = np.sqrt(ratio) / np.abs(cut) - 1
         inside, outside = np.where(miss < 0, now.t, now.inside), np.where(miss < 0, now.outside, now.t)
 
-        secant = now.t - miss * (now.t - now.last) / (miss - now.last_miss)
+        # √Λ is nearly proportional to t, so the secant is taken of t (1 - cut/√Λ), which is straighter still.
+        overshoot = now.t * miss / (1 + miss)
+        slope = (overshoot - now.last_overshoot) / (now.t - now.last) if step else 1
+        secant = now.t - overshoot / slope
         sound = (inside <= secant) & (secant <= outside) & (step < 8 or step % 2 == 0)
         bisected = np.where(inside > 0, np.sqrt(inside * outside), outside / 8)
-        t = np.minimum(np.where(sound, secant, bisected), 3 * now.t)
+        t = np.fmin(np.where(sound, secant, bisected), 3 * now.t)
         following = model.walk(data, top, j, np.copysign(t, cut)).clip(least, most)
 
         # A secant step's error is about the product of the last two.
         found = sound & (np.abs(miss) < 1e-8) & (np.abs(miss * now.last_miss) < 1e-14)
         found |= (np.abs(following - value) <= 1e-14 * np.abs(value)) | (outside - inside < 1e-14 * inside)
         found &= ~np.isnan(miss)
-        level = (np.abs(miss - now.last_miss) < -1e-4 * miss) & (now.t > 4)
+        level = (np.abs(miss - now.last_miss) < np.minimum(-miss / 2, 1e-3)) & (now.t > 2 + 2 * now.last)
         edge = (outside == np.inf) & (level | np.where(cut < 0, value <= least, value >= most))
         lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value) | (step > 20))
         stopped = found | edge | lost
-        now = _Bracket(now.problem, inside, outside, now.t, miss, t)
+        now = _Bracket(now.problem, inside, outside, now.t, miss, overshoot, t)
         if stopped.any():
             ends[now.problem[found]], status[now.problem[found]] = following[found], Status.OK
             ends[now.problem[edge]] = np.where(cut[edge] < 0, low, high)

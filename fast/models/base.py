@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fast.inputs import Floats, require
-from fast.models.rows import inverse, quadratic_form
+from fast.models.rows import every, inverse, quadratic_form
 from fast.status import Status
 
 Range = tuple[float, float]
@@ -27,7 +27,7 @@ class Peak(NamedTuple):
 
     theta: Floats
     status: Codes
-    inner: Floats  # the point in the model's own coordinates, which keep digits that theta rounds away
+    inner: Floats  # what the model keeps for its tests, such as the digits that theta rounds away
     height: Floats  # the log-likelihood, less a term that depends on the sample alone
 
 
@@ -36,7 +36,8 @@ class Model(ABC, Generic[Data]):
     support: Range = REAL
     discrete = False
     sufficient = True  # a summary's size does not grow with the sample's
-    takes_scalars = False  # a free fit also works on a one-dimensional x, in numpy scalars
+    takes_scalars = False  # `derivative` and a free fit also work on a one-dimensional x, in numpy scalars
+    takes_integers = False  # an x of an integer type needs no conversion
 
     @abstractmethod
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
@@ -93,7 +94,8 @@ class Model(ABC, Generic[Data]):
         for j, (name, (low, high)) in enumerate(self.parameters.items()):
             if j in values:
                 inside = (low < values[j]) & (values[j] < high)
-                require(inside, values[j], name, f"lie in ({low}, {high}) in {source}")
+                if not every(inside):
+                    require(inside, values[j], name, f"lie in ({low}, {high}) in {source}")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
@@ -111,4 +113,4 @@ def move(value: Floats, change: Floats, bounds: Range) -> Floats:
 
 
 def codes(failed: NDArray[np.bool_], status: Status) -> Codes:
-    return failed * np.int8(status.value)
+    return np.int8(int(status)) * failed

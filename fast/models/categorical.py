@@ -23,11 +23,12 @@ class Categorical(Model[Counts]):
     """P(X = j) = p_j for j = 1, …, k, where p_k is 1 less the others."""
 
     discrete = True
+    takes_integers = True
 
     def __init__(self, k: int) -> None:
         if not isinstance(k, Integral) or k < 2:
             raise ValueError(f"k must be a whole number of categories, at least 2, not {k!r}")
-        self.k = int(k)
+        self.k: int = int(k)
         self.parameters = {f"p{j}": PROBABILITY for j in range(1, self.k)}
         self.support = (1, self.k)
 
@@ -59,10 +60,10 @@ class Categorical(Model[Counts]):
 
     def summarise(self, x: Floats) -> Counts:
         def count(x: Floats) -> list[Floats]:
-            bins, rows = x.astype(np.intp), x.size // x.shape[-1]
-            bins += self.k * np.arange(rows).reshape(*x.shape[:-1], 1) - 1
+            rows = x.size // x.shape[-1]
+            bins = x.astype(np.intp, copy=False) + (self.k * np.arange(rows).reshape(*x.shape[:-1], 1) - 1)
             cells = np.bincount(bins.ravel(), minlength=self.k * rows).reshape(*x.shape[:-1], self.k)
-            return [np.moveaxis(cells, -1, 0).astype(np.float64, order="C")]
+            return [cells.transpose(-1, *range(x.ndim - 1)).astype(np.float64, order="C")]
 
         return Counts(x.shape[1], sum_tiles(count, x)[0])
 

@@ -9,18 +9,18 @@ a form that does not cancel, at any shape. So has g′(a) = log a - ψ(a).
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fast.inputs import Floats
 from fast.models import special
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range, codes
-from fast.models.rows import every, matrix, sum_tiles, take
+from fast.models.rows import Index, every, matrix, sum_tiles, take
 from fast.models.special import digamma_gap, divergence, log_ratio, stirling_error, trigamma_gap
 from fast.status import Status
-from fast.sums import total
+from fast.sums import total, two_product
 
 
 class Summary(NamedTuple):
@@ -52,33 +52,36 @@ class _Gamma(Model[Summary]):
         mean, mean_log = sum_tiles(lambda x: (total(x) / n, total(np.log(x)) / n), x)
         s = np.log(mean) - mean_log
         excess = 0 * s
-        easy = (s > max(4e-3, 1e-5 * n) * (1 + abs(mean_log))) & (s < np.inf)
+        # That difference has the rounding error of its terms, which Λ magnifies by √n.
+        easy = (s > max(4e-3, 1e-3 * n**0.5) * (1 + abs(mean_log))) & (s < np.inf)
         if not every(easy):
             if x.ndim == 1:
                 return take(self.summarise(x[None]), 0)
-            rows = np.flatnonzero(~easy)
-            centre = np.minimum(mean[rows], 1e308)
-            centre += sum_tiles(lambda x, c: [total((x - c) / n)], x, centre, rows=rows)[0]
-            d, spread = sum_tiles(_deviations, x, centre, rows=rows)
-            mean[rows], excess[rows] = centre, centre * (d / n)
-            s[rows] = spread / n - divergence(d / n, np.log1p(d / n))
+            wide = (s > 1e-3) & (s < np.inf)
+            for rows, sums in (
+                (np.flatnonzero(~easy & wide), _ratios),
+                (np.flatnonzero(~easy & ~wide), _deviations),
+            ):
+                if rows.size:
+                    mean[rows], excess[rows], s[rows] = _about_the_mean(sums, x, mean[rows], rows)
         return Summary(n, mean, excess, s, mean_log)
 
     def maximise(self, data: Summary, fixed: Fixed, start: Floats | None = None) -> Peak:
         shape, misfit = self._best(data, fixed)
         second = fixed[1] if 1 in fixed else self._second(shape, data.centre + data.excess)
-        theta, height = np.array([shape, second]), _height(data, shape, misfit)
+        error = stirling_error(shape)  # kept in the peak, as it is most of the cost of Λ
+        theta, height = np.array([shape, second]), _height(data, shape, misfit, error)
         exists = shape < np.inf
         if not every(exists):
             theta, height = np.where(exists, theta, np.nan), np.where(exists, height, np.nan)[()]
-        return Peak(theta, codes(~exists, Status.CONSTANT_SAMPLE), misfit, height)
+        return Peak(theta, codes(shape == np.inf, Status.CONSTANT_SAMPLE), error, height)
 
     def likelihood_ratio(self, data: Summary, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         best, (shape, misfit) = top.theta[0], self._best(data, fixed)
         # g lies this far under its tangent at the best shape, where its slope is s.
         d = (shape - best) / best
-        drop = divergence(d, log_ratio(shape, best)) / 2 + d * (best * data.s - 0.5)
-        drop += stirling_error(shape) - stirling_error(best)
+        drop = special.ratio_divergence(shape, best) / 2 + d * (best * data.s - 0.5)
+        drop += stirling_error(shape) - top.inner
         near = np.flatnonzero(np.abs(d) < (0.25 if data.n > 50 else 1e-3))
         if near.size:  # n would magnify the rounding of that difference, so integrate -g″ instead
             nodes, weights = special.remainder_rule(7)
@@ -88,7 +91,7 @@ class _Gamma(Model[Summary]):
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         shape, scale = theta[0], theta[1] / self._second(theta[0], theta[0])
-        if np.any(shape < 0.1):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
+        if not every(shape >= 0.1):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
             return rng.standard_gamma(shape + 1, size) * np.exp(
                 np.log(scale) - rng.standard_exponential(size) / shape
             )
@@ -114,10 +117,10 @@ class Gamma(_Gamma):
         data, a = self.summarise(x), theta[0]
         d, log = self._ratio(data, *theta)
         if order == 0:
-            return _height(data, a, divergence(d, log))
+            return _height(data, a, divergence(d, log), stirling_error(a))
         if order == 1:
-            return data.n * np.array([a * (digamma_gap(a) - data.s + log), a * d])
-        return -data.n * np.array([[a + trigamma_gap(a), a], [a, a * (1 + 2 * d)]])
+            return np.array([a * (digamma_gap(a) - data.s + log), a * d], np.float64) * data.n
+        return -data.n * matrix([[a + trigamma_gap(a), a], [a, a * (1 + 2 * d)]], a)
 
     def information(self, theta: Floats) -> Floats:
         a = theta[0]
@@ -143,9 +146,9 @@ class Gamma(_Gamma):
         return form
 
     def _ratio(self, data: Summary, shape: Floats, second: Floats) -> tuple[Floats, Floats]:
-        mean, error = special.two_product(shape, second)
+        mean, error = two_product(shape, second)
         d = ((data.centre - mean) + (data.excess - error)) / mean
-        return d, np.where(np.abs(d) < 0.5, np.log1p(d), log_ratio(data.centre, second) - np.log(shape))
+        return d, np.where(abs(d) < 0.5, np.log1p(d), log_ratio(data.centre, second) - np.log(shape))
 
     def _given_second(self, data: Summary, second: Floats) -> tuple[Floats, Floats]:
         shape = special.inverse_digamma(log_ratio(data.centre, second) - data.s)
@@ -165,13 +168,14 @@ class GammaMean(_Gamma):
         data, a = self.summarise(x), theta[0]
         d, log = self._ratio(data, *theta)
         if order == 0:
-            return _height(data, a, divergence(d, log))
+            return _height(data, a, divergence(d, log), stirling_error(a))
         if order == 1:
-            return data.n * np.array([a * (digamma_gap(a) - data.s - divergence(d, log)), np.sqrt(a) * d])
-        return data.n * np.array([[-trigamma_gap(a), np.sqrt(a) * d], [np.sqrt(a) * d, -1 - 2 * d]])
+            in_shape = a * (digamma_gap(a) - data.s - divergence(d, log))
+            return np.array([in_shape, np.sqrt(a) * d], np.float64) * data.n
+        return data.n * matrix([[-trigamma_gap(a), np.sqrt(a) * d], [np.sqrt(a) * d, -1 - 2 * d]], a)
 
     def information(self, theta: Floats) -> Floats:
-        return matrix([[trigamma_gap(theta[0]), 0], [0, 1]], theta.shape[1])
+        return matrix([[trigamma_gap(theta[0]), 0], [0, 1]], theta[0])
 
     def units(self, theta: Floats) -> Floats:
         return np.array([theta[0], theta[1] / np.sqrt(theta[0])])
@@ -191,11 +195,27 @@ class GammaMean(_Gamma):
         return mean
 
 
+def _about_the_mean(sums: Callable[..., Any], x: Floats, mean: Floats, rows: Index) -> tuple[Floats, ...]:
+    """x̄ in two parts, and s as the mean of D(x/x̄)."""
+    n, centre = x.shape[1], np.minimum(mean, 1e308)
+    if sums is _deviations:  # a constant sample must have its own value for a centre
+        centre += sum_tiles(lambda x, c: [total((x - c) / n)], x, centre, rows=rows)[0]
+    d, spread = (part / n for part in sum_tiles(sums, x, centre, rows=rows))
+    return centre, centre * d, spread - divergence(d, np.log1p(d))
+
+
+def _ratios(x: Floats, centre: Floats) -> tuple[Floats, Floats]:
+    r = x / centre
+    if r.min() < 1e-300:
+        return _deviations(x, centre)
+    d = r - 1
+    return total(d), total(d - np.log(r))
+
+
 def _deviations(x: Floats, centre: Floats) -> tuple[Floats, Floats]:
-    d = (x - centre) / centre
-    return total(d), total(divergence(d, log_ratio(x, centre)))
+    return total((x - centre) / centre), total(special.ratio_divergence(x, centre))
 
 
-def _height(data: Summary, a: Floats, misfit: Floats) -> Floats:
-    g = np.log(a) / 2 - special.LOG_ROOT_2PI - stirling_error(a)
+def _height(data: Summary, a: Floats, misfit: Floats, error: Floats) -> Floats:
+    g = np.log(a) / 2 - special.LOG_ROOT_2PI - error
     return data.n * (g - a * (data.s + misfit) - data.mean_log)

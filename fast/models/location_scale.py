@@ -18,7 +18,7 @@ from fast.sums import dot, total
 
 class LocationScale(Searched):
     parameters: Mapping[str, Range] = {"loc": REAL, "scale": POSITIVE}
-    locations = (0,)
+    locations: tuple[int, ...] = (0,)
 
     @abstractmethod
     def standard(self, z: Floats) -> Iterator[Floats]:
@@ -58,7 +58,7 @@ class Logistic(LocationScale, Model[Samples]):
         yield e
 
     def information(self, theta: Floats) -> Floats:
-        return matrix([[1 / 3, 0], [0, (3 + np.pi**2) / 9]], theta.shape[1])
+        return matrix([[1 / 3, 0], [0, (3 + np.pi**2) / 9]], theta[0])
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         u = rng.random(size)
@@ -110,7 +110,7 @@ class Cauchy(LocationScale, Model[Samples]):
         yield w * (w - 1)
 
     def information(self, theta: Floats) -> Floats:
-        return matrix([[1 / 2, 0], [0, 1 / 2]], theta.shape[1])
+        return matrix([[1 / 2, 0], [0, 1 / 2]], theta[0])
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         return theta[0] + theta[1] * np.tan(rng.uniform(-np.pi / 2, np.pi / 2, size))
@@ -138,6 +138,5 @@ class Cauchy(LocationScale, Model[Samples]):
         """Every peak is within a scale of an observation: try up to 64 of them, and keep the best few."""
         ranks = np.linspace(0, data.n - 1, min(data.n, 64)).round().astype(np.intp)
         tried = data.x[data.row, ranks[:, None]]
-        each = take(data, np.tile(np.arange(len(scale)), len(ranks)))
-        heights = self.height(each, np.array([tried.ravel(), np.tile(scale, len(ranks))]))
-        return np.take_along_axis(tried, np.argsort(-heights.reshape(tried.shape), axis=0)[:4], axis=0)
+        heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
+        return np.take_along_axis(tried, np.argsort(-heights, axis=0)[:4], axis=0)

@@ -49,7 +49,8 @@ def _histogram(data: Samples) -> Floats:
     bins += np.arange(data.n) * _BINS // data.n
     bins = (bins * len(z) + np.arange(len(z))[:, None]).ravel()
     powers = None, z.ravel(), z.ravel() ** 2
-    return np.array([np.bincount(bins, w, 2 * _BINS * len(z)) for w in powers]).reshape(3, 2 * _BINS, -1)
+    sums = [np.bincount(bins, power, 2 * _BINS * len(z)) for power in powers]
+    return np.array(sums, np.float64).reshape(3, 2 * _BINS, -1)
 
 
 def _divisions(sums: Floats, n: int) -> Floats:

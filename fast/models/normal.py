@@ -66,10 +66,10 @@ class Normal(Model[Moments]):
             return data.n * (-z2 / 2 - np.log(sigma) - LOG_ROOT_2PI)
         if order == 1:
             return data.n * np.array([z, (z2 - 1) / k])
-        return data.n * matrix([[-1, -2 * z / k], [-2 * z / k, (k - (k + 2) * z2) / k**2]], len(z))
+        return data.n * matrix([[-1, -2 * z / k], [-2 * z / k, (k - (k + 2) * z2) / k**2]], z)
 
     def information(self, theta: Floats) -> Floats:
-        return matrix([[1, 0], [0, 2 / self._power**2]], theta.shape[1])
+        return matrix([[1, 0], [0, 2 / self._power**2]], theta[0])
 
     def units(self, theta: Floats) -> Floats:
         return np.array([self._sigma(theta[1]), theta[1]])

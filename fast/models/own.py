@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fast.inputs import Floats
+from fast.inputs import Floats, real
 from fast.models import xp
 from fast.models.base import REAL, Fixed, Model, Peak, Range, move
 from fast.models.newton import Expansion
@@ -35,6 +35,11 @@ class Own(Searched, Model[Samples]):
         self.parameters = {name: (float(a), float(b)) for name, (a, b) in written.parameters.items()}
         self.support = (float(written.support[0]), float(written.support[1]))
         self.discrete = bool(getattr(written, "discrete", False))
+        usual = [_inside(bounds) for bounds in self.parameters.values()]
+        self.start = real(getattr(written, "start", usual), "the model's start")
+        if self.start.shape != (len(usual),):
+            raise ValueError(f"the start of {self!r} must have one number for each of its parameters")
+        self.check_theta(dict(enumerate(self.start)), f"the start of {self!r}")
 
     def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
         for order in range(3):
@@ -56,11 +61,11 @@ class Own(Searched, Model[Samples]):
     def information(self, theta: Floats) -> Floats:
         p, count = theta.shape
         if hasattr(self.written, "information"):
-            return _in_units(matrix(self.written.information(xp, *theta), count), self.units(theta))
+            return _in_units(matrix(self.written.information(xp, *theta), theta[0]), self.units(theta))
         if hasattr(self.written, "hessian"):
             hessian = self.written.hessian(xp, np.full((2, 1), _inside(self.support)), *theta)
             if all(np.ndim(entry) < 2 for line in hessian for entry in line):  # free of x, so its own mean
-                return -_in_units(matrix(hessian, count), self.units(theta))
+                return -_in_units(matrix(hessian, theta[0]), self.units(theta))
 
         def products(x: Floats, *theta: Floats) -> list[Any]:
             units = self.units(np.array(theta))
@@ -84,7 +89,7 @@ class Own(Searched, Model[Samples]):
         # Slowly, so that a profile is seen to level off before the user's formulas drown in rounding.
         bounds = list(self.parameters.values())[j]
         if bounds == REAL:
-            return top.theta[j] + t * self.expand(data, top.inner).units[j]
+            return move(top.theta[j], t * self.expand(data, top.inner).units[j], bounds)
         return move(top.theta[j], 3 * np.arcsinh(t / 3) * self.units(top.theta)[j], bounds)
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
@@ -114,10 +119,7 @@ class Own(Searched, Model[Samples]):
         return peak
 
     def _start(self, data: Samples) -> Floats:
-        point = getattr(self.written, "start", None)
-        if point is None:
-            point = [_inside(bounds) for bounds in self.parameters.values()]
-        start = np.outer(np.array(point, float), np.ones(len(data.row)))
+        start = np.outer(self.start, np.ones(len(data.row)))
         if hasattr(self.written, "mle"):
             for j, estimate in enumerate(self.written.mle(xp, data.x[data.row])):
                 low, high = list(self.parameters.values())[j]

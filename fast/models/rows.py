@@ -22,14 +22,12 @@ _WIDEST = 2 * PIECE  # the longest row that `fast.sums.total` takes
 
 def sum_tiles(
     sums: Callable[..., Sequence[Any]], x: Floats, *values: Floats, rows: Index | None = None
-) -> Sequence[Any]:
+) -> Sequence[Floats]:
     """`sums(x[rows], *values)` by tiles. `sums` adds along the last axis, and gets the values as columns."""
+    if x.ndim == 1 and len(x) <= _WIDEST:
+        return sums(x, *values)
     if x.ndim == 1:
-        return (
-            sums(x, *values)
-            if len(x) <= _WIDEST
-            else [part[..., 0] for part in sum_tiles(sums, x[None], *[value[None] for value in values])]
-        )
+        return [part[0] for part in sum_tiles(sums, x[None], *[value[None] for value in values])]
     count, step = len(x if rows is None else rows), max(1, BLOCK // x.shape[1])
     parts = []
     for first in range(0, max(count, 1), step):
@@ -49,11 +47,9 @@ def _sum_tile(sums: Callable[..., Sequence[Any]], tile: Floats, columns: list[Fl
 
 
 def take(record: Record, rows: Index | int) -> Record:
-    """The named tuple for the given problems. A field `x` stays whole: it is reached through an index."""
-    fields = record._asdict().items()  # type: ignore[attr-defined]
-    return type(record)(
-        *(v.take(rows, axis=-1) if isinstance(v, np.ndarray) and name != "x" else v for name, v in fields)
-    )
+    """The named tuple for the given problems. Its `n` stays, and its `x`, which is reached by index."""
+    fields = zip(record._fields, record, strict=True)  # type: ignore[attr-defined]
+    return type(record)(*[v if name in ("n", "x") else v.take(rows, -1) for name, v in fields])
 
 
 def put(record: Record, rows: Index, part: Record) -> None:
@@ -67,9 +63,9 @@ def every(mask: Any) -> bool:
     return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)
 
 
-def matrix(entries: Sequence[Sequence[Any]], rows: int) -> Floats:
-    """A (p, p, rows) array from entries of which some are constants."""
-    result = np.empty((len(entries), len(entries), rows))
+def matrix(entries: Sequence[Sequence[Any]], like: Floats) -> Floats:
+    """A matrix for each problem in `like`, from entries of which some are constants."""
+    result = np.empty((len(entries), len(entries), *like.shape))
     for j, line in enumerate(entries):
         for k, entry in enumerate(line):
             result[j, k] = entry

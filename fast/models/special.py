@@ -12,6 +12,7 @@ from fast.models.rows import every
 _LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
 _BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798])
 _EVEN = np.arange(2, 20, 2)
+_NEAR = 0.25  # as far as these terms of the series of atanh reach
 _ATANH = 2 / np.arange(3, 19, 2)
 _KNOTS = 8192
 LOG_ROOT_2PI = 0.9189385332046728
@@ -21,7 +22,7 @@ def log_ratio(x: Floats, y: Floats) -> Floats:
     """log(x / y), to full precision however near or far the ratio is from 1."""
     difference = x - y
     size = np.log1p(np.abs(difference) / np.minimum(x, y))
-    if not size.max(initial=0) < np.inf:
+    if not every(size < np.inf):
         size = np.where(size < np.inf, size, np.log(x) - np.log(y))
     signed: Floats = np.copysign(size, difference)
     return signed
@@ -29,24 +30,14 @@ def log_ratio(x: Floats, y: Floats) -> Floats:
 
 def divergence(d: Floats, log: Floats) -> Floats:
     """r - 1 - log r, from d = r - 1 and log r."""
-    small = np.abs(d) < 0.25
-    if not small.any():
-        return d - log
-    u = d / (2 + d)
-    return np.where(small, u * (d - u * u * _horner(_ATANH, u * u)), d - log)
+    near = abs(d) < _NEAR
+    return d - log if every(~near) else np.where(near, _near_divergence(d), d - log)
 
 
 def ratio_divergence(x: Floats, y: Floats) -> Floats:
     """r - 1 - log r at r = x / y."""
-    return divergence((x - y) / y, log_ratio(x, y))
-
-
-def two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    """a·b rounded, and its rounding error (Dekker)."""
-    product = a * b
-    a_high, b_high = (np.ldexp(np.rint(np.ldexp(f, 26)), e - 26) for f, e in (np.frexp(a), np.frexp(b)))
-    a_low, b_low = a - a_high, b - b_high
-    return product, (a_high * b_high - product + a_high * b_low + a_low * b_high) + a_low * b_low
+    d = (x - y) / y
+    return _near_divergence(d) if every(abs(d) < _NEAR) else divergence(d, log_ratio(x, y))
 
 
 def stirling_error(a: Floats) -> Floats:
@@ -123,6 +114,12 @@ def _cubics() -> Floats:
     slope = np.append(1 / 6, a * (1 - a * s / trigamma_gap(a)) * (1 + s) * (1 + log) ** 2) / _KNOTS
     rise, left, right = np.diff(value), slope[:-1], slope[1:]
     return np.array([value[:-1], left, 3 * rise - 2 * left - right, left + right - 2 * rise])
+
+
+def _near_divergence(d: Floats) -> Floats:
+    u = d / (2 + d)  # log(1 + d) is 2 atanh u
+    square = u * u
+    return u * (d - square * _horner(_ATANH, square))
 
 
 def _horner(coefficients: Floats, x: Floats) -> Floats:

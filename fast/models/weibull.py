@@ -39,7 +39,7 @@ class Weibull(Model[Samples]):
         return sum_tiles(sums, x, *theta)[0]
 
     def information(self, theta: Floats) -> Floats:
-        return matrix([[_SLANT**2 + np.pi**2 / 6, -_SLANT], [-_SLANT, 1]], theta.shape[1])
+        return matrix([[_SLANT**2 + np.pi**2 / 6, -_SLANT], [-_SLANT, 1]], theta[0])
 
     def units(self, theta: Floats) -> Floats:
         return np.array([theta[0], theta[1] / theta[0]])

@@ -1,0 +1,332 @@
+"""The models on worked cases and public data, at the edges, and through their samplers."""
+
+import json
+import pickle
+import tracemalloc
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import integrate, optimize, stats
+
+import fast
+from fast import Status
+from tests.agreement.rule import agrees, covariance_scale
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+MIXTURE = fast.NormalMixture()
+POINTS = [
+    (fast.Normal(), [1, 2]),
+    (fast.NormalVariance(), [1, 2]),
+    (fast.Gamma(), [2, 3]),
+    (fast.GammaMean(), [2, 3]),
+    (fast.Weibull(), [1.5, 2]),
+    (fast.Logistic(), [1, 2.5]),
+    (fast.Cauchy(), [1, 2]),
+    (MIXTURE, [0.3, 0, 4, 1, 1.5]),
+    (fast.Categorical(4), [0.2, 0.3, 0.1]),
+]
+CONTINUOUS = POINTS[:-1]
+
+
+def each(points):
+    return pytest.mark.parametrize(("model", "theta"), points, ids=[repr(model) for model, _ in points])
+
+
+@pytest.fixture(scope="module")
+def hard(shared):
+    kinds = json.loads((shared / "cases/hard_inputs.json").read_text(encoding="utf-8"))
+    return {kind["kind"]: [(case["input"], case["expected"]) for case in kind["cases"]] for kind in kinds}
+
+
+def test_gamma_of_large_shape(hard):
+    *fits, (constant, _), (point, density) = hard["gamma-large-shape"]
+    for given, expected in fits:
+        fit = fast.fit(fast.Gamma(), given["x"])
+        agrees([*fit.theta, fit.log_likelihood], [expected[k] for k in ("shape", "scale", "loglik")], "fit")
+    with pytest.warns(fast.NoAnswerWarning):
+        assert fast.fit(fast.Gamma(), constant["x"]).status is Status.CONSTANT_SAMPLE
+    got = fast.log_likelihood(fast.Gamma(), [point["x"]], [point["shape"], point["scale"]])
+    agrees(got, density["logpdf"], "log-density")
+
+
+def test_interval_from_three_observations(hard):
+    ((given, expected),) = hard["profile-interval"]
+    interval = fast.profile_interval(fast.Gamma(), given["x"], "shape", level=given["level"])
+    agrees([interval.low, interval.high], [expected["lower"], expected["upper"]], "ends")
+
+
+def test_overlapping_components(hard):
+    ((given, expected),) = hard["mixture-early-stop"]
+    fit = fast.fit(MIXTURE, given["x"])
+    agrees([*fit.theta, fit.log_likelihood], list(expected.values()), "fit", scale=0.1, digits=10)
+
+
+def test_collapsing_component(hard):
+    ((given, _),) = hard["mixture-collapse"]
+    with pytest.warns(fast.NoAnswerWarning, match="collapsed"):
+        fit = fast.fit(MIXTURE, given["x"])
+    assert fit.status is Status.COLLAPSED
+    assert np.isnan([*fit.theta, fit.log_likelihood, *fit.stderr]).all()
+
+
+def test_information_matrices(shared):
+    for case in json.loads((shared / "cases/information.json").read_text(encoding="utf-8")):
+        got = fast.information(getattr(fast, case["model"])(), list(map(float, case["theta"])))
+        agrees(got, case["information"], case["model"], scale=covariance_scale(case["information"]))
+
+
+def test_pearsons_crabs(shared):
+    crabs = pd.read_csv(shared / "data/pearson.txt", sep=r"\s+").replace(np.inf, 0.6955)
+    fit = fast.fit(MIXTURE, np.repeat(crabs["ratio"], crabs["freq"]))
+    theta = [
+        0.43274399570270898,
+        0.63374076683983,
+        0.65657919087064964,
+        0.018311180752689528,
+        0.0126188879126045,
+    ]
+    agrees([*fit.theta, fit.log_likelihood], [*theta, 2567.578898987133], "fit", digits=10)
+
+
+def test_published_interval_for_a_gamma_mean(shared):
+    x = pd.read_csv(shared / "data/tccb_reference.csv").iloc[:, -1]
+    assert fast.profile_interval(fast.GammaMean(), x, "mean", level=0.8).high == pytest.approx(
+        0.6527009, abs=1e-6
+    )
+
+
+@each([*CONTINUOUS, (fast.Gamma(), [0.08, 3])])
+def test_the_sampler_follows_the_density(model, theta):
+    x = np.sort(fast.sample(model, theta, 100_000, rng=0))
+    y = np.log(x) if model.support[0] == 0 else np.arcsinh(x)
+    grid = np.linspace(y[5000], y[95_000], 2001)
+    points, slopes = (np.exp(grid),) * 2 if model.support[0] == 0 else (np.sinh(grid), np.cosh(grid))
+    density = np.exp(fast.log_likelihood(model, points[:, None], theta)) * slopes
+    mass = integrate.cumulative_trapezoid(density, grid, initial=0)
+    assert np.abs(np.searchsorted(y, grid) / len(y) - 0.05 - mass).max() < 0.007
+
+
+@pytest.mark.parametrize("k", [2, 4, 300])
+def test_the_categorical_sampler(k):
+    p = np.arange(1, k + 1) / (k * (k + 1) / 2)
+    counts = np.bincount(fast.sample(fast.Categorical(k), p[:-1], 500_000, rng=0), minlength=k + 1)
+    assert counts[0] == 0
+    assert stats.chisquare(counts[1:], 500_000 * p).pvalue > 1e-4
+
+
+@each(POINTS)
+def test_the_shape_of_a_sample(model, theta):
+    assert fast.sample(model, theta, (3, 4), rng=0).shape == (3, 4)
+    assert fast.sample(model, [theta] * 3, 4, rng=0).shape == (3, 4)
+    assert np.array_equal(*[fast.sample(model, theta, 5, rng=rng) for rng in (7, np.random.default_rng(7))])
+
+
+def test_each_row_is_drawn_at_its_own_point():
+    x = fast.sample(fast.Normal(), [[0, 1], [1000, 1]], (2, 2), rng=0)
+    assert np.abs(x - [[0], [1000]]).max() < 10
+
+
+@pytest.mark.parametrize("model", [fast.Gamma(), fast.GammaMean(), fast.Weibull()], ids=repr)
+def test_draws_at_a_tiny_shape_can_be_fitted(model):
+    x = fast.sample(model, [0.01, 1], 50_000, rng=0)
+    assert fast.fit(model, x).theta[0] == pytest.approx(0.01, rel=0.03)
+
+
+@each(CONTINUOUS)
+def test_a_constant_row_spoils_no_other(model, theta):
+    x = fast.sample(model, theta, (3, 60), rng=0)
+    x[1] = 0.1
+    name = next(iter(model.parameters))
+    for function, arguments, fields in [
+        (fast.fit, (), ["theta", "log_likelihood", "stderr", "covariance"]),
+        (fast.lr_test, ({name: theta[0]},), ["statistic", "pvalue", "log_pvalue"]),
+        (fast.wald_test, ({name: theta[0]},), ["statistic", "pvalue"]),
+        (fast.profile_interval, (name,), ["low", "high"]),
+    ]:
+        with pytest.warns(fast.NoAnswerWarning, match="constant") as caught:
+            result = function(model, x, *arguments)
+        assert [warning.filename for warning in caught] == [__file__]
+        for field in fields:
+            assert np.isnan(getattr(result, field)[1]).all()
+            assert np.isfinite(getattr(result, field)[::2]).all()
+
+
+def test_a_constant_sample_can_have_a_constrained_fit():
+    fit = fast.fit(fast.Normal(), [3, 3, 3], fixed={"mu": 1})
+    assert (list(fit.theta), fit.status) == ([1, 2], Status.OK)
+    assert fit.covariance == pytest.approx(np.array([[0, 0], [0, 4 / 6]]))
+
+
+def test_an_empty_cell():
+    model, x = fast.Categorical(3), [1, 1, 3, 3, 3]
+    with pytest.warns(fast.NoAnswerWarning, match="edge"):
+        fit, interval = fast.fit(model, x), fast.profile_interval(model, x, "p2")
+    assert (list(fit.theta), fit.status) == ([0.4, 0], Status.BOUNDARY)
+    assert np.isnan(fit.stderr).all()
+    assert (interval.low, interval.low_status, interval.high_status) == (0, Status.BOUNDARY, Status.OK)
+    agrees(interval.high, -np.expm1(-stats.chi2.ppf(0.95, 1) / 10), "high")
+    agrees(fast.lr_test(model, x, {"p2": 0.5}).statistic, 10 * np.log(2), "Λ")
+
+
+@pytest.mark.parametrize("x", [[1, 2], [0, 1, 1, 5], [1, 1, 1, 2, 3]])
+def test_a_cauchy_sample_half_on_one_value(x):
+    with pytest.warns(fast.NoAnswerWarning):
+        assert fast.fit(fast.Cauchy(), x).status is Status.COLLAPSED
+
+
+def test_the_highest_of_the_cauchys_peaks():
+    model = fast.Cauchy()
+    x = np.random.default_rng(0).uniform(0, 10, (100, 9))
+    grid = np.stack([np.linspace(0, 10, 1001), np.full(1001, 0.1)], axis=-1)
+    best = fast.log_likelihood(model, x[:, None], grid).max(axis=1)
+    assert np.all(fast.profile(model, x, {"scale": 0.1}) >= best)
+    near = fast.fit(model, [0, 0.01, 0.02, 9], fixed={"scale": 0.1}, start=[9, 1]).theta[0]
+    assert near == pytest.approx(9, abs=0.01)
+
+
+@pytest.mark.parametrize("scale", [1e-2, 1e-3])
+def test_a_logistic_location_in_a_wide_gap(scale):
+    # Two tails from below balance one from above, half of log 2 scales above the middle.
+    fit = fast.fit(fast.Logistic(), [0, 0, 2, 7], fixed={"scale": scale})
+    agrees(fit.theta[0], 1 + scale * np.log(2) / 2, "loc")
+
+
+def test_a_logistic_scale_finer_than_the_datas_rounding():
+    agrees(fast.profile(fast.Logistic(), [-0.3, -0.5, -0.3], {"scale": 1e-20}), -0.2e20, "profile")
+
+
+def test_a_mixture_is_not_left_below_a_constrained_fit():
+    x = fast.sample(MIXTURE, [0.4, 0, 2, 1, 1.5], (300, 25), rng=0)
+    with warnings.catch_warnings(action="ignore"):
+        free, held = fast.fit(MIXTURE, x), fast.fit(MIXTURE, x, fixed={"weight": 0.15})
+        test = fast.lr_test(MIXTURE, x, {"weight": 0.15})
+    beaten = (held.log_likelihood > free.log_likelihood) & (test.status == 0)
+    assert beaten.any()
+    restarted = fast.fit(MIXTURE, x[beaten], start=held.theta[beaten])
+    agrees(test.statistic[beaten], 2 * (restarted.log_likelihood - held.log_likelihood[beaten]), "Λ", scale=1)
+    assert not np.any(free.theta[:, 1] > free.theta[:, 2])
+
+
+def test_a_mixtures_fixed_values_are_not_met_by_relabelling():
+    x = fast.sample(MIXTURE, [0.3, 0, 8, 1, 1], 400, rng=0)
+    assert fast.lr_test(MIXTURE, x, {"weight": 0.7}).statistic > 100
+
+
+@each(POINTS)
+def test_lambda_near_the_estimate_is_the_quadratic(model, theta):
+    x = fast.sample(model, theta, 200, rng=0)
+    fit = fast.fit(model, x)
+    step = 1e-5 * fit.stderr[0]
+    ratios = fast.lr_test(
+        model, x, {next(iter(model.parameters)): fit.theta[0] + np.array([0, step])}
+    ).statistic
+    variance = np.linalg.inv(fast.observed_information(model, x, fit.theta))[0, 0]
+    assert 0 <= ratios[0] < 1e-20
+    agrees(ratios[1], step**2 / variance, "Λ", digits=4)
+
+
+@each(POINTS)
+def test_fixed_values_broadcast_against_the_batch(model, theta):
+    x, name = fast.sample(model, theta, (3, 1, 80), rng=0), list(model.parameters)[-1]
+    values = theta[-1] * np.array([0.9, 1.1])
+    one_by_one = [[fast.profile(model, row[0], {name: value}) for value in values] for row in x]
+    agrees(fast.profile(model, x, {name: values}), one_by_one, "profile")
+    agrees(fast.profile(model, x[0, 0], {name: values}), one_by_one[0], "profile")
+    assert fast.fit(model, x[:0], fixed={name: values}).covariance.shape == (0, 2, len(theta), len(theta))
+
+
+@each(POINTS)
+def test_a_profile_is_the_maximum_over_the_rest(model, theta):
+    x, name = fast.sample(model, theta, 80, rng=1), next(iter(model.parameters))
+    search = optimize.minimize(
+        lambda rest: -fast.log_likelihood(model, x, [theta[0], *rest]),
+        theta[1:],
+        method="Nelder-Mead",
+        tol=1e-6,
+    )
+    assert 0 <= fast.profile(model, x, {name: theta[0]}) + search.fun + 1e-12 < 1e-6
+
+
+@each(POINTS)
+def test_late_fields_do_not_see_later_changes(model, theta):
+    x = fast.sample(model, theta, (2, 60), rng=0)
+    before = x.copy()
+    fit = fast.fit(model, x)
+    assert np.array_equal(x, before)
+    x[:] = 1
+    with pytest.raises(ValueError, match="read-only"):
+        fit.theta[0] = 1
+    assert np.array_equal(pickle.loads(pickle.dumps(fit)).stderr, fast.fit(model, before).stderr)
+
+
+@each(POINTS)
+def test_any_layout_gives_the_same_fit(model, theta):
+    x = fast.sample(model, theta, (4, 60), rng=0).astype(np.float32)
+    expected = fast.fit(model, x.astype(np.float64)).theta
+    for same in x, x.tolist(), pd.DataFrame(x), np.asfortranarray(x), np.repeat(x, 2, axis=1)[:, ::2]:
+        assert np.array_equal(fast.fit(model, same).theta, expected)
+
+
+GAMMA, CELLS, X = fast.Gamma(), fast.Categorical(3), [1.0, 2.0, 4.0]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: fast.fit(GAMMA, [1, 0, 2]), r"support of Gamma\(\).*x\[1\] is 0"),
+        (lambda: fast.fit(GAMMA, [X, [1, 2, np.nan]]), r"finite.*x\[1, 2\] is nan"),
+        (lambda: fast.fit(fast.Normal(), np.r_[np.ones(599_999), np.inf].reshape(-1, 3)), r"x\[199999, 2\]"),
+        (lambda: fast.fit(fast.Normal(), np.ma.masked_equal(X, 2)), "masked"),
+        (lambda: fast.fit(GAMMA, [X, [1]]), "ragged"),
+        (lambda: fast.fit(GAMMA, [1]), "too few observations"),
+        (lambda: fast.lr_test(MIXTURE, X, {"weight": 0.5}), "needs at least 5"),
+        (lambda: fast.score(GAMMA, [], [1, 1]), "too few observations"),
+        (lambda: fast.fit(CELLS, [1, 2.5]), r"whole numbers from 1 to 3: x\[1\] is 2.5"),
+        (lambda: fast.fit(CELLS, [1, 0]), r"whole numbers from 1 to 3: x\[1\] is 0"),
+        (lambda: fast.information(CELLS, [0.5, 0.5]), "below 1"),
+        (lambda: fast.profile(CELLS, [1], {"p1": 0.7, "p2": [0.1, 0.4]}), r"below 1.*\[1\]"),
+        (lambda: fast.Categorical(1), "at least 2"),
+        (lambda: fast.information(GAMMA, [1, 2, 3]), "shape, scale"),
+        (lambda: fast.log_likelihood(GAMMA, X, [[1, 1], [1, -1]]), r"scale\[1\] is -1"),
+        (lambda: fast.fit(GAMMA, X, start=[0, 1]), "in start"),
+        (lambda: fast.fit(GAMMA, X, fixed={"rate": 1}), "unknown parameter 'rate'.*shape, scale"),
+        (lambda: fast.fit(GAMMA, X, fixed={"shape": np.inf}), "shape must be finite"),
+        (lambda: fast.fit(GAMMA, [X, X], fixed={"shape": [1, 2, 3]}), "do not broadcast"),
+        (lambda: fast.lr_test(GAMMA, X, {}), "at least one parameter"),
+        (lambda: fast.wald_test(GAMMA, X, 2.0), "must be a dict"),
+        (lambda: fast.profile_interval(GAMMA, X, "shape", level=95), r"level must lie in \(0, 1\)"),
+        (lambda: fast.fit(fast.Gamma, X), r"instance, such as Gamma\(\)"),
+        (lambda: fast.fit(X, GAMMA), "model must be"),
+        (lambda: fast.sample(GAMMA, [1, 1], 1e3, rng=0), "size must be a whole number"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+@pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning")
+@pytest.mark.parametrize(
+    ("model", "theta", "shape"),
+    [
+        (GAMMA, [1e6, 3], (300_000, 4)),
+        (fast.Normal(), [1, 2], (20_000_000,)),
+        (fast.Weibull(), [1.5, 2], (20_000, 500)),
+        (MIXTURE, [0.4, 0, 8, 1, 1], (3000, 200)),
+    ],
+    ids=str,
+)
+def test_working_memory(monkeypatch, model, theta, shape):
+    monkeypatch.setenv("WILKS_THREADS", "8")
+    x = fast.sample(model, theta, shape, rng=0)
+    tracemalloc.start()
+    try:
+        interval = fast.profile_interval(model, x, next(iter(model.parameters)))
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert np.all(interval.low < interval.high)
+    assert peak - kept < 64e6
