@@ -1,0 +1,1 @@
+"""Claims about distributions: the simulator, the verdict, exact laws and the named experiments."""

@@ -1,0 +1,179 @@
+"""The one verdict on simulated values: count those below a few cuts, and require each count in its band.
+
+A claim spends at most `BUDGET` on false alarms, however many verdicts it asks for. A twin is refuted only by
+a verdict that would miss it with a chance of at most `BUDGET`, so a claim with too few replicates fails on
+every seed rather than on a rare one.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import chi2, norm
+
+from proofs_as_tests.harness.evidence import Fault, Mismatch, current, guarantee
+from proofs_as_tests.laws.bands import around, band, estimated
+from proofs_as_tests.laws.law import Distribution, Floats, scaled
+
+BUDGET = 1e-9
+LEVELS = np.array([0.1, 0.5, 0.75, 0.87, 0.95, 0.99])  # a wrong variance shows best near 0.87
+
+
+class _Counts(NamedTuple):
+    """One statistic at its cuts."""
+
+    events: list[str]
+    below: Any
+    failed: Any
+    said: Any
+    claimed: Any  # while a twin runs, the chances that the claim gave to the same events, if it spoke of them
+
+
+def follows(
+    values: ArrayLike, law: Distribution, *, margin: float = 0, what: str = "T", budget: float = BUDGET
+) -> None:
+    """The `values`, one a replicate, have a distribution function within `margin` of that of `law`."""
+    __tracebackhide__ = True
+    sample = _sample(values)
+    _judge([_at_quantiles(sample, law, what)], len(sample), margin, budget)
+
+
+def follows_normal(
+    values: ArrayLike, covariance: ArrayLike, *, margin: float = 0, signed_margin: float = 0, what: str = "T"
+) -> None:
+    """The numbers or vectors are N(0, covariance) along each axis and each sum and difference of two axes.
+
+    Squares reach their limit like 1/n and signed values only like 1/√n, so each have their own margin.
+    """
+    __tracebackhide__ = True
+    vectors, said = np.asarray(values, np.float64), np.atleast_2d(np.asarray(covariance, np.float64))
+    vectors = vectors[:, None] if vectors.ndim == 1 else vectors
+    if vectors.ndim != 2 or said.shape != (vectors.shape[1],) * 2:
+        raise Fault(
+            "values of shape {a} cannot have a covariance of shape {b}", a=vectors.shape, b=said.shape
+        )
+    claimed = _as_claimed(vectors, "covariance", said)
+    units = np.sqrt(np.diag(said if claimed is None else claimed))
+    lines = [(what + name, vectors @ a, a @ said @ a) for name, a in _directions(units)]
+    squares = [_at_quantiles(z**2, chi2(1, scale=v), f"({name})²") for name, z, v in lines]
+    _judge(squares, len(vectors), margin, BUDGET)
+    signed = [_at_quantiles(z, norm(0, np.sqrt(v)), name) for name, z, v in lines]
+    _judge(signed, len(vectors), max(margin, signed_margin), BUDGET)
+
+
+def happens(
+    values: ArrayLike, *, at_most: float, probability: float, margin: float = 0, what: str = "T"
+) -> None:
+    """A value is at most `at_most` with `probability`, give or take `margin`."""
+    __tracebackhide__ = True
+    sample, said = _sample(values), np.array([probability], np.float64)
+    claimed = _as_claimed(sample, float(at_most), said)
+    _judge([_count(sample, np.array([at_most]), what, said, claimed)], len(sample), margin, BUDGET)
+
+
+def vanishes(remainders: Mapping[int, ArrayLike], *, within: float, rate: float = 0.5) -> None:
+    """At each sample size n, the remainder's norm is at most within/n^rate, in nine replicates out of ten."""
+    __tracebackhide__ = True
+    if len(remainders) < 2:
+        raise Fault("a remainder can be seen to vanish only at two or more sample sizes")
+    for n in sorted(remainders, reverse=True):  # what does not vanish is plainest at the largest
+        remainder = np.asarray(remainders[n], np.float64)
+        size = np.linalg.norm(remainder.reshape(len(remainder), -1), axis=1)
+        happens(size, at_most=within / n**rate, probability=1, margin=0.1, what=f"n = {n}, ‖R‖")
+
+
+def replicates_for(law: Distribution, percent: float, *, margin: float = 0) -> int:
+    """How many replicates tell `law` from itself made `percent` larger or smaller, within the budget."""
+    twins = [scaled(law, 1 + sign * percent / 100) for sign in (1, -1)]
+    cuts = [twin.ppf(LEVELS) for twin in twins]
+    pairs = [
+        (around(twin.cdf(c), margin), around(law.cdf(c), margin)) for twin, c in zip(twins, cuts, strict=True)
+    ]
+    share = BUDGET / 50  # a twin is judged at half the budget, on up to 25 statistics at once
+    for replicates in np.geomspace(100, 1e10, 370).astype(int).tolist():
+        if all(band(said, replicates, share).miss(truth) <= BUDGET for said, truth in pairs):
+            return int(replicates)
+    raise ValueError(f"a change of {percent}% in this law is lost in a margin of {margin}")
+
+
+def _sample(values: ArrayLike) -> Floats:
+    sample = np.asarray(values, np.float64)
+    if sample.ndim != 1 or not sample.size:
+        raise Fault("a verdict needs one number a replicate, not shape {shape}", shape=sample.shape)
+    return sample
+
+
+def _directions(units: Floats) -> Iterator[tuple[str, Floats]]:
+    axes = np.eye(len(units))
+    for j, axis in enumerate(axes):
+        yield f"[{j}]" if len(axes) > 1 else "", axis
+    for j, k in combinations(range(len(axes)), 2):
+        yield f"[{j}] + [{k}]", (axes[j] + axes[k]) / units
+        yield f"[{j}] − [{k}]", (axes[j] - axes[k]) / units
+
+
+def _as_claimed(values: Floats, about: Any, said: Any) -> Any:
+    """While a claim runs, note what it says of these values. While its twin runs, look that up."""
+    evidence, key = current(), (crc32(np.ascontiguousarray(values).data), about)
+    if evidence.of_claim:
+        return evidence.of_claim.laws.get(key)
+    evidence.laws[key] = said
+    return None
+
+
+def _at_quantiles(sample: Floats, law: Distribution, what: str) -> _Counts:
+    cuts, claimed = law.ppf(LEVELS), _as_claimed(sample, "law", law)
+    return _count(sample, cuts, what, law.cdf(cuts), claimed and claimed.cdf(cuts))
+
+
+def _count(sample: Floats, cuts: Floats, what: str, said: Any, claimed: Any) -> _Counts:
+    if not np.all(np.isfinite(cuts) & (said >= 0) & (said <= 1)):
+        raise Fault("{what}: not a law, with chances {said} at {cuts}", what=what, said=said, cuts=cuts)
+    below = [np.count_nonzero(sample <= cut) for cut in cuts]
+    failed = [np.count_nonzero(np.isnan(sample))] * len(cuts)
+    return _Counts([f"{what} ≤ {cut:.4g}" for cut in cuts], below, failed, said, claimed)
+
+
+def _judge(counts: list[_Counts], replicates: int, margin: float, budget: float) -> None:
+    __tracebackhide__ = True
+    if not 0 <= margin < 0.5:
+        raise ValueError(f"a margin is a probability below 0.5, not {margin}")
+    events, below, failed, probabilities = map(np.concatenate, list(zip(*counts, strict=True))[:4])
+    said, made = around(probabilities, margin), len(current().guarantees)
+    accepted = band(said, replicates, budget / ((made + 1) * (made + 2)))  # these shares add up to 1
+
+    # A replicate with no answer could lie on either side of a cut: it can fail a claim, never refute a twin.
+    outside = np.maximum(accepted.low - below - failed, below - accepted.high)
+    rejected, miss = outside.max() > 0, 1.0
+    if current().of_claim:
+        if all(part.claimed is not None for part in counts):
+            miss = accepted.miss(around(np.concatenate([part.claimed for part in counts]), margin))
+            rejected &= miss <= budget
+        else:  # the twin changed the statistic, whose law is then known only from the counts
+            doubt = budget / 10
+            miss = min(1, doubt + accepted.miss(estimated(below, below + failed, replicates, doubt)))
+        if not rejected:
+            return
+    false_alarm = accepted.false_alarm(said)
+    guarantee(
+        false_alarm=false_alarm, miss=miss, basis="margin" if margin else "proved", replicates=replicates
+    )
+    if rejected:
+        j = outside.argmax()
+        raise Mismatch(
+            "{event} in {count} of {replicates} replicates, where the law allows {low} to {high}",
+            event=events[j],
+            count=below[j],
+            replicates=replicates,
+            low=int(accepted.low[j]),
+            high=int(accepted.high[j]),
+        )
+    if np.any((below < accepted.low) | (below + failed > accepted.high)):
+        raise Fault(
+            "{failed} of {replicates} replicates have no answer, too many to confirm the law",
+            failed=failed.max(),
+            replicates=replicates,
+        )

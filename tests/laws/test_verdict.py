@@ -1,0 +1,196 @@
+"""The verdict errs as often as it says, and the suite's bounds add up to less than one in a million."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy.stats import binom, chi2, norm, uniform
+
+from proofs_as_tests import follows, follows_normal, happens, replicates_for, vanishes
+from proofs_as_tests.harness.evidence import Fault, Mismatch, gathering
+from proofs_as_tests.laws.bands import around, band
+from proofs_as_tests.laws.law import Law, converges, scaled
+from proofs_as_tests.laws.verdict import BUDGET, LEVELS
+from tests.command import wilks
+from wilks.verification.catalogue import select
+
+LOOSE = 0.1  # a claim's first verdict spends half of its budget, so this is 0.05
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1938)
+
+
+def judged(check, of_claim=None):
+    """Whether the check was rejected, and its evidence."""
+    with gathering(of_claim) as evidence:
+        try:
+            check()
+        except Mismatch:
+            return True, evidence
+    return False, evidence
+
+
+def as_twin(verdict, says, twin):
+    _, of_claim = judged(lambda: verdict(says))
+    return judged(lambda: verdict(twin), of_claim)
+
+
+def counts_below(rng, probabilities, replicates, trials):
+    return rng.multinomial(replicates, np.diff([0, *probabilities, 1]), trials).cumsum(axis=1)[:, :-1]
+
+
+def rejections(accepted, counts):
+    return (counts < accepted.low) | (counts > accepted.high)
+
+
+def about(rate, trials):
+    return pytest.approx(rate, abs=4 * np.sqrt(rate * (1 - rate) / trials))
+
+
+def test_false_alarms_of_the_whole_verdict(rng):
+    law, trials = uniform(), 1500
+    runs = [judged(lambda: follows(rng.random(2000), law, budget=LOOSE)) for _ in range(trials)]
+    (stated,) = {evidence.guarantees[0]["false_alarm"] for _, evidence in runs}
+    assert 0.04 < stated <= 0.05
+    assert 0.5 * stated < np.mean([rejected for rejected, _ in runs]) < 1.2 * stated
+
+
+def test_misses_of_the_whole_verdict(rng):
+    law, twin, trials = chi2(1), chi2(1, scale=1.4), 600
+    samples = rng.chisquare(1, (trials, 620))
+    runs = [as_twin(lambda said, x=x: follows(x, said, budget=LOOSE), law, twin) for x in samples]
+    (stated,) = {evidence.guarantees[0]["miss"] for rejected, evidence in runs if rejected}
+    assert 0.02 < stated <= LOOSE
+    assert 0.1 * stated < np.mean([not rejected for rejected, _ in runs]) < stated
+
+
+def test_the_false_alarm_bound_is_the_expected_number_of_counts_outside(rng):
+    said, trials = around(LEVELS, 0), 200_000
+    accepted = band(said, 5000, 0.05)
+    outside = rejections(accepted, counts_below(rng, LEVELS, 5000, trials))
+    assert outside.sum(axis=1).mean() == about(accepted.false_alarm(said), trials / 2)
+    assert outside.any(axis=1).mean() < accepted.false_alarm(said) <= 0.05
+
+
+def test_the_miss_bound_is_the_chance_of_the_most_telling_count(rng):
+    truth, trials = chi2.cdf(1.15 * chi2.ppf(LEVELS, 1), 1), 200_000
+    accepted = band(around(LEVELS, 0), 3000, 0.05)
+    inside = ~rejections(accepted, counts_below(rng, truth, 3000, trials))
+    assert inside.mean(axis=0).min() == about(accepted.miss(around(truth, 0)), trials)
+    assert inside.all(axis=1).mean() < accepted.miss(around(truth, 0)) < 0.6
+
+
+@pytest.mark.parametrize("shift", [-0.008, 0.008])
+def test_a_law_at_the_edge_of_the_margin_is_within_the_bound(rng, shift):
+    said = around(LEVELS, 0.008)
+    accepted = band(said, 5000, 0.05)
+    observed = rejections(accepted, counts_below(rng, LEVELS + shift, 5000, 100_000)).any(axis=1).mean()
+    assert 0.005 < observed < accepted.false_alarm(said) / 2 + 0.002
+
+
+@pytest.mark.parametrize(("percent", "margin"), [(10, 0), (10, 0.003), (2, 0)])
+def test_the_replicates_are_enough_and_not_twice_too_many(rng, percent, margin):
+    law = chi2(1)
+    x, twin = (
+        rng.standard_normal(replicates_for(law, percent, margin=margin)) ** 2,
+        scaled(law, 1 + percent / 100),
+    )
+    rejected, evidence = as_twin(lambda said: follows(x, said, margin=margin), law, twin)
+    assert rejected
+    assert evidence.guarantees[0]["miss"] <= BUDGET
+    # With half as many the counts are far outside on most seeds, but that would be luck.
+    assert not as_twin(lambda said: follows(x[: len(x) // 2], said, margin=margin), law, twin)[0]
+
+
+def test_a_twin_inside_the_margin_cannot_be_sized():
+    with pytest.raises(ValueError, match="lost in a margin"):
+        replicates_for(chi2(1), 2, margin=0.01)
+
+
+def test_a_twin_with_another_statistic_has_its_miss_bounded_from_the_counts(rng):
+    z = rng.standard_normal(5000)
+    misses = [as_twin(lambda sd: follows(z / sd, norm()), 1, sd)[1].guarantees[0]["miss"] for sd in (2, 1.15)]
+    assert misses[0] < BUDGET < 0.01 < misses[1]
+
+
+def test_any_number_of_verdicts_stays_within_a_claims_budget(rng):
+    _, evidence = judged(lambda: [follows(rng.random(3000), uniform()) for _ in range(60)])
+    assert BUDGET / 3 < sum(bound["false_alarm"] for bound in evidence.guarantees) <= BUDGET
+
+
+def test_the_basis_says_whether_a_margin_was_declared(rng):
+    _, evidence = judged(lambda: [follows(rng.random(100), uniform(), margin=margin) for margin in (0, 0.01)])
+    assert [bound["basis"] for bound in evidence.guarantees] == ["proved", "margin"]
+
+
+def test_failed_replicates_count_against_a_claim_and_refute_nothing(rng):
+    x = rng.random(100_000)
+    x[:3] = np.nan
+    follows(x, uniform())
+    x[:2000] = np.nan  # the rest still have the law, so dropping them would pass
+    with pytest.raises(Fault, match="2000 of 100000 replicates have no answer"):
+        follows(x, uniform())
+
+
+def test_a_discrete_law(rng):
+    x = rng.binomial(6, 0.3, 50_000)
+    follows(x, binom(6, 0.3))
+    follows(x, Law(binom(6, 0.3).cdf))
+    with pytest.raises(Mismatch):
+        follows(x, binom(6, 0.32))
+
+
+def test_normal_vectors_with_the_right_margins_and_the_wrong_joint_law(rng):
+    z = rng.standard_normal((50_000, 2))
+    follows_normal(z * [1, 1e4], np.diag([1, 1e8]))
+    for wrong in z @ [[1, 0.1], [0, 0.99**0.5]], np.abs(z) * np.sign(z[:, :1]), np.abs(z):
+        with pytest.raises(Mismatch):
+            follows_normal(wrong * [1, 1e4], np.diag([1, 1e8]))
+
+
+def test_a_remainder_must_vanish_at_its_rate(rng):
+    z = rng.standard_normal((1000, 2, 2))
+    vanishes({n: z / n**0.5 for n in (100, 10_000)}, within=4)
+    with pytest.raises(Mismatch, match="n = 10000"):
+        vanishes({n: z / n**0.5 + 0.05 for n in (100, 10_000)}, within=4)
+
+
+def test_a_falling_distance_does_not_make_a_limit():
+    converges(lambda n: norm(0, 1 + 1 / n), norm(), within=0.25)
+    with pytest.raises(Mismatch):
+        converges(lambda n: norm(0, 1.001 + 1 / n), norm(), within=0.25)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        lambda: follows([], norm()),
+        lambda: follows(np.ones((5, 2)), norm()),
+        lambda: follows([1.0], norm(0, -1)),
+        lambda: follows_normal(np.ones((5, 2)), 1),
+        lambda: happens([1.0], at_most=0, probability=1.5),
+        lambda: happens([1.0], at_most=np.nan, probability=0.5),
+        lambda: vanishes({}, within=1),
+    ],
+)
+def test_a_void_comparison_is_a_fault(check):
+    with pytest.raises(Fault):
+        check()
+
+
+def test_the_suite_fails_by_chance_less_than_once_in_a_million(tmp_path):
+    """Only a twin that changes the statistic can spend more than the budget, so those are run."""
+    claims = select([])
+    simulated = [claim for claim in claims if claim.kind != "exact"]
+    assert BUDGET * sum(1 + len(claim.twins) for claim in simulated) < 1e-6
+
+    changing = [
+        claim.id for claim in simulated if "expansion" in (claim.group or "") or "independent" in claim.id
+    ]
+    run = wilks("verify", *changing, "--json", tmp_path / "run.json")
+    assert run.returncode == 0, run.stdout
+    records = json.loads((tmp_path / "run.json").read_text("utf-8"))["claims"]
+    assert max(twin["miss"] or 0 for record in records for twin in record["twins"]) <= BUDGET
+    assert max(record["guarantee"]["false_alarm"] for record in records if record["guarantee"]) <= BUDGET
