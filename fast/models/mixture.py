@@ -10,7 +10,8 @@ from fast.inputs import Floats
 from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Model, Peak, Range, codes
 from fast.models.mixture_starts import starts
 from fast.models.normal import moments
-from fast.models.searched import Samples, Searched, centred, highest
+from fast.models.rows import put, take
+from fast.models.searched import Samples, Searched, centred, highest, pick
 from fast.models.special import LOG_ROOT_2PI
 from fast.status import Status
 from fast.sums import dot, total
@@ -75,24 +76,32 @@ class NormalMixture(Searched, Model[Samples]):
         return centred(np.sort(x), data.centre, data.sd)
 
     def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
-        if start is not None:
-            peak = self.best_of(data, fixed, [start])
-        elif not fixed:
-            peak = self.best_of(data, fixed, starts(data, fixed))
-        else:
-            # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
-            # one that keeps the means in order: else a relabelling would pass for a fit.
-            tried = [(top or self.search(data, {}, None, None)).inner, *starts(data, fixed)]
-            peaks = self.climb(data, fixed, tried)
-            crossed = peaks.inner[1] > peaks.inner[2]
-            crossed[: len(data.row)] = False
-            peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(tried))
-
+        peak = self._from_starts(data, fixed, top) if start is None else self.best_of(data, fixed, [start])
         swapped = peak.inner[_SWAPPED]
         swapped[0] = 1 - swapped[0]
         harmless = [swapped[j] == value for j, value in fixed.items()]
         inner = np.where(np.all([peak.inner[1] > peak.inner[2], *harmless], axis=0), swapped, peak.inner)
         return Peak(inner, peak.status, inner, peak.height)
+
+    def _from_starts(self, data: Samples, fixed: Fixed, top: Peak | None) -> Peak:
+        promising, reserve = starts(data, fixed)
+        if fixed:
+            # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
+            # one that keeps the means in order: else a relabelling would pass for a fit.
+            tried = [(top or self.search(data, {}, None, None)).inner, *promising]
+            peaks = self.climb(data, fixed, tried)
+            crossed = peaks.inner[1] > peaks.inner[2]
+            crossed[: len(data.row)] = False
+            peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(tried))
+        else:
+            peak = self.best_of(data, fixed, list(promising))
+
+        failed = np.flatnonzero(peak.status)
+        if failed.size:
+            second = self.best_of(take(data, failed), pick(fixed, failed), list(reserve[..., failed]))
+            found = np.flatnonzero(second.status == 0)
+            put(peak, failed[found], take(second, found))
+        return peak
 
     def hopeless(self, data: Samples, theta: Floats, fixed: Fixed) -> Codes:
         weight, mu1, mu2, sigma1, sigma2 = theta

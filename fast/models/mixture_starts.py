@@ -8,12 +8,12 @@ from fast.models.searched import Samples
 
 _BINS = 24  # of equal count, and as many of equal width: the histogram has the edges of both
 _EM_STEPS = 12
-_BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is given up
+_BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is kept in reserve
 _ALIKE = 0.03  # the share of observations that two starts must assign differently
 
 
-def starts(data: Samples, fixed: Fixed) -> list[Floats]:
-    """Four points for each problem. One that is not worth following is NaN."""
+def starts(data: Samples, fixed: Fixed) -> tuple[Floats, Floats]:
+    """Four points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
     sums = _histogram(data)
     counts, whole = sums[0], sums.sum(axis=1)[:, None]
     means = sums[1:] / np.maximum(counts, 1)
@@ -38,7 +38,7 @@ def starts(data: Samples, fixed: Fixed) -> list[Floats]:
         differ = (np.abs(share[:k] - share[k]) * counts).sum(axis=1) / data.n
         follow[k] &= ~np.any(follow[:k] & (differ < _ALIKE), axis=0)
     theta = np.array(np.broadcast_arrays(weight, mu1, mu2, sigma1, sigma2)).swapaxes(0, 1) * unit + shift
-    return list(np.where(follow[:, None], theta, np.nan))
+    return np.where(follow[:, None], theta, np.nan), np.where(follow[:, None], np.nan, theta)
 
 
 def _histogram(data: Samples) -> Floats:

@@ -27,14 +27,15 @@ class Weibull(Model[Samples]):
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
         def sums(x: Floats, shape: Floats, scale: Floats) -> list[Any]:
             z = shape * log_ratio(x, scale)
-            n, k, e = x.shape[-1], shape[..., 0], np.exp(z)
+            n, k, e = x.shape[-1], shape[..., 0], np.expm1(z)
+            excess = total(e)
             if order == 0:
-                return [n * np.log(k) - total(np.log(x)) + total(z) - total(e)]
-            excess = total(e) - n
+                return [n * np.log(k) - total(np.log(x)) + total(z) - excess - n]
             if order == 1:
-                return [[n + total(z) - dot(z, e), excess]]
-            mixed = excess + dot(z, e)
-            return [[[-n - dot(z * e, z), mixed], [mixed, -total(e) - excess / k]]]
+                return [[n - dot(z, e), excess]]
+            growth = z * np.exp(z)
+            mixed = excess + total(growth)
+            return [[[-n - dot(growth, z), mixed], [mixed, -n - excess - excess / k]]]
 
         return sum_tiles(sums, x, *theta)[0]
 
@@ -96,6 +97,11 @@ class _Gumbel(LocationScale):
         (mass,) = sum_tiles(lambda x, scale: [total(np.exp(x / scale))], data.x, scale, rows=data.row)
         loc = scale * np.log(mass / data.n)  # the best location for that scale
         if fixed:
+            flat = np.flatnonzero(mass > 0.9 * data.n)  # each exp is near 1, so add up what it lacks
+            (lack,) = sum_tiles(
+                lambda x, s: [total(np.expm1(x / s))], data.x, scale[flat], rows=data.row[flat]
+            )
+            loc[flat] = scale[flat] * np.log1p(lack / data.n)
             return self.at(data, np.array([loc, scale]))
         return self.best_of(data, fixed, [np.array([loc, scale])])
 

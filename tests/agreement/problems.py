@@ -47,7 +47,7 @@ class Family(NamedTuple):
     name: str
     kinds: dict
     digits: int
-    sizes: tuple = (3, 12)
+    sizes: tuple = (2, 12)
     arguments: tuple = ()
 
     @property
@@ -97,7 +97,7 @@ def point_for(family, x, rng):
             rng.dirichlet([rng.choice([0.3, 5])] * 4)[:3] if fit.status or rng.random() < 0.8 else fit.theta
         )
     distance = rng.choice([0, 1e-6, 1, 1, 2] + [1e3] * (family is not MIXTURE))
-    theta = []
+    theta, reach = [], rng.choice([5, 25])
     for name, value, error in zip(family.names, fit.theta, stderr, strict=True):
         low, high = family.fast.parameters[name]
         if not (low + 1e-300 < value < high and error < 1e300):  # no fit, or a variance beyond float64
@@ -105,7 +105,7 @@ def point_for(family, x, rng):
             value = error = size * rng.uniform(0.3, 0.9)
         step = distance * rng.normal()
         if low == 0:
-            value = min(value * np.exp(np.clip(step * (error / value), -5, 5)), 0.95 * high)
+            value = min(value * np.exp(np.clip(step * (error / value), -reach, reach)), 0.95 * high)
         theta.append(value if low == 0 else value + step * error)
     return np.array(theta)
 

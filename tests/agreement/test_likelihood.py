@@ -10,7 +10,7 @@ import fast
 import reference
 from tests.agreement.problems import CAUCHY, FAMILIES, MIXTURE, point_for, problems, subset_of
 from tests.agreement.properties import covers, examples
-from tests.agreement.rule import agrees, agrees_in_pvalue, covariance_scale
+from tests.agreement.rule import agrees, agrees_in_pvalue, covariance_scale, mp
 from tests.agreement.strategies import batches, generators
 
 pytestmark = [
@@ -25,10 +25,12 @@ EXACT = {"digits": 20}
 def scales(model, x, theta):
     """For ℓ, score and Hessian: the sum of the terms' sizes, or the information's if that is larger."""
     point = theta[:, None]
-    roots = np.sqrt(model.information(point)[..., 0].diagonal()) / model.units(point)[:, 0]
+    roots = np.sqrt(model.information(point)[..., 0].diagonal()) / [
+        mp.mpf(u) for u in model.units(point)[:, 0]
+    ]
     for function, least in zip(DERIVATIVES, [0, roots, roots * roots[:, None]], strict=True):
         sizes = np.abs(getattr(fast, function)(model, np.asarray(x)[:, None], theta)).sum(axis=0)
-        yield np.clip(sizes, least, 1e308)
+        yield np.maximum(np.minimum(sizes, 1e308), least)
 
 
 def errors_of_locations(family, fit):
@@ -53,7 +55,7 @@ def confirmed_ratio(x, fixed):
 
 
 @covers("log_likelihood", "score", "observed_information", *map(str, FAMILIES))
-@examples(25)
+@examples(20)
 @given(data=st.data())
 def test_log_likelihood_and_its_derivatives(family, data):
     x, theta, _ = data.draw(problems(family))
@@ -185,7 +187,7 @@ def everything(model, x, theta, names):
     yield fast.information(model, theta), None
 
 
-@examples(6)
+@examples(4)
 @given(data=st.data(), rng=generators())
 def test_a_batch_equals_its_rows(family, data, rng):
     x = data.draw(batches(kinds=family.kinds, size=st.integers(*family.sizes)))

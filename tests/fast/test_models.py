@@ -210,6 +210,16 @@ def test_a_mixture_is_not_left_below_a_constrained_fit():
     assert not np.any(free.theta[:, 1] > free.theta[:, 2])
 
 
+def test_a_mixture_with_an_outlier_is_fitted_from_the_starts_in_reserve():
+    x = np.c_[fast.sample(MIXTURE, [0.4, 0, 4, 1, 1], (50, 100), rng=1), np.full(50, 50)]
+    with warnings.catch_warnings(action="ignore"):
+        fit = fast.fit(MIXTURE, x)
+    found = fit.status == 0
+    assert found.mean() > 0.5
+    assert np.abs(fast.score(MIXTURE, x[found], fit.theta[found])).max() < 1e-8
+    assert np.linalg.eigvalsh(fast.observed_information(MIXTURE, x[found], fit.theta[found])).min() > 0
+
+
 def test_a_mixtures_fixed_values_are_not_met_by_relabelling():
     x = fast.sample(MIXTURE, [0.3, 0, 8, 1, 1], 400, rng=0)
     assert fast.lr_test(MIXTURE, x, {"weight": 0.7}).statistic > 100
