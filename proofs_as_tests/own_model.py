@@ -4,18 +4,21 @@ import inspect
 import runpy
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from mpmath import mp
 
+import fast
 from proofs_as_tests import own_checks
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.compare import DIGITS
-from proofs_as_tests.harness.evidence import gathering
+from proofs_as_tests.harness.evidence import Fault, gathering
 from proofs_as_tests.own_checks import Point
 from reference.calculus import Chart
 from reference.models.own import Own
@@ -59,6 +62,27 @@ def points(model: Any) -> tuple[Point, ...]:
     distances = (0.3, -0.7, 1.1) if options.thorough() else (0.3, -0.7)
     around = [tuple(moved(j, distance) for j in range(len(own.start))) for distance in distances]
     return (*([] if getattr(model, "start", None) is None else [tuple(map(float, own.start))]), *around)
+
+
+@cache
+def sample(model: Any, theta: Point) -> list[float]:
+    """Data for the exact claims, which need a proper fit. A small sample from a t law often has none."""
+    rng = np.random.default_rng(options.seed())
+    for growth in (1, 4, 16):
+        x = np.sort(fast.sample(model, theta, (20, 10 * growth * len(theta) + 1), rng=rng))
+        with warnings.catch_warnings(action="ignore", category=fast.NoAnswerWarning):
+            x = x[fast.fit(model, x).status == 0]
+            for name in reversed(model.parameters):  # a shape, the likeliest to stay open, is usually last
+                ends = fast.profile_interval(model, x, name)
+                x = x[(ends.low_status == 0) & (ends.high_status == 0)]
+        if len(x):
+            return [float(value) for value in x[0]]
+    raise Fault(
+        "no sample of up to {n} drawn at {theta} pins down every parameter. Is the model identifiable? "
+        "If so, choose a `start` that is easier to estimate",
+        n=x.shape[1],
+        theta=theta,
+    )
 
 
 @cache

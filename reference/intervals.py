@@ -1,6 +1,7 @@
 """The profile likelihood interval: where Λ, followed out from the estimate, reaches its cut-off."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from gmpy2 import mpq
@@ -110,11 +111,10 @@ class _Path:
 
 def _bracket(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: bool) -> tuple[Probe, Probe]:
     """Two probes of opposite sign, for a function that is negative at 0, found by leaving `guess`."""
-    b, at_b = guess, excess(guess)
+    b, at_b = _probe(excess, mp.zero, guess)
     for _ in range(2000):
         a, at_a = b, at_b
-        b = a * (1 + margin) if at_a < 0 else a / (1 + margin)
-        at_b = excess(b)
+        b, at_b = _probe(excess, a, a * (1 + margin) if at_a < 0 else a / (1 + margin))
         if at_a * at_b <= 0:
             return (a, at_a), (b, at_b)
         levelled_off = margin == 1 and abs(at_b - at_a) < 1e-9 * -at_b
@@ -122,6 +122,15 @@ def _bracket(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: boo
             raise NoAnswer(Status.BOUNDARY)
         margin = min(margin * 1e4, 1 if at_b < 0 else 1e3)
     raise NoAnswer(Status.NOT_CONVERGED)
+
+
+def _probe(excess: Callable[[mpf], mpf], known: mpf, target: mpf) -> Probe:
+    """At `target`, or on the way to it: past the interval's end the nuisance may have no maximum."""
+    for _ in range(2):
+        with suppress(NoAnswer):
+            return target, excess(target)
+        target = known + (target - known) / 4
+    return target, excess(target)
 
 
 def _root(excess: Callable[[mpf], mpf], first: Probe, second: Probe, tolerance: mpf) -> mpf:

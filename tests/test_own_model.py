@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import reference
 from proofs_as_tests import own_checks, own_model
 from proofs_as_tests.harness.evidence import Finding
 from tests.command import wilks
@@ -168,6 +169,12 @@ def test_a_slip_gets_its_own_message(written, source, old, new, piece, message):
 
 def test_a_right_discrete_model_passes_its_own_checks(written):
     assert own_model.has(own_model.load(written(NEGATIVE_BINOMIAL)), own_model.SOUND)
+
+
+def test_the_exact_claims_get_a_sample_with_a_proper_fit(written):
+    model = own_model.load(written(NEGATIVE_BINOMIAL))
+    x = own_model.sample(model, (20, 0.8))  # so near to Poisson that many small samples have no MLE
+    assert reference.profile_interval(model, x, "r", digits=10).high_status is reference.Status.OK
 
 
 def test_a_start_of_ones_hides_no_slip(written):

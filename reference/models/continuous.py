@@ -48,11 +48,18 @@ class NormalVariance(BuiltIn):
         return [(x.mean, x.spread(fixed.get("mu")) ** 2)]
 
 
-class Gamma(BuiltIn):
+class _GammaLaw(BuiltIn):
+    support = POSITIVE
+
+    def lengths(self, theta: Point) -> list[mpf]:
+        """A large shape makes the likelihood sharp and a small one makes it flat. Both cost digits."""
+        return [mp.one, 1 / sqrt(theta[0])]
+
+
+class Gamma(_GammaLaw):
     """The gamma law, by its shape and scale."""
 
     parameters = {"shape": POSITIVE, "scale": POSITIVE}
-    support = POSITIVE
 
     def log_density(self, x: mpf, shape: mpf, scale: mpf) -> mpf:
         return (shape - 1) * log(x) - x / scale - shape * log(scale) - lgamma(shape)
@@ -72,11 +79,10 @@ class Gamma(BuiltIn):
             raise NoAnswer(Status.CONSTANT_SAMPLE)
 
 
-class GammaMean(BuiltIn):
+class GammaMean(_GammaLaw):
     """The gamma law, by its shape and mean, which are orthogonal."""
 
     parameters = {"shape": POSITIVE, "mean": POSITIVE}
-    support = POSITIVE
     centre, concentration = "mean", "shape"
 
     def log_density(self, x: mpf, shape: mpf, mean: mpf) -> mpf:

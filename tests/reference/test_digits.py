@@ -86,6 +86,10 @@ def test_a_logistic_location_on_a_plateau():
     assert_digits(reference.fit(Logistic(), [1, 1, 3, 9], fixed={"scale": scale}).theta[0], expected, 50)
 
 
+def test_a_gamma_scale_under_a_minute_shape():
+    assert_digits(reference.fit(Gamma(), [1, 5], fixed={"shape": "1e-200"}, digits=15).theta[1], "3e200", 15)
+
+
 def test_a_cauchy_location_takes_the_highest_peak():
     loc = reference.fit(Cauchy(), [-9, -6, -3, 0, 3, 20, 20.1, 20.2], fixed={"scale": 0.1}).theta[0]
     assert 20 < loc < 20.2
