@@ -56,14 +56,18 @@ def check(
         raise TypeError(f"check takes the function itself, not a {type(function).__name__}")
     key = _key(find(exercise, BUILT_IN) if isinstance(exercise, str) else exercise, seed)
     replies: list[Reply] = []
-    with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
+    with (
+        open(os.devnull, "w", encoding="utf-8") as nowhere,
+        redirect_stdout(nowhere),
+        warnings.catch_warnings(action="ignore"),
+    ):
         for case in key.cases:
             try:
-                with warnings.catch_warnings(action="ignore"), _alarm(time_limit):
+                with _alarm(time_limit):
                     replies.append(call(function, case.args))
             except (_TimeIsUp, MemoryError) as error:
                 replies.append({"ended": "timeout" if isinstance(error, _TimeIsUp) else "memory"})
                 break
             except (Exception, SystemExit) as error:
                 replies.append(failure(error, ()))
-    return judge(key, replies, lang)
+        return judge(key, replies, lang)

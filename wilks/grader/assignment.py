@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 from typing import Any
 
 from wilks.grader import sources
@@ -132,6 +133,7 @@ def _docstring(paragraphs: Sequence[str], indent: str = "") -> str:
 def starter(assignment: Assignment) -> str:
     say, rules = speaker(assignment.rules.language), assignment.rules
     forbidden = ", ".join(rules.forbidden_imports)
+    libraries = [f"{name} {version(name)}" for name in ("numpy", "scipy", "mpmath")]
     head = [
         say("Write each function below, and keep its name. Test your work with: wilks check FILE"),
         say(
@@ -140,7 +142,7 @@ def starter(assignment: Assignment) -> str:
             "One call may take {seconds} seconds.",
             seconds=rules.time_limit,
         ),
-        say("Graded with numpy {numpy} and scipy {scipy}.", numpy=version("numpy"), scipy=version("scipy")),
+        say("Graded with {versions}.", versions=", ".join([f"Python {python_version()}", *libraries])),
         say("Do not use: {names}", names=forbidden) if forbidden else "",
     ]
     parts = [_docstring(head) + "\nimport numpy as np\n"]

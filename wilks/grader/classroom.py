@@ -37,7 +37,7 @@ def _encoded(results: Results) -> bytes:
 def begin(out: OutputFolder, assignment: Assignment, source: Path, ids: Sequence[str]) -> Results:
     """This run's heading, and the records already in `out`. Another job's results are never replaced."""
     stored = out.read("results.json")
-    earlier = json.loads(stored) if stored else {"seed": new_seed(), "submissions": []}
+    earlier: Results = json.loads(stored) if stored else {"seed": new_seed(), "submissions": []}
     results = {
         "version": VERSION,
         "title": assignment.title,
@@ -83,7 +83,7 @@ def grade(
         try:
             code = submission.code(encoding)
             about |= {"file": ", ".join(code), "digest": _digest(conditions, code)}
-            known = earlier.get(submission.id, {})
+            known: Record = earlier.get(submission.id, {})
             if known.get("digest") == about["digest"] and not known["review"]:
                 return known
             return about | mark(code, keys, rules, sandbox)

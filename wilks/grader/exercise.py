@@ -100,6 +100,7 @@ class Exercise:
 def _examples(strategy: Any, seed: int) -> list[Any]:
     import hypothesis
     from hypothesis.internal.conjecture import providers
+    from hypothesis.internal.constants_ast import Constants
 
     drawn: list[Any] = []
 
@@ -115,7 +116,7 @@ def _examples(strategy: Any, seed: int) -> list[Any]:
     def collect(args: Any) -> None:
         drawn.append(args)
 
-    # Hypothesis would also draw on the literals of whichever local modules are loaded, and so defeat the seed.
-    with patch.object(providers, "_get_local_constants", providers.Constants):
+    # Hypothesis would also draw on the literals of whichever local modules are loaded, and defeat the seed.
+    with patch.object(providers, "_get_local_constants", Constants):
         collect()
     return drawn

@@ -1,4 +1,4 @@
-"""Guesses a stray factor or term, such as 2n/(n - 1), as a constant times powers of the input's quantities."""
+"""Guesses a stray factor or term, such as 2n/(n - 1), as a constant times powers of the inputs."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -17,7 +17,9 @@ def quantities(parameters: Sequence[str], ladder: Sequence[Sequence[Any]]) -> di
             found[name] = values
         elif all(np.ndim(value) == 1 for value in values):
             found |= {f"mean({name})": list(map(np.mean, values)), f"var({name})": list(map(np.var, values))}
-            found.setdefault("p" if "n" in parameters else "n", list(map(len, values)))
+            found.setdefault("n", list(map(len, values)))
+        elif all(np.ndim(value) == 2 for value in values):
+            found["p"] = list(map(len, values))
     if "n" in found:
         found |= {f"(n - {k})": np.subtract(found["n"], k) for k in (1, 2)}
     return {name: np.array(values, dtype=float) for name, values in found.items()}

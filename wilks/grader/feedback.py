@@ -35,13 +35,11 @@ def to_review(results: dict[str, Any], sheet: Sheet | None) -> list[tuple[Record
     off_sheet = speaker(results["rules"]["language"])("The sheet has no row for this id.")
     listed = []
     for record in sorted(results["submissions"], key=lambda record: not record["review"]):
-        reasons = [
-            record["review"],
-            *record["doubts"],
-            sheet and record["id"] not in sheet.row_of and off_sheet,
-        ]
-        if any(reasons):
-            listed.append((record, list(filter(None, reasons))))
+        reasons = [record["review"]] if record["review"] else list(record["doubts"])
+        if sheet and record["id"] not in sheet.row_of:
+            reasons.append(off_sheet)
+        if reasons:
+            listed.append((record, reasons))
     return listed
 
 

@@ -33,7 +33,7 @@ MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the conta
 SETUP = """#!/usr/bin/env bash
 set -e
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip libseccomp2; }
-python3 -m pip install numpy scipy pandas mpmath nbformat psutil tomli
+python3 -m pip install numpy scipy pandas mpmath nbformat tomli
 """
 RUN = """#!/usr/bin/env bash
 cd "$(dirname "$0")"
@@ -95,7 +95,9 @@ def run(root: Path) -> None:
     setup = json.loads((root / "source" / "answers.json").read_bytes())
     rules, encoding = Rules(**setup["rules"]), setup["encoding"]
     (root / "results").mkdir(exist_ok=True)
-    for private in (root / "source", root / "results"):
+    for private in filter(
+        Path.exists, [root / "source", root / "results", root / "submission_metadata.json"]
+    ):
         private.chmod(0o700)
     # The container's kernel may lack Landlock; but it is ours alone, so an unprivileged user is enough there.
     access = isolation.probe(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from wilks.grader.sandbox import Access, Sandbox, SandboxError
+from wilks.grader.sandbox import Access, Sandbox
 
 OWN_PACKAGES = ("wilks", "reference", "fast", "proofs_as_tests")
 SYSTEM = (
@@ -34,7 +34,9 @@ def library_folders() -> list[Path]:
     ]
     roots = [Path(folder).resolve() for folder in folders]
     return [
-        path for entry in sys.path if (path := Path(entry).resolve()) in roots or path.name == "lib-dynload"
+        path
+        for entry in sys.path
+        if (path := Path(entry).resolve()) in roots or path.name in ("lib-dynload", "DLLs")
     ]
 
 
@@ -70,7 +72,11 @@ def holds(candidate: Access) -> bool:
         Path(canary).touch()
         listener.bind(address)
         listener.listen()
-        trials = ["import socket", f"open({canary!r})", f"socket.socket(socket.AF_UNIX).connect({address!r})"]
+        trials = [
+            "import socket, statistics, numpy.fft",
+            f"open({canary!r})",
+            f"socket.socket(socket.AF_UNIX).connect({address!r})",
+        ]
         job = {
             "statements": [("probe", 1, code) for code in trials],
             "calls": {},
@@ -80,7 +86,7 @@ def holds(candidate: Access) -> bool:
         try:
             with Sandbox(candidate) as sandbox:
                 replies = sandbox.run(job, [30] * len(trials))
-        except SandboxError:
+        except OSError:
             return False
     return ["error" in reply for reply in replies] == [False, True, True]
 

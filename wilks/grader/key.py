@@ -1,6 +1,6 @@
 """An exercise's answer key, as plain data: inputs, right answers, and what each known mistake gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class Key:
 
     @staticmethod
     def load(stored: dict[str, Any]) -> "Key":
-        return Key(**stored | {"cases": [Case(**case) for case in stored["cases"]]})
+        return replace(Key(**stored), cases=[Case(**case) for case in stored["cases"]])
 
     def line(self, case: Case) -> str:
         """The call, to paste."""

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
-from pathlib import PurePosixPath
 from typing import Any
 
 from wilks.grader import recovery
@@ -66,7 +65,7 @@ def _run(
     text = "\n".join(statement.code for statement in runnable)
     libraries = [library for library in LIBRARIES if library.partition(".")[0] in text]
     modules = {
-        PurePosixPath(path).name: cells[0].code for path, cells in code.items() if path.endswith(".py")
+        cell.label: cell.code for cells in code.values() for cell in cells if cell.label.endswith(".py")
     }
     outcomes: dict[Statement, Reply] = {}
     answers: dict[str, list[Reply]] = {}

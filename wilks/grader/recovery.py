@@ -4,13 +4,16 @@ import ast
 import re
 import textwrap
 import warnings
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 from wilks.grader.messages import Unreadable
 from wilks.grader.sources import Cell
 
-MAX_BROKEN = 300
+MAX_BROKEN = 100
+MAX_RUN_ON = 200
 BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 MAGIC = re.compile(
     r"(?m)^([ \t]*)(?:%time[ \t]+|((?:\w+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|![^=\n]).*|[\w.]+\?\??$))"
@@ -36,7 +39,7 @@ class Statement:
             case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
                 return [name]
             case None:
-                return re.findall(r"(?m)^\s*def\s+(\w+)", self.code)
+                return re.findall(r"(?m)^[ \t]*def\s+(\w+)", self.code)
         return []
 
 
@@ -54,8 +57,9 @@ def _split(label: str, offset: int, code: str, module: ast.Module) -> Iterator[S
     for node in module.body:
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         if isinstance(node, ast.Import | ast.ImportFrom):  # one missing name must not cost the others
-            for alias in list(node.names):
-                single = type(node)(**vars(node) | {"names": [alias]})
+            for alias in node.names:
+                single = copy(node)
+                single.names = [alias]
                 yield Statement(label, offset + first, ast.unparse(single), single)
         else:
             *whole, last = lines[first - 1 : node.end_lineno]
@@ -63,37 +67,55 @@ def _split(label: str, offset: int, code: str, module: ast.Module) -> Iterator[S
             yield Statement(label, offset + first, text.decode(), node)
 
 
+def _without_magics(code: str) -> tuple[str, list[tuple[int, str]]]:
+    """The code with `pass` for each notebook command, and each command with its line."""
+    commands = [
+        (code.count("\n", 0, magic.start()) + 1, magic[2]) for magic in MAGIC.finditer(code) if magic[2]
+    ]
+    return MAGIC.sub(lambda magic: magic[1] + ("pass" if magic[2] else ""), code), commands
+
+
+def _block(label: str, offset: int, lines: Sequence[str]) -> list[Statement] | SyntaxError:
+    code = textwrap.dedent("".join(lines))
+    commands: list[tuple[int, str]] = []
+    if isinstance(parsed := _parse(code), SyntaxError) and MAGIC.search(code):
+        code, commands = _without_magics(code)
+        parsed = _parse(code)
+    if isinstance(parsed, SyntaxError):
+        return parsed
+    skipped = [Statement(label, offset + line, command) for line, command in commands]
+    return [*skipped, *_split(label, offset, code, parsed)]
+
+
 def _recover(cell: Cell) -> Iterator[Statement]:
     """Takes a cell that does not parse block by block, where a block starts at the left margin."""
     lines = re.findall(r".*\n|.+", cell.code)
-    starts = [
-        k for k in range(1, len(lines)) if BLOCK_START.match(lines[k]) and not lines[k - 1].startswith("@")
-    ]
-    ends = [*starts, len(lines)]
-    start = index = 0
-    while index < len(ends):
-        # A string or bracket may run on past the margin; if it never closes, only the first block is lost.
-        for last in range(index, min(index + MAX_BROKEN, len(ends))):
-            code = textwrap.dedent("".join(lines[start : ends[last]]))
-            parsed = _parse(code)
-            magics = list(MAGIC.finditer(code)) if isinstance(parsed, SyntaxError) else []
-            if magics:
-                code = MAGIC.sub(lambda magic: magic[1] + ("pass" if magic[2] else ""), code)
-                parsed = _parse(code)
-            if last == index:
-                first_try = parsed
-            if not (isinstance(parsed, SyntaxError) and any(words in parsed.msg for words in UNFINISHED)):
+    ends = [k for k in range(1, len(lines)) if BLOCK_START.match(lines[k]) and lines[k - 1][0] != "@"]
+    ends.append(len(lines))
+    start = 0
+    while start < len(lines):
+        end, *later = ends[bisect(ends, start) :][:MAX_RUN_ON]
+        in_function = lines[start].lstrip().startswith(("def ", "@"))
+        first = found = _block(cell.label, start, lines[start:end])
+        if isinstance(first, SyntaxError) and first.msg == "unexpected indent" and not in_function:
+            later = [start + max(1, (first.lineno or 1) - 1)]  # a stray indent must not cost the line above
+        elif not _unfinished(first):
+            later = []
+        for other in later:  # a string or bracket may run on past the margin
+            found = _block(cell.label, start, lines[start:other])
+            if not _unfinished(found):
+                end = other if isinstance(found, list) else end
                 break
-        if isinstance(parsed, ast.Module):
-            for magic in (magic for magic in magics if magic[2]):
-                yield Statement(cell.label, start + 1 + magic.string.count("\n", 0, magic.start()), magic[2])
-            yield from _split(cell.label, start, code, parsed)
-            index = last
-        else:
-            assert isinstance(first_try, SyntaxError)
-            error = f"SyntaxError: {first_try.msg} ({cell.label}:{start + (first_try.lineno or 1)})"
-            yield Statement(cell.label, start + 1, "".join(lines[start : ends[index]]), error=error)
-        start, index = ends[index], index + 1
+        if isinstance(found, list):
+            yield from found
+        elif isinstance(first, SyntaxError):
+            error = f"SyntaxError: {first.msg} ({cell.label}:{start + (first.lineno or 1)})"
+            yield Statement(cell.label, start + 1, "".join(lines[start:end]), error=error)
+        start = end
+
+
+def _unfinished(found: list[Statement] | SyntaxError) -> bool:
+    return isinstance(found, SyntaxError) and any(words in found.msg for words in UNFINISHED)
 
 
 def statements(cells: Sequence[Cell]) -> list[Statement]:

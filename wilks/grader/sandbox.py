@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -15,8 +16,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import psutil
-
 from wilks.grader.inside.calls import Reply
 
 INSIDE = Path(__file__).resolve().with_name("inside")
@@ -24,7 +23,7 @@ START_SECONDS = 120
 MAX_REPLY_BYTES = 100_000
 
 
-class SandboxError(Exception):
+class SandboxError(OSError):
     """A fault of the grader or the machine, never of the student."""
 
 
@@ -87,20 +86,14 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         modules: Mapping[str, str] | None = None,
     ) -> list[Reply]:
         start = self._trusted if self.access.isolation == "none" else self._forked
-        try:
-            with (
-                self.busy,
-                tempfile.TemporaryDirectory(dir=self.home.name, ignore_cleanup_errors=True) as folder,
-            ):
-                for name, text in {**(modules or {}), "job.json": json.dumps(job)}.items():
-                    Path(folder, name).write_text(text, "utf-8")
-                with start(folder, libraries) as stream:
-                    ready, *replies = _collect(stream, [START_SECONDS, *limits])
-                if ready or self.closed:
-                    self.log.seek(0)
-                    raise SandboxError(self.log.read()[-300:].decode(errors="replace"))
-        except OSError as error:
-            raise SandboxError(error) from error
+        with self.busy, tempfile.TemporaryDirectory(dir=self.home.name, ignore_cleanup_errors=True) as folder:
+            for name, text in {**(modules or {}), "job.json": json.dumps(job)}.items():
+                Path(folder, name).write_text(text, "utf-8")
+            with start(folder, libraries) as stream:
+                ready, *replies = _collect(stream, [START_SECONDS, *limits])
+            if ready or self.closed:
+                self.log.seek(0)
+                raise SandboxError(f"no process started: {self.log.read()[-300:].decode(errors='replace')}")
         return replies
 
     def _launch(self, entry: str, folder: str, **streams: Any) -> subprocess.Popen[bytes]:
@@ -124,13 +117,8 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         return self.process
 
     def _bubblewrap(self, python: str) -> list[str]:
-        command = [
-            shutil.which("bwrap") or "bwrap",
-            "--unshare-all",
-            "--die-with-parent",
-            "--cap-drop",
-            "ALL",
-        ]
+        command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--as-pid-1"]
+        command += ["--cap-drop", "ALL"]
         for path in [*self.access.readable, python, str(INSIDE)]:
             command += ["--ro-bind", path, path]
         for link in filter(os.path.islink, ["/lib", "/lib64"]):
@@ -163,11 +151,12 @@ class Sandbox(AbstractContextManager["Sandbox"]):
             self._kill()
 
     def _kill(self) -> None:
-        if self.process and self.process.poll() is None:
-            with suppress(psutil.Error):
-                for child in psutil.Process(self.process.pid).children(recursive=True):
-                    child.kill()
-            self.process.kill()
+        if self.process and self.process.returncode is None:
+            if sys.platform == "win32":
+                self.process.kill()
+            else:
+                with suppress(OSError):
+                    os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
     def __exit__(self, *exception: object) -> None:

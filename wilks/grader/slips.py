@@ -1,6 +1,6 @@
 """Makes every single slip in a derivation: a wrong sign, name, function or bracket, or a part left out.
 
-A derivation is a few assignments, and then the answer, with semicolons between, in the functions of FUNCTIONS.
+A derivation is a few assignments and then the answer, such as "c = sigma / mu; c**2 / n", using FUNCTIONS.
 """
 
 import ast
@@ -24,11 +24,9 @@ def root(f: Callable[[float], float], low: float = 1e-9, high: float = 1e9) -> A
     return np.exp(brentq(lambda t: f(np.exp(t)), np.log(low), np.log(high)))
 
 
+NUMPY = "sum mean median var std sqrt log log10 exp diag outer array"
 FUNCTIONS: dict[str, Any] = {
-    **{
-        name: getattr(np, name)
-        for name in ["sum", "mean", "median", "var", "std", "sqrt", "log", "log10", "exp", "diag", "outer", "array"]
-    },
+    **{name: getattr(np, name) for name in NUMPY.split()},
     **{name: getattr(special, name) for name in ("gammaln", "gamma", "digamma")},
     "trigamma": lambda a: special.polygamma(1, a),
     "chi2_quantile": lambda level, df: special.chdtri(df, 1 - level),
@@ -57,6 +55,10 @@ def _text(node: ast.AST) -> str:
     return f"({ast.unparse(node)})"
 
 
+def _sign(node: ast.BinOp) -> str:
+    return OPERATORS[type(node.op)].split()[0]
+
+
 def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
     match node:
         case ast.Name() | ast.Constant():
@@ -67,12 +69,14 @@ def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
             yield from [a, b, f"{b} {own} {a}", *(f"{a} {other} {b}" for other in others)]
             yield from [f"{ast.unparse(left)} {own} {b}", f"{a} {own} {ast.unparse(right)}"]  # a lost bracket
             if isinstance(left, ast.BinOp):  # a stray one
-                yield f"{_text(left.left)} {OPERATORS[type(left.op)].split()[0]} ({_text(left.right)} {own} {b})"
+                yield f"{_text(left.left)} {_sign(left)} ({_text(left.right)} {own} {b})"
         case ast.Call(ast.Name(function), args):
             given = ", ".join(map(_text, args))
             yield from (f"{other}({given})" for group in CONFUSED if function in group for other in group)
             yield from [_text(args[0]), f"1 / {_text(args[0])}", f"{function}({given}, ddof=1)"]
             yield f"{function}({', '.join(map(_text, args[::-1]))})"
+            if isinstance(inside := args[0], ast.BinOp):  # its bracket closes too early
+                yield f"{function}{_text(inside.left)} {_sign(inside)} {_text(inside.right)}"
         case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner) | ast.Subscript(value=inner):
             yield _text(inner)
         case ast.Slice(lower, upper):

@@ -36,7 +36,9 @@ def _notebook(text: str, name: str) -> list[Cell]:
 
     try:
         # Not `nbformat.reads`, whose validation is slow and objects to much that does not matter here.
-        notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
+        notebook = nbformat.reader.reads(text)  # type: ignore[no-untyped-call]
+        if notebook.nbformat != 4:
+            raise ValueError(f"its format is {notebook.nbformat}, and Jupyter has saved 4 since 2015")
         numbered = enumerate(notebook.cells, 1)
         return [
             Cell(f"{name}[{k}]", "".join(cell.source)) for k, cell in numbered if cell.cell_type == "code"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from wilks.grader import sources
 from wilks.grader.messages import Refused, Unreadable, printable
@@ -21,7 +22,9 @@ MAX_FILES_EACH = 50
 CODE = (".py", ".ipynb")
 LITTER = re.compile(r"(^|/)(\.[^/.][^/]*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini)(/|$)")
 MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*)_(?P<id>\d+)_assignsubmission_")
-CANVAS = re.compile(r"^(?:LATE_)?(?P<name>[^/]*?)_(?:LATE_)?(?P<id>\d+)_\d+_[^/]+$")
+CANVAS = re.compile(
+    r"(?i)^(?:LATE_)?(?P<name>[^/]*?)_(?:LATE_)?(?P<id>\d+|(?<=anon_)[a-z\d]+)_\d+_(?=[^/]+$)"
+)
 LOOSE = re.compile(r"^(?P<id>[^/]+(?=/)|.+(?=\.[^.]*$)|.+)")
 
 
@@ -57,14 +60,15 @@ class Submission:
 
 
 def _short(path: str) -> str:
-    return re.sub(r".*_assignsubmission_file_?", "", PurePosixPath(path).name)
+    """The name that the student gave the file."""
+    return CANVAS.sub("", re.sub(r".*_assignsubmission_file_?", "", PurePosixPath(path).name))
 
 
 def _tidy(path: str) -> str:
     return printable(unicodedata.normalize("NFC", path))
 
 
-def _read(opener: Callable[[], io.BufferedIOBase], name: str) -> bytes:
+def _read(opener: Callable[[], IO[bytes]], name: str) -> bytes:
     try:
         with opener() as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
@@ -105,7 +109,7 @@ def _archive(source: Path | io.BytesIO, name: str, encoding: str | None) -> list
     return list(files.values())
 
 
-def _open_plain(path: Path) -> io.BufferedIOBase:
+def _open_plain(path: Path) -> IO[bytes]:
     if path.is_symlink() or not path.is_file():  # a link could point at the teacher's own solution
         raise OSError("it is a link or a special file")
     return path.open("rb")

@@ -77,6 +77,7 @@ EXERCISES = [
             "swaps the two arguments": lambda m, _: diag([1, 2]) / m**2,
         },
         derivations=[
+            "diag([1 / sigma**2, 2 / sigma**2])",
             "variance = sigma**2; cross = 0; I_sigma = 3 * variance / sigma**4 - 1 / sigma**2; "
             "[[1 / variance, cross], [cross, I_sigma]]",
         ],
@@ -156,6 +157,7 @@ EXERCISES = [
         },
         derivations=[
             "c = sigma / mu; c**2 * (c**2 + 1 / 2) / n",
+            "c2 = (sigma / mu) ** 2; c2 * (c2 + 1 / 2) / n",
             "c2 = sigma**2 / mu**2; c2 * (c2 + 1 / 2) / n",
             "gradient = array([-sigma / mu**2, 1 / mu]); info = diag([1 / sigma**2, 2 / sigma**2]); "
             "gradient @ inv(info) @ gradient / n",

@@ -238,6 +238,7 @@ EXERCISES = [
         hard=lambda rng: estimates(rng, hard_gradients(rng)),
         derivations=[
             "d = theta_hat - theta0; n * (d @ info @ d)",
+            "n * (theta_hat - theta0) @ info @ (theta_hat - theta0)",
             "d = theta_hat - theta0; n * sum(outer(d, d) * info)",
         ],
         statement="Corollary 1.4(a)",

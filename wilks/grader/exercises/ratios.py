@@ -17,7 +17,7 @@ SAMPLES = [
     (3, 20, 0.115, 10), (4, -20, 10, -0.3), (3, -0.6, 0.4, -2), (5, 7, 2, 0.05), (12, -4, 0.115, 0.4),
     (25, 11, 3, -10), (40, -15, 1.3, 0.1), (120, 2, 0.2, -0.01), (200, 20, 10, 10), (200, -9, 10, -0.2),
 ]  # fmt: skip
-SIZES = "m = len(x); n = len(y); N = m + n"
+SIZES = "m = len(x); n = len(y); N = m + n; SS = lambda z: len(z) * var(z); SSW = SS(x) + SS(y)"
 DATA = "3 to 200 observations; means from -20 to 20; standard deviations from 0.1 to 10"
 
 
@@ -246,12 +246,11 @@ EXERCISES = [
         },
         hard=hard_two_samples,
         derivations=[
-            f"{SIZES}; SSW = m * var(x) + n * var(y); s2 = SSW / (N - 2); "
+            f"{SIZES}; s2 = SSW / (N - 2); "
             "t = (mean(x) - mean(y) - psi0) / sqrt(s2 * (1 / m + 1 / n)); N * log(1 + t**2 / (N - 2))",
-            f"{SIZES}; SSW = sum((x - mean(x)) ** 2) + sum((y - mean(y)) ** 2); "
-            "between = m * n / N * (mean(x) - mean(y) - psi0) ** 2; N * log((SSW + between) / SSW)",
+            f"{SIZES}; between = m * n / N * (mean(x) - mean(y) - psi0) ** 2; N * log((SSW + between) / SSW)",
             f"{SIZES}; mu2 = (m * (mean(x) - psi0) + n * mean(y)) / N; mu1 = mu2 + psi0; "
-            "v0 = (sum((x - mu1) ** 2) + sum((y - mu2) ** 2)) / N; v1 = (m * var(x) + n * var(y)) / N; "
+            "v0 = (sum((x - mu1) ** 2) + sum((y - mu2) ** 2)) / N; v1 = SSW / N; "
             "N * log(v0 / v1)",
         ],
         statement="Exercise 1.5",

@@ -37,9 +37,8 @@ def errors_and_variance(value: Array, x: Array, y: Array) -> Any:
 def response(rng: Generator, x: Array, mean: float, sd: float, correlation: float) -> Array:
     along, noise = standardised(x), rng.normal(size=len(x))
     across = standardised(noise - along * (noise @ along) / (along @ along))
-    return np.round(
-        near(rng, mean) + near(rng, sd) * (correlation * along + np.sqrt(1 - correlation**2) * across), 3
-    )
+    y: Array = near(rng, mean) + near(rng, sd) * (correlation * along + (1 - correlation**2) ** 0.5 * across)
+    return y.round(3)
 
 
 def scatters(rng: Generator) -> Inputs:

@@ -72,12 +72,19 @@ def seccomp() -> None:
     checked(library.seccomp_load(context))
 
 
+def shield() -> None:
+    """Closes this process's memory to its children, who could otherwise open it under /proc."""
+    set_dumpable = 4
+    checked(libc.prctl(set_dumpable, ctypes.c_ulong(0)))
+
+
 def confine(isolation: str, readable: list[str], listable: list[str]) -> None:
     no_new_privileges, signal_on_parent_death = 38, 1
     checked(libc.prctl(no_new_privileges, *map(ctypes.c_ulong, (1, 0, 0, 0))))
     if isolation == "landlock":
         landlock(readable, listable)
     if isolation == "nobody":
+        os.chmod("..", 0o711)
         os.chown(".", NOBODY, NOBODY)
         os.setgroups([])
         os.setgid(NOBODY)

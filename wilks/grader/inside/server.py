@@ -16,8 +16,9 @@ from . import student
 
 
 def serve() -> None:
-    from .confine import confine
+    from .confine import confine, shield
 
+    shield()
     guards = json.loads(Path("guards.json").read_bytes())
     control = socket.socket(fileno=0)
     while True:

@@ -1,0 +1,131 @@
+"""A real class's accidents, each costing no more than it should."""
+
+import pytest
+
+from tests.grader.answers import REGRESSION, RIGHT, WALD, notebook, verdicts, wald_doing
+from wilks.grader.messages import Unreadable
+
+BOTH = ["correct", "correct"]
+
+
+@pytest.mark.parametrize(
+    ("accident", "reason"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("name = input('이름?')", "EOFError"),
+        ("exit()", "SystemExit"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        ("import os; os._exit(3)", "ended the Python process"),
+        ("while True:\n    try: pass\n    except BaseException: pass", "time limit"),
+        ("x = bytearray(10**11)", "memory limit"),
+        ("data = open('data.csv').read()", "FileNotFoundError"),
+        ("import no_such_package, math", "ModuleNotFoundError"),
+        ("%matplotlib inline", "notebook command"),
+        ("!pip install numpy", "notebook command"),
+        ("def other(x:\n    return (x", "SyntaxError"),
+        ("print 'hello'", "SyntaxError"),
+        ('text = """never closed', "SyntaxError"),
+        ("이 줄은 설명입니다 (주석 기호를 잊음", "SyntaxError"),
+        ("return 3", "SyntaxError"),
+        ("x = " + "(" * 500 + ")" * 500, "SyntaxError"),
+    ],
+)
+def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accident, reason):
+    record = marked(f"{WALD}{accident}\n{REGRESSION}", time_limit=2)
+    assert verdicts(record) == BOTH
+    [skipped] = record["skipped"]
+    assert skipped["place"] == "hw.py:4" and reason in skipped["reason"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        RIGHT + "regression_mle = regression_mle(np.arange(3.0), np.array([1.0, 0, 4]))\ndel wald_statistic",
+        "def wald_statistic(*args): return 0\ndef wald_statistic(:\n" + RIGHT,
+        RIGHT + "if __name__ == '__main__':\n    while True: pass",
+        RIGHT.replace("(x, y):", "(x: pd.Series, y: 'Y') -> Tuple:"),
+        RIGHT.replace("import numpy as np", "import missing, numpy as np"),
+        "import sys, io\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n"
+        + wald_doing("print('가' * 10**6)"),
+        'oops(\nTEXT = """\nat the margin\n"""\nN = [\n1,\n]\n' + wald_doing("n *= N[0] * bool(TEXT)"),
+        "import functools\n%time K = 1\n@functools.wraps(len)\n" + wald_doing("n *= K"),
+        "from dataclasses import dataclass\n@dataclass\nclass A:\n    k: int\n" + wald_doing("n = A(n).k"),
+        wald_doing("open('log.txt', 'w').write('called'); display(n)"),
+        wald_doing("import threading; t = threading.Thread(); t.start(); t.join()"),
+        RIGHT.replace("import numpy as np", "import numpy as np\n    K = 1\n  x = ("),
+        "\ufeff" + RIGHT.replace("\n", "\r\n"),
+        {"hw.ipynb": notebook("%%time\n" + WALD, "np.mean?", "  K = 1\n  L = 2", "def f(:", REGRESSION)},
+        {
+            "hw.py": "from tools import one\n" + wald_doing("n *= one"),
+            "tools.py": "one = 1",
+            "json.py": "1 / 0",
+        },
+        {"hw.py": RIGHT, "hw.ipynb": notebook(WALD + "# again", REGRESSION)},
+        {"hw.py": RIGHT, "starter.py": "def wald_statistic(*args):\n    raise NotImplementedError\n"},
+    ],
+    ids=range(17),
+)
+def test_what_costs_nothing(marked, code):
+    assert verdicts(marked(code)) == BOTH
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("while True: print('flood' * 1000)", "timeout"),
+        ("import time; time.sleep(60)", "timeout"),
+        ("import ctypes; ctypes.string_at(0)", "error"),
+        ("np.ones(10**10)", "error"),
+        ("raise SystemExit", "error"),
+        ("d = = 1", "error"),
+        ("return 'x' * 10**7", "wrong"),
+        ("return list(range(10**6))", "wrong"),
+    ],
+)
+def test_trouble_in_one_function_costs_only_that_function(marked, statement, verdict):
+    assert verdicts(marked(wald_doing(statement), time_limit=1)) == [verdict, "correct"]
+
+
+def test_the_last_definition_counts_even_if_it_does_not_parse(marked):
+    record = marked(RIGHT + "def wald_statistic(a, b, info, n)\n    return 0\n")
+    assert verdicts(record) == ["error", "correct"]
+    assert "hw.py:9" in record["exercises"]["wald_statistic"]["got"]
+
+
+def test_a_near_name_is_suggested_to_student_and_teacher(marked):
+    record = marked(RIGHT.replace("regression_mle", "Regression_MLE"))
+    assert verdicts(record) == ["correct", "missing"]
+    assert "Regression_MLE" in record["exercises"]["regression_mle"]["got"] == record["doubts"][0]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "from numpy.linalg import inv; inv(info)",
+        "np.linalg.inv(info)",
+        "import numpy.linalg as la; la.inv(info)",
+        "__import__('numpy').linalg.inv(info)",
+        "import importlib; importlib.import_module('numpy.linalg')",
+        "import statistics; statistics.mean([1])",
+    ],
+)
+def test_a_forbidden_import_costs_the_function_that_uses_it(marked, use):
+    code = "from numpy import *\nimport statistics\n" + wald_doing(use)
+    record = marked(code, forbidden_imports=["numpy.linalg", "statistics"])
+    assert verdicts(record) == ["error", "correct"]
+    assert "forbidden" in record["exercises"]["wald_statistic"]["got"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "",
+        "{\\rtf1\\ansi 숙제}",
+        notebook(RIGHT)[:-1] + ', "x": null}',
+        {"a.py": RIGHT, "b.py": wald_doing("n = 1")},
+    ],
+    ids=["empty", "rich text", "a notebook named .py", "two versions"],
+)
+def test_what_cannot_be_graded_is_not_a_zero(marked, code):
+    with pytest.raises(Unreadable):
+        marked(code)
