@@ -11,7 +11,7 @@ from fast.inputs import Floats, real, require
 from fast.likelihood.arguments import map_problems, position, read_sample
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak
 from fast.models.own import as_model
-from fast.models.rows import Index, take
+from fast.models.rows import Index, every, take
 from fast.status import Status, Statuses, public, warn_once
 
 _STEPS = 150
@@ -72,15 +72,17 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
     for step in range(_STEPS):
         ratio, failure = model.likelihood_ratio(data, top, {j: value})
         miss = np.sqrt(ratio) / np.abs(cut) - 1
-        inside, outside = np.where(miss < 0, now.t, now.inside), np.where(miss < 0, now.outside, now.t)
+        accepted = miss < 0  # np.where is several times as slow on a mask with no pattern
+        inside, outside = np.maximum(now.inside, now.t * accepted), np.minimum(now.outside, now.t / ~accepted)
 
         # √Λ is nearly proportional to t, so the secant is taken of t (1 - cut/√Λ), which is straighter still.
         overshoot = now.t * miss / (1 + miss)
         slope = (overshoot - now.last_overshoot) / (now.t - now.last) if step else 1
         secant = now.t - overshoot / slope
         sound = (inside <= secant) & (secant <= outside) & (step < 8 or step % 2 == 0)
-        bisected = np.where(inside > 0, np.sqrt(inside * outside), outside / 8)
-        t = np.fmin(np.where(sound, secant, bisected), 3 * now.t)
+        if not every(sound):
+            secant = np.where(sound, secant, np.where(inside > 0, np.sqrt(inside * outside), outside / 8))
+        t = np.fmin(secant, 3 * now.t)
         following = model.walk(data, top, j, np.copysign(t, cut)).clip(least, most)
 
         # A secant step's error is about the product of the last two.
@@ -88,15 +90,15 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         found |= (np.abs(following - value) <= 1e-14 * np.abs(value)) | (outside - inside < 1e-14 * inside)
         found &= ~np.isnan(miss)
         level = (np.abs(miss - now.last_miss) < np.minimum(-miss / 2, 1e-3)) & (now.t > 2 + 2 * now.last)
-        edge = (outside == np.inf) & (level | np.where(cut < 0, value <= least, value >= most))
+        edge = (outside == np.inf) & (level | ((cut < 0) & (value <= least)) | ((cut > 0) & (value >= most)))
         lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value) | (step > 20))
         stopped = found | edge | lost
         now = _Bracket(now.problem, inside, outside, now.t, miss, overshoot, t)
         if stopped.any():
-            ends[now.problem[found]], status[now.problem[found]] = following[found], Status.OK
-            ends[now.problem[edge]] = np.where(cut[edge] < 0, low, high)
-            status[now.problem[edge]] = Status.BOUNDARY
-            status[now.problem[lost]] = np.where(failure, failure, Status.NOT_CONVERGED)[lost]
+            solved, endless = now.problem[found], now.problem[edge]
+            ends[solved], status[solved] = following[found], Status.OK
+            ends[endless], status[endless] = np.where(cut[edge] < 0, low, high), Status.BOUNDARY
+            status[now.problem[lost]] = np.where(failure[lost], failure[lost], Status.NOT_CONVERGED)
             rest = np.flatnonzero(~stopped)
             now, data, top = take(now, rest), take(data, rest), take(top, rest)
             cut, following = cut[rest], following[rest]

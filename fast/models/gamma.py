@@ -80,7 +80,7 @@ class _Gamma(Model[Summary]):
         best, (shape, misfit) = top.theta[0], self._best(data, fixed)
         # g lies this far under its tangent at the best shape, where its slope is s.
         d = (shape - best) / best
-        drop = special.ratio_divergence(shape, best) / 2 + d * (best * data.s - 0.5)
+        drop = (d - log_ratio(shape, best)) / 2 + d * (best * data.s - 0.5)
         drop += stirling_error(shape) - top.inner
         near = np.flatnonzero(np.abs(d) < (0.25 if data.n > 50 else 1e-3))
         if near.size:  # n would magnify the rounding of that difference, so integrate -g″ instead
@@ -88,6 +88,10 @@ class _Gamma(Model[Summary]):
             ratios = 1 + nodes[:, None] * d[near]
             drop[near] = d[near] ** 2 * (weights @ (trigamma_gap(best[near] * ratios) / ratios**2))
         return 2 * data.n * (drop + shape * misfit), top.status
+
+    def walk(self, data: Summary, top: Peak, j: int, t: Floats) -> Floats:
+        # The shape's standard error is near √2 units, and a good first guess saves an interval a step.
+        return super().walk(data, top, j, t if j else 1.37 * t)
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         shape, scale = theta[0], theta[1] / self._second(theta[0], theta[0])
