@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fast.inputs import Floats, require
 from fast.models.base import PROBABILITY, Codes, Fixed, Model, Peak, codes
-from fast.models.rows import sum_tiles
+from fast.models.rows import sum_tiles, tally
 from fast.models.special import ratio_divergence
 from fast.status import Status
 
@@ -60,9 +60,7 @@ class Categorical(Model[Counts]):
 
     def summarise(self, x: Floats) -> Counts:
         def count(x: Floats) -> list[Floats]:
-            rows = x.size // x.shape[-1]
-            bins = x.astype(np.intp, copy=False) + (self.k * np.arange(rows).reshape(*x.shape[:-1], 1) - 1)
-            cells = np.bincount(bins.ravel(), minlength=self.k * rows).reshape(*x.shape[:-1], self.k)
+            cells = tally(x, 1, self.k)
             return [cells.transpose(-1, *range(x.ndim - 1)).astype(np.float64, order="C")]
 
         return Counts(x.shape[1], sum_tiles(count, x)[0])

@@ -1,19 +1,19 @@
 """A user's own model: a plain class with parameters, support, log_density and whatever else they derived."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import inf
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fast.inputs import Floats, real
+from fast.inputs import Floats, real, require
 from fast.models import xp
 from fast.models.base import REAL, Fixed, Model, Peak, Range, move
 from fast.models.newton import Expansion
 from fast.models.normal import moments
 from fast.models.quadrature import expectation
-from fast.models.rows import matrix, put, sum_tiles, take
+from fast.models.rows import matrix, put, sum_tiles, take, tally
 from fast.models.searched import Samples, Searched, pick
 from fast.status import Status
 
@@ -42,12 +42,16 @@ class Own(Searched, Model[Samples]):
         self.check_theta(dict(enumerate(self.start)), f"the start of {self!r}")
 
     def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
+        values, add = self._grouped(x)
         for order in range(3):
-            yield self._sum(order, x, *theta)
+            yield self._sum(order, add, values, *theta)
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        (raw,) = sum_tiles(lambda *arguments: [self._sum(order, *arguments)], x, *theta)
-        return _in_units(raw, self.units(theta))
+        def sums(x: Floats, *theta: Floats) -> list[Any]:
+            values, add = self._grouped(x)
+            return [self._sum(order, add, values, *theta)]
+
+        return _in_units(sum_tiles(sums, x, *theta)[0], self.units(theta))
 
     def expand(self, data: Samples, theta: Floats) -> Expansion:
         value, gradient, hessian = sum_tiles(lambda *a: list(self.sums(*a)), data.x, *theta, rows=data.row)
@@ -93,7 +97,9 @@ class Own(Searched, Model[Samples]):
         return move(top.theta[j], 3 * np.arcsinh(t / 3) * self.units(top.theta)[j], bounds)
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
-        return np.array(self._piece("sample")(rng, size, *theta))
+        x, (low, high) = np.array(self._piece("sample")(rng, size, *theta)), self.support
+        require((low <= x) & (x <= high), x, "draws", f"lie in the support of {self!r}, {low:g} to {high:g}")
+        return x
 
     def summarise(self, x: Floats) -> Samples:
         data = moments(x)
@@ -150,21 +156,34 @@ class Own(Searched, Model[Samples]):
             raise ValueError(f"this needs the model's `{name}` method, which {self!r} lacks")
         return getattr(self.written, name)
 
-    def _sum(self, order: int, x: Floats, *theta: Floats) -> Any:
+    def _grouped(self, x: Floats) -> tuple[Floats, Callable[[Any], Any]]:
+        """Where to evaluate a formula, and how to add it up. Repeated counts are evaluated once."""
+        n = x.shape[-1]
+        if self.discrete and x.size:
+            low, high = int(x.min()), int(x.max())
+            if high - low < n / 2 and max(-low, high) < 2**53:
+                counts = tally(x, low, high - low + 1)
+                values = np.arange(low, high + 1.0)
+                return values, lambda entry: np.einsum("...i,...i", np.where(counts, entry, 0), counts)
+
+        def add(entry: Any) -> Any:
+            entry = np.broadcast_to(entry, x.shape)
+            return n * entry[..., 0] if entry.strides[-1] == 0 else np.einsum("...i->...", entry)
+
+        return x, add
+
+    def _sum(self, order: int, add: Callable[[Any], Any], x: Floats, *theta: Floats) -> Any:
         name = ("log_density", "score", "hessian")[order]
 
-        def add(entry: Any, depth: int) -> Any:
+        def each(entry: Any, depth: int) -> Any:
             if depth == 0:
-                entry = np.broadcast_to(entry, x.shape)
-                return (
-                    x.shape[-1] * entry[..., 0] if entry.strides[-1] == 0 else np.einsum("...i->...", entry)
-                )
+                return add(entry)
             if not isinstance(entry, list | tuple) or len(entry) != len(theta):
                 shape = " lists of ".join([str(len(theta))] * order)
                 raise ValueError(f"the `{name}` of {self!r} must return a list of {shape} entries")
-            return [add(part, depth - 1) for part in entry]
+            return [each(part, depth - 1) for part in entry]
 
-        return np.array(add(self._piece(name)(xp, x, *theta), order), np.float64)
+        return np.array(each(self._piece(name)(xp, x, *theta), order), np.float64)
 
     def __repr__(self) -> str:
         return f"{type(self.written).__name__}()"

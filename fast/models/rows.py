@@ -58,6 +58,13 @@ def put(record: Record, rows: Index, part: Record) -> None:
         whole[..., rows] = some
 
 
+def tally(x: NDArray[Any], low: int, values: int) -> NDArray[np.intp]:
+    """How often each of that many whole numbers from `low` occurs along the last axis."""
+    rows = x.size // x.shape[-1]
+    bins = x.astype(np.intp, copy=False) + (values * np.arange(rows).reshape(*x.shape[:-1], 1) - low)
+    return np.bincount(bins.ravel(), minlength=values * rows).reshape(*x.shape[:-1], values)
+
+
 def every(mask: Any) -> bool:
     """As `np.all`, without the microseconds that would be most of a single small fit."""
     return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)

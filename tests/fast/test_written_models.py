@@ -107,6 +107,23 @@ def test_an_interval_that_never_closes():
     assert np.array_equal(interval.high_status == Status.BOUNDARY, endless)
 
 
+def test_grouping_repeated_counts_changes_nothing():
+    model, theta = NegativeBinomial(), [3, 0.4]
+    x = fast.sample(model, theta, (2, 1500), rng=0)
+    for function in fast.log_likelihood, fast.score, fast.observed_information:
+        one_by_one = function(model, x[..., None], theta).sum(axis=1)
+        agrees(function(model, x, theta), one_by_one, function.__name__, scale=1500)
+
+
+def test_a_sampler_that_leaves_the_support():
+    class Negative(Exponential):
+        def sample(self, rng, size, rate):
+            return rng.normal(size=size)
+
+    with pytest.raises(ValueError, match=r"support of Negative\(\).*draws\[1\] is -"):
+        fast.sample(Negative(), [1], 10, rng=0)
+
+
 def test_what_is_lacking_is_named():
     class Bare:
         parameters, support, log_density = Beta.parameters, Beta.support, Beta.log_density
