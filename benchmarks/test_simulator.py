@@ -8,7 +8,6 @@ import pytest
 from scipy.stats import chi2
 
 import fast
-from fast.blocks import one_thread
 from proofs_as_tests.laws import exact
 from wilks import simulate
 
@@ -24,8 +23,7 @@ def test_gamma_likelihood_ratio(benchmark, size, toy, capsys, replicates):
         return fast.lr_test(model, x, {"shape": SHAPE}).statistic
 
     def study():
-        with one_thread():
-            return simulate(model, (SHAPE, SCALE), N, lr, replicates, cuts=CUTOFF, seed=1938, progress=False)
+        return simulate(model, (SHAPE, SCALE), N, lr, replicates, cuts=CUTOFF, seed=1938, progress=False)
 
     def draw():
         rng = np.random.default_rng(1938)

@@ -92,7 +92,7 @@ def run(
 
     def statistic(x: Any) -> dict[str, Any]:
         if not first:
-            first.extend(x[:10].copy())
+            first.extend(x[: _affordable(case, n)].copy())
         return measure(fast, case.fast, x)
 
     seed = [options.seed(), crc32(f"{name}, n = {n}".encode())]
@@ -101,17 +101,16 @@ def run(
             sampler or case.fast, theta, n, statistic, replicates, keep=replicates, seed=seed, progress=False
         )
     values = {label: summary.values for label, summary in summaries.items()}
-    answered = [
-        i for i in range(len(first)) if all(np.isfinite(column[i]).all() for column in values.values())
-    ]
     recomputed = [
         (f"{name}, {label}[{i}]", value, values[label][i])
-        for i in answered[: _affordable(n)]
-        for label, value in measure(_in_floats, case.reference, first[i]).items()
+        for i, x in enumerate(first)
+        for label, value in measure(_in_floats, case.reference, x).items()
     ]
     return Run(**values, **settings, n=n, theta=np.array(theta), model=case.fast, recomputed=recomputed)
 
 
-def _affordable(n: int) -> int:
-    """How many replicates `reference` redoes. It takes about a millisecond an observation for each fit."""
-    return 3 if n <= 100 else 2 if n <= 1000 else 1 if n <= 10_000 else 0
+def _affordable(case: Case, n: int) -> int:
+    """How many replicates `reference` redoes, at about a millisecond an observation for each fit."""
+    if case.own or n > 10_000:  # it meets `fast` on the same model in smaller samples
+        return 0
+    return 3 if n <= 100 else 2 if n <= 1000 else 1

@@ -27,7 +27,7 @@ def known_variance(sigma: float) -> Run:
 
 @experiment
 def uniform() -> Run:
-    """U(0, θ), whose likelihood θ⁻ⁿ is highest at the largest observation. Neither package has such a model."""
+    """U(0, θ), whose likelihood θ⁻ⁿ peaks at the largest observation. Neither package has this model."""
     theta, n = 2.5, 20
 
     def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:

@@ -36,8 +36,7 @@ class Declared:
     signed: float
 
     def settings(self, percent: int) -> dict[str, Any]:
-        """A twin moves a chance by 0.0018 a percent. A sixth of that as margin makes n·replicates least."""
-        margin = 0.0003 * percent
+        margin = _margin(percent)
         n = ceil(self.squared / margin)
         replicates = replicates_for(chi2(1), percent, margin=margin)
         return {
@@ -48,6 +47,11 @@ class Declared:
             "wald_margin": margin
             * min(len(self.theta), 4),  # it has further to go, and its twins lie further off
         }
+
+
+def _margin(percent: int) -> float:
+    """A twin moves a chance by 0.0018 a percent. A sixth of that as margin makes n·replicates least."""
+    return 0.0003 * percent
 
 
 DECLARED = {
@@ -71,11 +75,16 @@ def if_built_in(twins: dict[str, Twins]) -> dict[str, Twins]:
 @experiment
 def fits(case: Case) -> Run:
     """θ̂, the Wald form, the score at θ₀, Λ for the first parameter, and its estimate given the rest."""
-    declared = Declared(case.points[0], squared=50, signed=4) if case.own else DECLARED[case.name]
+    declared = _for_own(case) if case.own else DECLARED[case.name]
     theta, settings = np.array(declared.theta), declared.settings(LOOSE)
     first, *rest = zip(case.names, declared.theta, strict=True)
-    if getattr(case.own, "discrete", False):
-        settings["n"] = max(settings["n"], _past_the_lattice(case, settings["margin"]))
+    if settings["n"] > LARGEST_N:
+        raise Fault(
+            "at {theta} the laws near their limits only by n = {n}, too large to simulate: "
+            "give the model a start further from where it degenerates",
+            theta=", ".join(f"{name}={value:g}" for name, value in (first, *rest)),
+            n=settings["n"],
+        )
 
     def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
         fit = package.fit(model, x)
@@ -123,11 +132,20 @@ def _wald_form(fit: Any, theta: Any) -> Any:
     return np.sum(d * np.linalg.solve(fit.covariance, d[..., None])[..., 0], axis=-1)
 
 
-def _past_the_lattice(case: Case, margin: float) -> int:
-    """The n at which the steps in the law of a sum of counts, up to 0.4/(sd·√n), fit in the margin."""
-    sd = float(fast.sample(case.fast, case.points[0], 100_000, rng=0).std())
-    if sd * margin * LARGEST_N**0.5 < 0.6:
-        raise Fault(
-            "the counts vary too little (sd {sd}) to come near a normal law: start elsewhere", sd=f"{sd:.2g}"
+def _for_own(case: Case) -> Declared:
+    """Constants that are ample for most models, raised for the two known causes of a slow approach."""
+    theta = case.points[0]
+    squared = max(50, 0.6 * _unsteadiness(case.fast, np.array(theta)) ** 2)
+    if getattr(case.own, "discrete", False):  # a sum of counts has a law with steps of up to 0.4/(sd·√n)
+        squared = max(
+            squared, 0.6**2 / (fast.sample(case.fast, theta, 100_000, rng=0).var() * _margin(LOOSE))
         )
-    return ceil((0.6 / (sd * margin)) ** 2)
+    return Declared(theta, squared, signed=0.6 * squared**0.5)
+
+
+def _unsteadiness(model: Any, theta: Any) -> float:
+    """√n times the largest relative change in a standard error, as θ moves by one standard error."""
+    I, step = fast.information(model, theta), 1e-5
+    covariance = np.linalg.inv(I)
+    moved = fast.information(model, theta + step * covariance / np.sqrt(np.diag(covariance))[:, None])
+    return float(np.abs(np.linalg.eigvals(covariance @ (moved - I))).max() / (2 * step))

@@ -5,7 +5,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -57,7 +57,7 @@ def simulate(
     if not callable(statistic):
         raise ValueError(f"statistic must be a function of a block of samples, not {statistic!r:.60}")
     seed = np.random.SeedSequence(seed).entropy
-    study = _Study(model, theta, n, statistic, replicates, cuts, keep, seed, executor is not None)
+    study = _Study(model, theta, n, statistic, replicates, cuts, keep, seed)
 
     total: Summaries = {}
     blocks = _in_order(study, executor, in_flight)
@@ -83,7 +83,6 @@ class _Study:
     cuts: NDArray[np.float64]
     keep: int
     seed: Any
-    among_workers: bool
 
     @property
     def rows(self) -> int:
@@ -92,7 +91,7 @@ class _Study:
     def __call__(self, start: int) -> Summaries:
         rows = min(self.rows, self.replicates - start)
         rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=[start])))
-        with one_thread() if self.among_workers else nullcontext(), collecting() as statuses:
+        with one_thread(), collecting() as statuses:  # only the executor spreads the work
             result = self.statistic(self._draw(rng, (rows, self.n)))
         flagged = np.zeros(rows, bool)
         for status in statuses:
