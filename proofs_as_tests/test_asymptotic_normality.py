@@ -11,7 +11,7 @@ from proofs_as_tests.laws import exact, small_samples
 from proofs_as_tests.laws.experiment import information
 from proofs_as_tests.laws.large_samples import LOOSE, REGULAR, fits, if_built_in, large, tends_to_normal
 from proofs_as_tests.laws.law import converges, error, off_by, squared
-from proofs_as_tests.laws.remainders import SIZES, score_expansion
+from proofs_as_tests.laws.remainders import at_each_size, score_expansion
 from proofs_as_tests.laws.small_samples import TIGHT
 from proofs_as_tests.laws.verdict import follows, vanishes
 
@@ -86,10 +86,6 @@ def test_score_is_asymptotically_normal(says, case):
     tends_to_normal(run.score / sqrt(run.n), says(run.I), run, "∇ℓ/√n")
 
 
-def at_each_size(remainder):
-    return {n: remainder(score_expansion(n)) for n in SIZES}
-
-
 def diagonal(I):
     return np.diag(np.diag(I))
 
@@ -103,7 +99,7 @@ def diagonal(I):
     group="score expansion",
 )
 def test_hessian_tends_to_the_information(says):
-    vanishes(at_each_size(lambda run: -run.hessian / run.n - says(run.I)), within=5.5)
+    vanishes(at_each_size(score_expansion, lambda run: -run.hessian / run.n - says(run.I)), within=5.5)
 
 
 @claim(
@@ -115,7 +111,7 @@ def test_hessian_tends_to_the_information(says):
     group="score expansion",
 )
 def test_averaged_hessian_is_near_the_hessian(says):
-    vanishes(at_each_size(lambda run: (run.H - run.hessian) / says(run.n)), within=3.5)
+    vanishes(at_each_size(score_expansion, lambda run: (run.H - run.hessian) / says(run.n)), within=3.5)
 
 
 @claim(
@@ -127,7 +123,7 @@ def test_averaged_hessian_is_near_the_hessian(says):
     group="score expansion",
 )
 def test_averaged_hessian_tends_to_the_information(says):
-    vanishes(at_each_size(lambda run: -run.H / run.n - says(run.I)), within=3.5)
+    vanishes(at_each_size(score_expansion, lambda run: -run.H / run.n - says(run.I)), within=3.5)
 
 
 def inverse_if_definite(matrices):
@@ -148,7 +144,10 @@ def inverse_if_definite(matrices):
     group="score expansion",
 )
 def test_inverse_tends_to_the_inverse(says):
-    vanishes(at_each_size(lambda run: inverse_if_definite(-run.H / run.n) - says(run.I)), within=6.5)
+    vanishes(
+        at_each_size(score_expansion, lambda run: inverse_if_definite(-run.H / run.n) - says(run.I)),
+        within=6.5,
+    )
 
 
 @claim(
@@ -160,4 +159,9 @@ def test_inverse_tends_to_the_inverse(says):
     group="score expansion",
 )
 def test_estimate_is_coupled_to_the_score(says):
-    vanishes(at_each_size(lambda run: sqrt(run.n) * run.d - run.score @ says(run.I) / sqrt(run.n)), within=9)
+    vanishes(
+        at_each_size(
+            score_expansion, lambda run: sqrt(run.n) * run.d - run.score @ says(run.I) / sqrt(run.n)
+        ),
+        within=9,
+    )

@@ -12,7 +12,7 @@ from proofs_as_tests.cases import built_in
 from proofs_as_tests.laws import exact, small_samples
 from proofs_as_tests.laws.large_samples import LOOSE, REGULAR, fits, if_built_in, large, tends_to_normal
 from proofs_as_tests.laws.law import converges, error, off_by, squared
-from proofs_as_tests.laws.remainders import SIZES, score_expansion
+from proofs_as_tests.laws.remainders import at_each_size, score_expansion
 from proofs_as_tests.laws.small_samples import TIGHT
 from proofs_as_tests.laws.verdict import follows, follows_normal, happens, vanishes
 
@@ -187,10 +187,6 @@ def test_form_of_a_normal_vector(says):
     follows(np.sum(run.W @ run.I * run.W, axis=-1), says(len(run.I)), what="W′IW")
 
 
-def at_each_size(remainder):
-    return {n: remainder(score_expansion(n)) for n in SIZES}
-
-
 @claim(
     "ex-1.7",
     "(b) I(θ̂) tends to I in probability, so the form differs from n·d′Id by a term that tends to 0",
@@ -200,9 +196,12 @@ def at_each_size(remainder):
     group="score expansion",
 )
 def test_fitted_information_may_replace_the_true(says):
-    vanishes(at_each_size(lambda run: run.fitted_I - says(run.I)), within=4.5)
+    vanishes(at_each_size(score_expansion, lambda run: run.fitted_I - says(run.I)), within=4.5)
     vanishes(
-        at_each_size(lambda run: run.n * (form(run.fitted_I, run.d) - form(says(run.I), run.d))), within=20
+        at_each_size(
+            score_expansion, lambda run: run.n * (form(run.fitted_I, run.d) - form(says(run.I), run.d))
+        ),
+        within=20,
     )
 
 
@@ -239,7 +238,7 @@ def test_linearising(says):
     def remainder(run):
         return sqrt(run.n) * ((run.theta + run.d).prod(axis=-1) - run.theta.prod() - run.d @ says(run.theta))
 
-    vanishes(at_each_size(remainder), within=4.5)
+    vanishes(at_each_size(score_expansion, remainder), within=4.5)
 
 
 def second_order(curvature, variance):

@@ -200,7 +200,7 @@ def test_many_nuisance_parameters_can_be_harmless(says):
 
     holds(maximise(log_likelihood, exact([1] * 4), [(0, mp.inf)] * 4)[0], sum(y) / sum(x))
     run = poisson_pairs()
-    (psi,) = run.theta
+    psi = run.psi
     follows(run.ratio, ratio_of_totals(psi, run.k), what="ψ̂")
     far = {
         k: 1 - np.diff(ratio_of_totals(psi, k).cdf([psi - 8 / k**0.5, psi + 8 / k**0.5]))[0]

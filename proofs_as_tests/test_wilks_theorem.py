@@ -18,7 +18,7 @@ from proofs_as_tests.laws.large_samples import (
     tends_to_normal,
 )
 from proofs_as_tests.laws.law import converges, off_by
-from proofs_as_tests.laws.remainders import SIZES, likelihood_expansion
+from proofs_as_tests.laws.remainders import SIZES, at_each_size, likelihood_expansion
 from proofs_as_tests.laws.small_samples import TIGHT
 from proofs_as_tests.laws.verdict import follows, happens, vanishes
 
@@ -122,10 +122,6 @@ def test_degrees_of_freedom(says):
         converges(lambda n, p=p, r=r: exact.normal_lr(n, r, df=n - (p - 1)), says(p, r), within=0.45 * p)
 
 
-def at_each_size(remainder):
-    return {n: remainder(likelihood_expansion(n)) for n in SIZES}
-
-
 def schur(I):
     return fast.schur_complement(I, 1)[0, 0]
 
@@ -146,7 +142,7 @@ def test_quadratic_expansion(says):
         quadratic = run.top[:, None] - run.n * np.sum(run.steps @ says(run.I) * run.steps, axis=-1)
         return np.abs(run.around - quadratic).max(axis=-1)
 
-    vanishes(at_each_size(largest_remainder), within=8)
+    vanishes(at_each_size(likelihood_expansion, largest_remainder), within=8)
 
 
 @claim(
@@ -180,7 +176,7 @@ def test_profile_is_the_minimum_of_the_form(says):
         uv = np.outer(run.u, [1, says(run.I)])
         return run.profile - (run.top - run.n / 2 * np.sum(uv @ run.I * uv, axis=-1))
 
-    vanishes(at_each_size(remainder), within=8)
+    vanishes(at_each_size(likelihood_expansion, remainder), within=8)
 
 
 @claim(
@@ -192,7 +188,9 @@ def test_profile_is_the_minimum_of_the_form(says):
     group="likelihood expansion",
 )
 def test_lr_is_coupled_to_the_wald_form(says):
-    vanishes(at_each_size(lambda run: run.lr - run.n * says(run.I) * run.u**2), within=16)
+    vanishes(
+        at_each_size(likelihood_expansion, lambda run: run.lr - run.n * says(run.I) * run.u**2), within=16
+    )
 
 
 def inverse_of_schur(I):
@@ -223,6 +221,9 @@ def test_estimate_of_psi_is_asymptotically_normal(says, case):
 )
 def test_width_of_the_interval(says):
     vanishes(
-        at_each_size(lambda run: sqrt(run.n) * run.width - 2 * sqrt(chi2.isf(0.05, 1) / says(run.I))),
+        at_each_size(
+            likelihood_expansion,
+            lambda run: sqrt(run.n) * run.width - 2 * sqrt(chi2.isf(0.05, 1) / says(run.I)),
+        ),
         within=36,
     )

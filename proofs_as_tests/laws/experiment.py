@@ -87,7 +87,7 @@ def run(
     sampler: Callable[..., Any] | None = None,
     **settings: Any,
 ) -> Run:
-    """Measure samples from the case's model at `theta`, or from `sampler`, on a seed of their own."""
+    """Measure samples from the case's model at `theta`, or from `sampler`."""
     first: list[Any] = []
 
     def statistic(x: Any) -> dict[str, Any]:
@@ -95,18 +95,23 @@ def run(
             first.extend(x[: _affordable(case, n)].copy())
         return measure(fast, case.fast, x)
 
-    seed = [options.seed(), crc32(f"{name}, n = {n}".encode())]
-    with warnings.catch_warnings(action="ignore", category=fast.NoAnswerWarning):  # the verdict counts those
-        summaries = simulate(
-            sampler or case.fast, theta, n, statistic, replicates, keep=replicates, seed=seed, progress=False
-        )
-    values = {label: summary.values for label, summary in summaries.items()}
+    values = drawn(name, sampler or case.fast, n, statistic, replicates, theta)
     recomputed = [
         (f"{name}, {label}[{i}]", value, values[label][i])
         for i, x in enumerate(first)
         for label, value in measure(_in_floats, case.reference, x).items()
     ]
     return Run(**values, **settings, n=n, theta=np.array(theta), model=case.fast, recomputed=recomputed)
+
+
+def drawn(
+    name: str, model: Any, n: int, statistic: Callable[[Any], Any], replicates: int, theta: Any = ()
+) -> Any:
+    """Every replicate's value, or a dict of them. The seed comes from the run's, the name and n."""
+    seed = [options.seed(), crc32(f"{name}, n = {n}".encode())]
+    with warnings.catch_warnings(action="ignore", category=fast.NoAnswerWarning):  # the verdict counts those
+        found = simulate(model, theta, n, statistic, replicates, keep=replicates, seed=seed, progress=False)
+    return {label: part.values for label, part in found.items()} if isinstance(found, dict) else found.values
 
 
 def _affordable(case: Case, n: int) -> int:

@@ -1,11 +1,12 @@
 """Experiments that each break one hypothesis. Their twins are far off, so few replicates suffice."""
 
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from proofs_as_tests.cases import built_in
-from proofs_as_tests.laws.experiment import Run, experiment, information, run
+from proofs_as_tests.laws.experiment import Run, drawn, experiment, information, run
 
 REPLICATES = 20_000
 SIGMA2 = 2.25
@@ -25,18 +26,14 @@ def known_variance(sigma: float) -> Run:
     return run("known variance", built_in("Normal"), (0, sigma), 25, measure, 5 * REPLICATES, sigma=sigma)
 
 
-@experiment
+@cache
 def uniform() -> Run:
     """U(0, θ), whose likelihood θ⁻ⁿ peaks at the largest observation. Neither package has this model."""
     theta, n = 2.5, 20
-
-    def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
-        return {"largest": x.max(axis=-1)}
-
-    def sampler(rng: np.random.Generator, size: Size, theta: float) -> Any:
-        return rng.uniform(0, theta, size)
-
-    return run("uniform", built_in("Normal"), [theta], n, measure, 5 * REPLICATES, sampler=sampler)
+    largest = drawn(
+        "uniform", lambda rng, size: rng.uniform(0, theta, size), n, partial(np.max, axis=-1), 5 * REPLICATES
+    )
+    return Run(largest=largest, theta=theta, n=n)
 
 
 @experiment
@@ -98,15 +95,14 @@ def poisson_means(k: int) -> Any:
     return 2 + np.sin(np.arange(k))
 
 
-@experiment
+@cache
 def poisson_pairs() -> Run:
     """k pairs Poisson(λᵢ), Poisson(ψλᵢ), and the ratio of their totals. Neither package has such a model."""
     psi, k = 1.5, 50
+    means = np.outer([1, psi], poisson_means(k)).ravel()
 
-    def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
-        return {"ratio": x[..., k:].sum(axis=-1) / x[..., :k].sum(axis=-1)}
+    def ratio(x: Any) -> Any:
+        return x[:, k:].sum(axis=-1) / x[:, :k].sum(axis=-1)
 
-    def sampler(rng: np.random.Generator, size: Size, psi: float) -> Any:
-        return rng.poisson(np.outer([1, psi], poisson_means(k)).ravel(), size)
-
-    return run("Poisson pairs", built_in("Normal"), [psi], 2 * k, measure, REPLICATES, sampler=sampler, k=k)
+    ratios = drawn("Poisson pairs", lambda rng, size: rng.poisson(means, size), 2 * k, ratio, REPLICATES)
+    return Run(ratio=ratios, psi=psi, k=k)

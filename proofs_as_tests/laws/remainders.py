@@ -1,5 +1,6 @@
 """Experiments behind the proofs' o_P(1) terms: all the terms of an expansion, on the same samples."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,10 @@ from proofs_as_tests.cases import built_in
 from proofs_as_tests.laws.experiment import Run, experiment, information, run
 
 SIZES, REPLICATES = (100, 20_000), 1000
+
+
+def at_each_size(expansion: Callable[[int], Run], remainder: Callable[[Run], Any]) -> dict[int, Any]:
+    return {n: remainder(expansion(n)) for n in SIZES}
 
 
 @experiment

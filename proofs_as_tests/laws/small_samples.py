@@ -1,13 +1,15 @@
 """Experiments at small n, whose laws are known exactly, sized for twins that are `TIGHT`% off."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy.stats import chi2, f
 
+import fast
 from proofs_as_tests.cases import built_in
 from proofs_as_tests.laws import exact
-from proofs_as_tests.laws.experiment import Run, experiment, information, run
+from proofs_as_tests.laws.experiment import Run, drawn, experiment, information, run
 from proofs_as_tests.laws.large_samples import LOOSE
 from proofs_as_tests.laws.law import error, squared
 from proofs_as_tests.laws.verdict import replicates_for
@@ -86,16 +88,12 @@ def regression() -> Run:
     return run("regression", built_in("NormalVariance"), (0, SIGMA2), len(x), measure, replicates, x=x)
 
 
-@experiment
+@cache
 def responses() -> Run:
     """Y itself at two values of x."""
-    x = DESIGN[[0, -1]]
-
-    def measure(package: Any, model: Any, errors: Any) -> dict[str, Any]:
-        return {"y": ALPHA + BETA * x + errors}
-
-    replicates = replicates_for(chi2(1), TIGHT)
-    return run("responses", built_in("NormalVariance"), (0, SIGMA2), len(x), measure, replicates, x=x)
+    x, replicates = DESIGN[[0, -1]], replicates_for(chi2(1), TIGHT)
+    y = drawn("responses", fast.NormalVariance(), 2, lambda e: ALPHA + BETA * x + e, replicates, (0, SIGMA2))
+    return Run(x=x, y=y)
 
 
 @experiment
