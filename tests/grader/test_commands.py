@@ -45,20 +45,21 @@ def test_a_canvas_zip_fills_in_the_exported_sheet(grade):
     assert scores(records) == {"101": 2, "102": 1, "103": None, "a9Z": 2}
     sheet[2][6], sheet[3][6] = "2", "1"
     assert rows("graded/upload.csv") == sheet
-    assert rows("graded/gradebook.csv")[3] == ["103", "park", "", "", "", "It has no .py or .ipynb file."]
+    assert rows("graded/gradebook.csv")[4] == ["103", "park", "", "", "", "It has no .py or .ipynb file."]
     summary = Path("graded/summary.html").read_text("utf-8")
     assert "divides by n - 2" in summary and "no row for this id" in summary
 
 
-def test_a_korean_moodle_zip_from_a_mac(grade):
+def test_a_korean_moodle_zip_from_a_mac(wilks, grade):
     folder = unicodedata.normalize("NFD", "과제/홍창호_12_assignsubmission_file_")
     files = {f"{folder}/숙제.py": RIGHT, f"__MACOSX/{folder}/._숙제.py": b"\xff", "과제/.DS_Store": b""}
     files["과제/김하나_13_assignsubmission_file_work.zip"] = zipped({"a/hw.ipynb": notebook(UNBIASED)})
-    sheet = "식별자;이름;성적;최고 성적;최종 수정 (성적)\n참여자 13;김하나;;2,00;-\n참여자12;홍창호;;2,00;-\n"
+    sheet = "식별자;이름;성적;최고 성적;최종 수정 (성적)\n참여자 13;김하나;;5,00;-\n참여자12;홍창호;;5,00;-\n"
     write(".", {"hw.zip": zipped(files), "sheet.csv": sheet})
-    records = grade("hw.zip --sheet sheet.csv --lang ko")
+    assert "out of 5 and the assignment out of 14" in wilks("grade hw.zip --sheet sheet.csv").output
+    records = grade("hw.zip --sheet sheet.csv --rescale --lang ko")
     assert {record["name"]: record["score"] for record in records.values()} == {"홍창호": 2, "김하나": 1}
-    assert [row[2] for row in rows("graded/upload.csv", delimiter=";")] == ["성적", "1", "2"]
+    assert [row[2] for row in rows("graded/upload.csv", delimiter=";")] == ["성적", "2,5", "5"]
     assert "불편추정량" in Path("graded/feedback/13.html").read_text("utf-8")
 
 

@@ -89,8 +89,7 @@ def test_a_single_slip_is_named_by_its_line():
         return 2 * y.mean() - alpha, beta, variance
 
     assert wilks.check("regression_mle", slipped).mistake == (
-        "works out as [mean(y) + beta * mean(x), beta, var(y) - beta ** 2 * var(x)] "
-        "in place of [mean(y) - beta * mean(x), beta, var(y) - beta ** 2 * var(x)]"
+        "works out as mean(y) + beta * mean(x) in place of mean(y) - beta * mean(x)"
     )
 
 

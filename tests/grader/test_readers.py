@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.grader.answers import RIGHT, WALD, notebook, zipped
+from tests.grader.answers import RIGHT, WALD, notebook, verdicts, zipped
 from wilks.grader import assignment, recovery, sources, submissions
 from wilks.grader.gradebook import Sheet
 from wilks.grader.messages import Refused, Unreadable
@@ -107,7 +107,7 @@ def test_a_notebook_with_any_value_in_a_field(field, value):
 def test_a_zero_is_never_silent(marked, text):
     with suppress(Unreadable):
         record = marked({"a.ipynb" if text.startswith("{") else "a.py": text})
-        assert record["score"] or record["doubts"]
+        assert record["score"] or record["doubts"] or "wrong" in verdicts(record)
 
 
 @seeded
@@ -199,6 +199,6 @@ def test_an_assignment_with_any_setting(file, name, value, data):
 def test_a_sheet_takes_the_grade_in_its_students_row_alone(file, data, system, encoding):
     with suppress(Refused):
         sheet = Sheet(file("a.csv", data), None, system, ["11"], encoding)
-        sheet.maximum()
+        sheet.fit(2, rescale=False)
         assert sheet.filled([{"id": "11", "score": 98765}]).count(b"98765") == 1
         assert "98765" in sheet.row_of["11"] and "11" in "".join(sheet.row_of["11"])

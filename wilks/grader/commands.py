@@ -66,6 +66,7 @@ def create(files: dict[Path, bytes]) -> None:
 @assignment_option
 @click.option("--sheet", "export", type=FILE, help="A gradebook exported from Canvas or Moodle, to fill in.")
 @click.option("--column", help="The heading of the sheet's grade column, if that is not plain.")
+@click.option("--rescale/--no-rescale", default=None, help="If the sheet is out of another total.")
 @click.option("--id-pattern", type=_pattern, metavar="REGEX", help=r"Finds the id in a file's path: '\d{8}'.")
 @encoding_option
 @language_option
@@ -79,6 +80,7 @@ def grade(
     plan: Path | None,
     export: Path | None,
     column: str | None,
+    rescale: bool | None,
     id_pattern: re.Pattern[str] | None,
     encoding: str | None,
     lang: str | None,
@@ -101,6 +103,9 @@ def grade(
     system, found = submissions.group(submissions.files_in(source, encoding, exclude=own), id_pattern)
     ids = [submission.id for submission in found]
     sheet = Sheet(export, column, system, ids, encoding) if export else None
+    total = sum(task.rules.points.values())
+    if sheet:
+        sheet.fit(total, rescale)
     folder = OutputFolder(out)
     begun = classroom.begin(folder, task, source, ids)
     folder.claim(feedback.file_names(ids, sheet))
@@ -126,15 +131,11 @@ def grade(
     feedback.publish(results, folder, sheet)
 
     scores = [record["score"] for record in results["submissions"] if not record["review"]]
-    total, review = sum(task.rules.points.values()), feedback.to_review(results, sheet)
+    review = feedback.to_review(results, sheet)
     mean = f", mean {sum(scores) / len(scores):.1f} of {total:g}" if scores else ""
     click.echo(
         f"Graded {len(scores)} of {len(found)}{mean}. Seed {results['seed']}, isolation {access.isolation}."
     )
-    if sheet and sheet.maximum() not in (None, total):
-        click.echo(
-            f"The sheet is out of {sheet.maximum():g}, these grades of {total:g}: set points to change that."
-        )
     if review:
         click.echo(f"To review ({len(review)}):")
     for record, reasons in review[:SHOWN]:

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +59,7 @@ class Sheet:
                 repr(heading) for heading in [self.heading[k] for k in columns] or self.heading
             )
             raise Refused(f"say with --column which column of {path} takes the grades: {choices}")
-        self.column = columns[0]
+        self.column, self.factor = columns[0], 1.0
         self.body = self.rows[top + 1 :]
         self.row_of = self._match(system, set(ids))
         if not self.row_of:
@@ -88,24 +90,31 @@ class Sheet:
         return row_of
 
     def maximum(self) -> float | None:
-        """What the sheet says the grade is out of: Canvas under the heading, Moodle in the next column."""
+        """What the grade is out of: Canvas says so under the heading, and Moodle in the next column."""
+        beside = "".join(self.heading[self.column + 1 :][:1]).lower() in ("maximum grade", "최고 성적")
         for row in self.body:
-            moodle = self.heading[self.column + 1 : self.column + 2] in (
-                ["Maximum Grade"],
-                ["Maximum grade"],
-                ["최고 성적"],
-            )
-            if moodle or "".join(row[:1]).strip() == "Points Possible":
-                number = re.fullmatch(r"\d+([.,]\d+)?", "".join(row[self.column + moodle :][:1]).strip())
-                return float(number[0].replace(",", ".")) if number else None
+            if beside or ["Points", "Possible"] in map(str.split, row):
+                with suppress(ValueError, IndexError):
+                    return float(row[self.column + beside].replace(",", "."))
         return None
+
+    def fit(self, total: float, rescale: bool | None) -> None:
+        """A sheet out of another total is ambiguous: the rest may be for a part that is marked by hand."""
+        maximum = self.maximum()
+        if total and maximum and math.isfinite(maximum) and not math.isclose(maximum, total):
+            if rescale is None:
+                raise Refused(
+                    f"the sheet is out of {maximum:g} and the assignment out of {total:g}. "
+                    "Pass --rescale to convert the scores, or --no-rescale to enter them as they are"
+                )
+            self.factor = maximum / total if rescale else 1
 
     def filled(self, records: Sequence[Record]) -> bytes:
         for record in records:
             if record["id"] in self.row_of and record["score"] is not None:
-                row = self.row_of[record["id"]]
+                row, grade = self.row_of[record["id"]], _cell(round(record["score"] * self.factor, 2))
                 row += [""] * (self.column + 1 - len(row))
-                row[self.column] = _cell(record["score"]).replace(".", "," if self.delimiter == ";" else ".")
+                row[self.column] = grade.replace(".", ",") if self.delimiter == ";" else grade
         return _csv(self.rows, self.delimiter)
 
 

@@ -109,8 +109,8 @@ def _doubts(verdicts: Sequence[Verdict], reasons: Sequence[str], lang: str) -> I
     """Why the teacher may want to look at a graded submission."""
     say = speaker(lang)
     errors = [verdict.got or "" for verdict in verdicts if verdict.verdict == "error"]
-    if not any(verdicts):
-        yield say("No exercise is right.")
+    if not any(verdict or verdict.verdict == "wrong" for verdict in verdicts):
+        yield say("No function returned an answer.")
     if any("NameError" in error for error in errors):
         yield from (
             say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3]

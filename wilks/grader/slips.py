@@ -119,8 +119,15 @@ class Slip:
         return self.outputs[args]
 
     def written(self) -> dict[str, str]:
-        tidy = [ast.unparse(ast.parse(line)).removeprefix("answer = ") for line in (self.wrong, self.right)]
-        return dict(zip(["wrong", "right"], tidy, strict=True))
+        """The wrong line and the right one; of an answer with several entries, the entry that differs."""
+        wrong, right = (
+            ast.parse(line.removeprefix("answer = ")).body[0] for line in (self.wrong, self.right)
+        )
+        match wrong, right:
+            case ast.Expr(ast.List(ours)), ast.Expr(ast.List(theirs)):
+                pairs = zip(map(ast.unparse, ours), map(ast.unparse, theirs), strict=True)
+                return next({"wrong": one, "right": other} for one, other in pairs if one != other)
+        return {"wrong": ast.unparse(wrong), "right": ast.unparse(right)}
 
 
 @cache

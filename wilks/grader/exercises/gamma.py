@@ -15,9 +15,9 @@ from wilks.grader.exercises.draws import integers, near, short, whole
 from wilks.grader.key import Array
 from wilks.grader.slips import root
 
-# n, and the shape and scale that the fit is to come near
+# n, the shape and scale that the fit is to come near, and whether the moment estimate is to be far too large
 SAMPLES = [
-    (5, 0.4, 2), (5, 28, 0.5), (6, 0.8, 9), (5, 1.6, 0.125), (8, 13, 1.5), (15, 0.6, 0.125), (40, 3, 4),
+    (5, 0.4, 2), (5, 28, 0.5), (6, 0.8, 9, True), (5, 1.6, 0.125), (8, 13, 1.5), (15, 0.6, 0.125), (40, 3, 4),
     (30, 28, 0.125), (200, 0.36, 0.3), (200, 5, 9.5),
 ]  # fmt: skip
 HARD_SAMPLES = [(8, 240, 0.5), (10, 1900, 0.2)]
@@ -53,14 +53,24 @@ def mle_shape(x: Array) -> Any:
     return best_shape(spread(x))
 
 
-def sample(rng: Generator, n: int, shape: float, scale: float) -> Array:
-    """Draws until the fitted shape is within a twentieth of `shape`, then sets the fitted scale."""
+def moment_shape(x: Array) -> Any:
+    return x.mean() ** 2 / x.var()
+
+
+def sample(rng: Generator, n: int, shape: float, scale: float, misleading: bool = False) -> Array:
+    """Draws until the sample has the features that decide a borderline answer, so that the seed does not."""
     while True:
         x = rng.gamma(shape, size=n)
         fitted = mle_shape(x)
         x *= fitted * near(rng, scale) / x.mean()
-        # Without the floor, a harmless log(x + 1e-12) would be right on some seeds and wrong on others.
-        if abs(fitted / shape - 1) < 0.05 and x.min() > 1e-6:
+        start = moment_shape(x) / fitted
+        features = [
+            abs(fitted / shape - 1) < 0.05,
+            x.min() > 1e-6,  # log(x + 1e-12) is harmless
+            start > 2.3 if misleading else start < 1.6,  # Newton's method overshoots from about 2
+            abs(start - 1) > 0.04 or shape > 100,  # from very near the top, a search may not move at all
+        ]
+        if all(features):
             return np.asarray(short(x, 3 if shape < 100 else 5))
 
 
@@ -111,6 +121,10 @@ def closed_form(s: float) -> Any:
 
 def newton_step(a: float, s: float) -> Any:
     return a - (log(a) - digamma(a) - s) / (1 / a - polygamma(1, a))
+
+
+def overshoots(x: Array) -> bool:
+    return bool(newton_step(moment_shape(x), spread(x)) < 0)
 
 
 def free_location(x: Array) -> Any:
@@ -215,7 +229,7 @@ EXERCISES = [
         samples,
         {
             "gives the method-of-moments estimates, not the MLE": [
-                with_shape(lambda x: x.mean() ** 2 / x.var()),
+                with_shape(moment_shape),
                 with_shape(lambda x: x.mean() ** 2 / x.var(ddof=1)),
             ],
             "returns the rate, not the scale": with_shape(mle_shape, lambda x, a: a / x.mean()),
@@ -231,10 +245,14 @@ EXERCISES = [
                 with_shape(lambda x: (1 + sqrt(1 + 4 * spread(x) / 3)) / (4 * spread(x))),
                 with_shape(lambda x: 1 / (2 * spread(x))),
                 with_shape(lambda x: x.mean() / np.cov(x, log(x), ddof=0)[0, 1]),
-                with_shape(lambda x: newton_step(x.mean() ** 2 / x.var(), spread(x))),
+                with_shape(lambda x: newton_step(moment_shape(x), spread(x))),
                 with_shape(lambda x: newton_step(1 / (2 * spread(x)), spread(x))),
             ],
             "takes logarithms to base 10": with_shape(lambda x: best_shape(spread(x) / log(10))),
+            "steps from the moment estimate to a negative shape: search in log shape, or in a bracket": [
+                with_shape(lambda x: np.nan if overshoots(x) else mle_shape(x)),
+                with_shape(lambda x: moment_shape(x) if overshoots(x) else mle_shape(x)),
+            ],
             "fits a location too: scipy's gamma.fit needs floc=0": free_location,
             "returns scipy's three values, with the location between shape and scale": (
                 lambda x: (a := mle_shape(x), 0, x.mean() / a)
@@ -292,7 +310,7 @@ EXERCISES = [
                 lambda level, n: quantile(level), at_scale(lambda x, a: x.mean() / mle_shape(x))
             ),
             "measures the drop from the moment estimate, not from the MLE": cut_at(
-                lambda level, n: quantile(level), centre=lambda x: x.mean() ** 2 / x.var()
+                lambda level, n: quantile(level), centre=moment_shape
             ),
             "gives the interval for the scale, not for the shape": lambda x, level: (
                 x.mean() / ends(x, level)[::-1]

@@ -58,7 +58,7 @@ def hard_splits(rng: Generator) -> Inputs:
 def gradients(rng: Generator) -> Inputs:
     for p, n in [(2, 4), (2, 10), (3, 5), (4, 20)]:
         yield integers(rng, p, 1, 4) * (-1) ** np.arange(p), small_information(rng, p), n
-    yield np.array([0.0, 2.0, 1.0]), small_information(rng, 3), 3
+    yield np.array([0.0, 2.0, 1.0]), information(rng, 3, 9, 10), 3
     shapes = zip(cycle([2, 3, 6, 4, 5]), 2 * SIZES_AND_CONDITIONS, cycle([200, 3, 31, 75]))
     for p, kind, n in shapes:
         yield short(rng.normal(size=p) * rng.choice([0.1, 1, 3]), 2), information(rng, p, *kind), n
