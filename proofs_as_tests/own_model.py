@@ -18,7 +18,7 @@ import fast
 from proofs_as_tests import own_checks
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.compare import DIGITS
-from proofs_as_tests.harness.evidence import Fault, gathering
+from proofs_as_tests.harness.evidence import Lacking, gathering
 from proofs_as_tests.own_checks import Point
 from reference.calculus import Chart
 from reference.models.own import Own
@@ -77,12 +77,7 @@ def sample(model: Any, theta: Point) -> list[float]:
                 x = x[(ends.low_status == 0) & (ends.high_status == 0)]
         if len(x):
             return [float(value) for value in x[0]]
-    raise Fault(
-        "no sample of up to {n} drawn at {theta} pins down every parameter. Is the model identifiable? "
-        "If so, choose a `start` that is easier to estimate",
-        n=x.shape[1],
-        theta=theta,
-    )
+    raise Lacking("a start at which a few hundred observations pin down every parameter")
 
 
 @cache

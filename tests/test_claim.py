@@ -8,7 +8,7 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from proofs_as_tests import agree, at_most, claim, holds
-from proofs_as_tests.harness.evidence import Fault, Mismatch, guarantee
+from proofs_as_tests.harness.evidence import Fault, Lacking, Mismatch, guarantee
 from proofs_as_tests.harness.trial import try_claim
 
 
@@ -112,3 +112,10 @@ def test_the_loewner_order_is_not_entry_by_entry():
 def test_only_numbers_and_symmetric_matrices_are_ordered(value):
     with pytest.raises(Fault, match="symmetric"):
         at_most(np.zeros_like(value), value)
+
+
+def test_a_check_that_lacks_something_is_neither_held_nor_failed():
+    def lacking(says, a):
+        raise Lacking("a sampler")
+
+    assert tried(compare=lacking) == {"id": "own-1/square", "statement": "own-1", "title": "A square", "needs": ("a sampler",)}

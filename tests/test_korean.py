@@ -46,7 +46,7 @@ def test_claims():
 
 def test_messages():
     made = calls(
-        [CLAIMS, PRODUCT / "verification", PRODUCT / "report"], "Mismatch", "Fault", "t", "translate"
+        [CLAIMS, PRODUCT / "verification", PRODUCT / "report"], "Mismatch", "Fault", "Lacking", "t", "translate"
     )
     assert not untranslated(literals(call.args[0] for call in made))
     assert not untranslated(plot.caption for plot in PLOTS)

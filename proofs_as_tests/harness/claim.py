@@ -111,10 +111,10 @@ def as_test(claims: list[Claim]) -> Check:
     """A pytest test that tries each claim and attaches its record, which is how xdist carries it home."""
 
     def test(claim: Claim, request: pytest.FixtureRequest) -> None:
-        if claim.needs:
-            pytest.skip(f"needs {', '.join(claim.needs)}")
         record = try_claim(claim)
         request.node.user_properties.append(("claim", json.dumps(record)))
+        if "needs" in record:
+            pytest.skip(f"needs {', '.join(record['needs'])}")
         if failure := record["failure"]:
             details = [f"{key}: {text}" for key, text in failure.items() if key != "wording"]
             lines = [f"{claim.statement}: {claim.title}", *details]

@@ -1,4 +1,4 @@
-"""What a check learns while it runs, and the two ways in which it can go wrong."""
+"""What a check learns while it runs, and the ways in which it can stop."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +22,10 @@ class Mismatch(Finding):
 
 class Fault(Finding):
     """The comparison is void: a NaN, a wrong shape, or `fast` apart from `reference`."""
+
+
+class Lacking(Exception):
+    """A user's model is not shown wrong, but the claim cannot run without what the arguments name."""
 
 
 @dataclass

@@ -16,7 +16,7 @@ import numpy as np
 from mpmath import mp
 
 from proofs_as_tests.harness import options
-from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Mismatch, current, gathering
+from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Lacking, Mismatch, current, gathering
 
 if TYPE_CHECKING:
     from proofs_as_tests.harness.claim import Claim
@@ -32,11 +32,15 @@ def try_claim(claim: "Claim") -> Record:
     started, trial, record = time.perf_counter(), _Trial(claim), blank_record(claim)
     with mp.workdps(WORKING_DIGITS), gathering() as evidence:
         try:
+            if claim.needs:
+                raise Lacking(*claim.needs)
             trial.search()
             if not evidence.comparisons:
                 raise Fault("the check compared nothing: call holds, at_most or a verdict")
             trial.refute_twins(record)
             record.update(status="holds", failure=None)
+        except Lacking as lack:
+            return {key: record[key] for key in ("id", "statement", "title")} | {"needs": lack.args}
         except Exception as error:
             record.update(status="fails" if isinstance(error, AssertionError) else "error")
             record.update(failure=trial.describe(error))

@@ -10,7 +10,7 @@ from scipy.stats import chi2
 import fast
 from proofs_as_tests.cases import DERIVED, Case, built_in, cases
 from proofs_as_tests.harness import options
-from proofs_as_tests.harness.evidence import Fault
+from proofs_as_tests.harness.evidence import Lacking
 from proofs_as_tests.laws.experiment import Run, experiment, information, run
 from proofs_as_tests.laws.verdict import follows_normal, replicates_for
 
@@ -79,12 +79,7 @@ def fits(case: Case) -> Run:
     theta, settings = np.array(declared.theta), declared.settings(LOOSE)
     first, *rest = zip(case.names, declared.theta, strict=True)
     if settings["n"] > LARGEST_N:
-        raise Fault(
-            "at {theta} the laws near their limits only by n = {n}, too large to simulate: "
-            "give the model a start further from where it degenerates",
-            theta=", ".join(f"{name}={value:g}" for name, value in (first, *rest)),
-            n=settings["n"],
-        )
+        raise Lacking("a start at which the laws near their limits by n = 100,000")
 
     def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
         fit = package.fit(model, x)

@@ -84,7 +84,7 @@ def verify(
         claims = catalogue.to_run(names)
         if at and len(claims) > 1:
             raise click.UsageError("--input needs the id of one claim")
-        with terminal.progress(sum(not claim.needs for claim in claims), lang) as advance:
+        with terminal.progress(len(claims), lang) as advance:
             result = runner.run(names, claims, advance)
         if json_file:
             json_file.write_text(json.dumps(result, indent=1) + "\n", "utf-8")

@@ -41,8 +41,7 @@ class _Gatherer:
 
 def run(names: Sequence[str], claims: list[Claim], advance: Callable[[Record], None]) -> Result:
     started, gatherer = time.perf_counter(), _Gatherer(advance)
-    runnable = [claim for claim in claims if not claim.needs]
-    groups = len({claim.group or claim.id for claim in runnable})
+    groups = len({claim.group or claim.id for claim in claims})
     os.environ.update(WILKS_SELECTED=json.dumps(names), PYTHONSAFEPATH="1")
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     if groups > 1:
@@ -64,7 +63,8 @@ def run(names: Sequence[str], claims: list[Claim], advance: Callable[[Record], N
         pytest.main([*arguments, "-p", "no:cacheprovider", "-p", "no:terminal"], plugins=[gatherer])
     if gatherer.interrupted:
         raise KeyboardInterrupt
-    records = [gatherer.records.get(claim.id) or blank_record(claim) for claim in runnable]
+    found = [gatherer.records.get(claim.id) or blank_record(claim) for claim in claims]
+    records = [record for record in found if "needs" not in record]
     return {
         "format": FORMAT,
         "wilks": version("wilks"),
@@ -73,9 +73,5 @@ def run(names: Sequence[str], claims: list[Claim], advance: Callable[[Record], N
         "passed": bool(records) and all(record["status"] == "holds" for record in records),
         "seconds": round(time.perf_counter() - started, 1),
         "claims": records,
-        "not_run": [
-            {"id": claim.id, "statement": claim.statement, "title": claim.title, "needs": list(claim.needs)}
-            for claim in claims
-            if claim.needs
-        ],
+        "not_run": [record for record in found if "needs" in record],
     }

@@ -6,7 +6,7 @@ import os
 from proofs_as_tests.harness.claim import as_test
 from wilks.verification.catalogue import to_run
 
-_claims = [claim for claim in to_run(json.loads(os.environ["WILKS_SELECTED"])) if not claim.needs]
+_claims = to_run(json.loads(os.environ["WILKS_SELECTED"]))
 
 # Groups are the long jobs. They go first, so that the short ones fill the gaps at the end.
 test_claim = as_test(sorted(_claims, key=lambda claim: (claim.group is None, claim.kind == "exact")))
