@@ -31,7 +31,7 @@ BOTH = ["correct", "correct"]
     ],
 )
 def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accident, reason):
-    record = marked(f"{WALD}{accident}\n{REGRESSION}", time_limit=2)
+    record = marked(f"{WALD}{accident}\n{REGRESSION}", time_limit=2 if reason == "time limit" else 30)
     assert verdicts(record) == BOTH
     [skipped] = record["skipped"]
     assert skipped["place"] == "hw.py:4" and reason in skipped["reason"]
@@ -83,7 +83,14 @@ def test_what_costs_nothing(marked, code):
     ],
 )
 def test_trouble_in_one_function_costs_only_that_function(marked, statement, verdict):
-    assert verdicts(marked(wald_doing(statement), time_limit=1)) == [verdict, "correct"]
+    record = marked(wald_doing(statement), time_limit=1 if verdict == "timeout" else 30)
+    assert verdicts(record) == [verdict, "correct"]
+
+
+def test_memory_that_one_function_keeps_is_not_charged_to_the_next(marked):
+    code = wald_doing("KEPT[:] = KEPT or [np.empty(100 << 20, 'b')]") + "KEPT = []\n"
+    code = code.replace("    b = ", "    np.empty(100 << 20, 'b')\n    b = ")
+    assert verdicts(marked(code, memory_limit=160)) == BOTH
 
 
 def test_the_last_definition_counts_even_if_it_does_not_parse(marked):

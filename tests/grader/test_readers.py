@@ -143,6 +143,16 @@ def test_a_path_that_escapes_refuses_the_archive(file, name):
         submissions.files_in(file("a.zip", zipped({"b.py": "", name: ""})), None)
 
 
+@pytest.mark.parametrize(
+    ("name", "saved_in", "setting"),
+    [("홍창호", "cp949", "cp949"), ("김하나", "utf-8", "cp949"), ("kim", "ascii", "utf-16")],
+)
+def test_names_in_a_zip_that_does_not_flag_its_encoding(file, name, saved_in, setting):
+    stand_in = "X" * len(name.encode(saved_in))
+    data = zipped({f"{stand_in}.py": ""}).replace(stand_in.encode(), name.encode(saved_in))
+    assert submissions.files_in(file("a.zip", data), setting)[0].path == f"{name}.py"
+
+
 def test_limits_of_size_and_count(file, monkeypatch):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -32,9 +32,8 @@ class Rules:
     forbidden_imports: Sequence[str] = ()
 
     def credit(self, verdict: Verdict) -> float:
-        return self.points[verdict.exercise] * {"correct": 1, "unstable": self.unstable_credit}.get(
-            verdict.verdict, 0
-        )
+        shares = {"correct": 1, "unstable": self.unstable_credit}
+        return self.points[verdict.exercise] * shares.get(verdict.verdict, 0)
 
 
 def _definitions(statements: Sequence[Statement]) -> dict[str, Statement]:
@@ -89,8 +88,10 @@ def _run(
             continue
         replies = replies[len(runnable) :]
         for key in waiting:
-            if replies:
-                answers[key.name], replies = replies[: len(key.cases)], replies[len(key.cases) :]
+            own, replies = replies[: len(key.cases)], replies[len(key.cases) :]
+            # What an earlier function left behind may have ended this one, which then goes first next time.
+            if own and (key is waiting[0] or own[-1].get("ended") not in ("memory", "crash")):
+                answers[key.name] = own
     return outcomes, answers
 
 

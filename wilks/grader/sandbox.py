@@ -104,12 +104,9 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         if self.access.isolation == "bubblewrap":
             command = [*self._bubblewrap(command[0]), *command]
         environment = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")}
-        environment |= {"MPLBACKEND": "Agg"} | dict.fromkeys(
-            ["HOME", "USERPROFILE", "MPLCONFIGDIR"], self.home.name
-        )
-        environment |= {
-            key: os.environ[key] for key in ("SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ
-        }
+        environment |= dict.fromkeys(["HOME", "USERPROFILE", "MPLCONFIGDIR"], self.home.name)
+        environment |= {key: os.environ[key] for key in os.environ.keys() & {"SYSTEMROOT", "LD_LIBRARY_PATH"}}
+        environment["MPLBACKEND"] = "Agg"
         # In a session of its own, Ctrl-C does not reach the student's code and pass for its exception.
         self.process = subprocess.Popen(
             command, cwd=folder, env=environment, stderr=self.log, start_new_session=True, **streams

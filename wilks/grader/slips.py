@@ -5,11 +5,12 @@ A derivation is a few assignments and then the answer, such as "c = sigma / mu; 
 
 import ast
 import json
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 from types import CodeType
 from typing import Any
 
@@ -48,7 +49,8 @@ OPERATORS = {
     ast.MatMult: "@ *",
     ast.Pow: "** *",
 }
-TWEAKS = "-_|_ ** 2|sqrt(_)|abs(_)|1 / _|2 * _|_ / 2|_ - 1|_ + 1|_ - 2|_ * n|_ / n|diag(diag(_))"
+TWEAKS = ["-_", "_ ** 2", "sqrt(_)", "abs(_)", "1 / _", "2 * _", "_ / 2", "_ - 1", "_ + 1", "_ - 2"]
+TWEAKS += ["_ * n", "_ / n", "_ * n / (n - 1)", "_ * (n - 1) / n", "diag(diag(_))"]
 
 
 def _text(node: ast.AST) -> str:
@@ -68,7 +70,10 @@ def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
             a, b = _text(left), _text(right)
             yield from [a, b, f"{b} {own} {a}", *(f"{a} {other} {b}" for other in others)]
             yield from [f"{ast.unparse(left)} {own} {b}", f"{a} {own} {ast.unparse(right)}"]  # a lost bracket
-            if isinstance(left, ast.BinOp):  # a stray one
+            words = re.split(r"(\w+)", ast.unparse(node))
+            for one, other in combinations([name for name in names if name in words], 2):
+                yield "".join({one: other, other: one}.get(word, word) for word in words)
+            if isinstance(left, ast.BinOp):  # a stray bracket
                 yield f"{_text(left.left)} {_sign(left)} ({_text(left.right)} {own} {b})"
         case ast.Call(ast.Name(function), args):
             given = ", ".join(map(_text, args))
@@ -86,7 +91,7 @@ def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
 
 def _tweaks(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
     if not isinstance(node, ast.Slice | ast.List | ast.Tuple | ast.Lambda):
-        yield from (tweak.replace("_", _text(node)) for tweak in TWEAKS.split("|"))
+        yield from (tweak.replace("_", _text(node)) for tweak in TWEAKS)
 
 
 # A slip can be nonsense, such as 1[:r].

@@ -79,15 +79,25 @@ def _read(opener: Callable[[], IO[bytes]], name: str) -> bytes:
     return data
 
 
+def _names(members: Sequence[zipfile.ZipInfo], encoding: str) -> list[str]:
+    """As `ZipFile(metadata_encoding=...)`, which Gradescope's Python 3.10 lacks."""
+    flagged_utf8 = 0x800
+    return [
+        member.orig_filename
+        if member.flag_bits & flagged_utf8 or member.orig_filename.isascii()
+        else member.orig_filename.encode("cp437").decode(encoding)
+        for member in members
+    ]
+
+
 def _archive(source: Path | io.BytesIO, name: str, encoding: str | None) -> list[File]:
     try:
-        # Python 3.10, which Gradescope runs, has no `metadata_encoding`; cp437 gives back a name's bytes.
         archive = zipfile.ZipFile(source)
-        members = [(member, member.filename) for member in archive.infolist()]
-        members = [
-            (member, path if member.flag_bits & 0x800 else path.encode("cp437").decode(encoding or "utf-8"))
-            for member, path in members
-        ]
+        members = archive.infolist()
+        try:
+            names = _names(members, encoding or "utf-8")  # the setting first: some CP949 is valid UTF-8 too
+        except UnicodeError:
+            names = _names(members, "utf-8")  # the setting was for the files' text
     except UnicodeError:
         raise Refused(
             f"the file names in {name} are not {encoding or 'UTF-8'}. "
@@ -95,10 +105,10 @@ def _archive(source: Path | io.BytesIO, name: str, encoding: str | None) -> list
         ) from None
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise Refused(f"{name} is not a readable zip: {error}") from None
-    if len(members) > MAX_FILES or sum(member.file_size for member, _ in members) > MAX_ARCHIVE_BYTES:
+    if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_ARCHIVE_BYTES:
         raise Refused(f"{name} is past the limit of {MAX_FILES:,} files or 4 GB unpacked")
     files: dict[str, File] = {}
-    for member, raw in members:
+    for member, raw in zip(members, names, strict=True):
         path = _tidy(raw.replace("\\", "/"))
         if re.search(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)", path):
             raise Refused(f"{name} holds a path that escapes the archive: {path}")

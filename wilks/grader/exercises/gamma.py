@@ -16,7 +16,7 @@ from wilks.grader.key import Array
 from wilks.grader.slips import root
 
 # n, the shape and scale that the fit is to come near, and whether the moment estimate is to be far too large
-SAMPLES = [
+SAMPLES: list[tuple[Any, ...]] = [
     (5, 0.4, 2), (5, 28, 0.5), (6, 0.8, 9, True), (5, 1.6, 0.125), (8, 13, 1.5), (15, 0.6, 0.125), (40, 3, 4),
     (30, 28, 0.125), (200, 0.36, 0.3), (200, 5, 9.5),
 ]  # fmt: skip

@@ -120,6 +120,7 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
     ],
     "swaps the parameters of interest and the nuisance parameters": [
         in_blocks(lambda A, B, D: D - B.T @ inv(A) @ B),
+        in_blocks(lambda A, B, D: D),
         lambda I, r: inv(inv(I)[-r:, -r:]),
     ],
     "counts r from the wrong end, which is right only if p = 2r": [

@@ -1,7 +1,8 @@
 """Calls a student's function and turns what happened into plain data."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, ValuesView
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,9 @@ def plain(value: Any) -> Any:
         if np.prod(getattr(value, "shape", 1)) > MAX_NUMBERS:
             raise ValueError("too many numbers")
         value = value.tolist()
-    if isinstance(value, list | tuple):
-        return plain(value[0]) if len(value) == 1 else [plain(entry) for entry in value[: MAX_NUMBERS + 1]]
+    if isinstance(value, Sequence | ValuesView) and not isinstance(value, str | bytes):
+        entries = [plain(entry) for entry in islice(value, MAX_NUMBERS + 1)]
+        return entries[0] if len(entries) == 1 else entries
     if isinstance(value, str | bool) or complex(value).imag:
         raise TypeError("not a real number")
     return complex(value).real
