@@ -19,6 +19,7 @@ CLOSED_FORM = ["schur_complement", "normal_profile_lr", "regression_mle"]
     ids=["200x3", "2000x3", "200x14"],
 )
 def test_grade_a_class(benchmark, tmp_path, size, students, exercises):
+    exercises = exercises[: size(len(exercises), few=1)]
     rng = random.Random(1)
     honest = {name: [a for a in OWN if a.exercise == name and a.label == "correct"] for name in exercises}
     anyone = {name: [a for a in OWN if a.exercise == name] for name in exercises}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -115,6 +116,7 @@ def grade(
             "students' code cannot be isolated here: that takes Linux with libseccomp, and Landlock or "
             "bubblewrap. With --trust it runs with all your own rights"
         )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # save and tidy up, as on Ctrl-C
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
         row = bar.add_task("Grading", total=len(found))

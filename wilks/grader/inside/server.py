@@ -1,5 +1,6 @@
 """Loads the libraries once, then forks a process for each job. It never reads a job, so none is inherited."""
 
+import gc
 import json
 import os
 import signal
@@ -29,6 +30,7 @@ def serve() -> None:
         for library in libraries:
             with suppress(Exception):  # the student's own import will report it
                 import_module(library)
+        gc.freeze()  # or the child's collector would touch, and so copy, every page
         child = os.fork()
         if child == 0:
             try:
