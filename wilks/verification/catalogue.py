@@ -72,7 +72,13 @@ def _of_the_notes() -> list[Claim]:
     claims = [
         claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.{file.stem}")))
     ]
-    return sorted(claims, key=lambda claim: claim.kind != "exact")
+    return sorted(claims, key=_reading_order)
+
+
+def _reading_order(claim: Claim) -> tuple[bool, bool, str]:
+    """What is stated, then the steps of its proof, then counterexamples and errata."""
+    step = claim.title if claim.title.startswith(("Step", "(")) else ""
+    return claim.kind == "erratum", claim.kind == "counterexample", step.replace("Steps", "Step")
 
 
 def _from_file(path: Path) -> list[Claim]:
