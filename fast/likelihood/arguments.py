@@ -57,14 +57,20 @@ def position(model: Model[Any], name: str) -> int:
 
 def _checked(model: Model[Any], block: NDArray[Any], x: NDArray[Any]) -> Floats:
     """A block of `x` as the model takes it, if it lies in the support."""
+    if not block.size:
+        return block.astype(np.float64)
     whole = block.dtype.kind != "f"
-    block = np.ascontiguousarray(block, None if whole and model.takes_integers else np.float64)
-    if block.size:
+    block = np.ascontiguousarray(block, None if whole else np.float64)
+    if block.size < 4096:  # quicker to start, but it copies a read-only array
         least, most = block.item(block.argmin()), block.item(block.argmax())
-        if not _in_support(model, least, most) or (
-            model.discrete and not whole and np.any(np.rint(block) != block)
-        ):
-            _refuse(model, x)
+    else:
+        least, most = block.min().item(), block.max().item()
+    if not _in_support(model, least, most) or (
+        model.discrete and not whole and np.any(np.rint(block) != block)
+    ):
+        _refuse(model, x)
+    if whole and not (model.takes_integers and (model.discrete or max(-least, most) > 2**53)):
+        return block.astype(np.float64)
     return block
 
 
@@ -79,7 +85,7 @@ def in_scalars(
 def map_samples(
     model: Model[Any], kernel: Callable[..., Sequence[Any]], x: NDArray[Any], *others: tuple[Floats, int]
 ) -> tuple[Any, ...]:
-    """`map_rows` for a kernel that takes checked float64 samples, and all else with the problems last."""
+    """`map_rows` for a kernel that takes checked samples, and all else with the problems last."""
 
     def prepared(block: NDArray[Any], *values: Floats) -> Sequence[Any]:
         block = _checked(model, block, x)
@@ -121,18 +127,19 @@ def map_problems(
     return map_samples(model, summarised, x, *[(value, 0) for value in fixed.values()], *others)
 
 
-def map_points(kernel: Callable[[Floats], Sequence[Any]], theta: Floats) -> tuple[Any, ...]:
-    """`map_rows` for a kernel of theta alone, with the problems last."""
-    p = theta.shape[-1]
-    return map_rows(
-        lambda block: [part.T for part in kernel(np.ascontiguousarray(block.T))], (theta, 1), width=2 * p * p
-    )
+def map_points(kernel: Callable[..., Sequence[Any]], theta: Floats, *others: Floats) -> tuple[Any, ...]:
+    """`map_rows` for a kernel of theta and other vectors, with the problems last."""
+
+    def turned(*blocks: Floats) -> list[Any]:
+        return [part.T for part in kernel(*[np.ascontiguousarray(block.T) for block in blocks])]
+
+    return map_rows(turned, *[(vector, 1) for vector in (theta, *others)], width=2 * theta.shape[-1] ** 2)
 
 
 def _in_support(model: Model[Any], least: Any, most: Any) -> Any:
     low, high = model.support
     if model.discrete:
-        return (low <= least) & (most <= high) & np.isfinite(most - least)
+        return (low <= least) & (most <= high) & np.isfinite(1.0 * most - least)
     return (low < least) & (most < high)
 
 

@@ -69,11 +69,7 @@ def _derivative(model: Any, x: ArrayLike, theta: ArrayLike, order: int) -> Any:
     def kernel(x: Floats, theta: Floats) -> list[Floats]:
         if not model.sufficient and len(x) != theta.shape[1]:
             x = np.broadcast_to(x, (theta.shape[1], x.shape[1]))
-        value = model.derivative(x, theta, order)
-        if order == 0:
-            return [value]
-        units = model.units(theta)
-        return [value / units if order == 1 else (0 - value) / units / units[:, None]]
+        return [model.evaluate(x, theta, order)]
 
     x, point = read_sample(model, x), read_theta(model, theta)
     if x.ndim == point.ndim == 1 and model.takes_scalars:

@@ -30,28 +30,32 @@ class Fit:
     log_likelihood: Any
     status: Statuses
     _model: Model[Any] = field(repr=False)
+    _inner: Floats = field(repr=False)
     _free: list[int] = field(repr=False)
     _n: int = field(repr=False)
 
     @cached_property
     def covariance(self) -> Any:
-        return self._from_inverse(lambda inverse, units: inverse * units * units[:, None])
+        # A zero stays one beside a variance that overflows.
+        return self._from_inverse(
+            lambda inverse, units: np.where(inverse, inverse * units * units[:, None], 0)
+        )
 
     @cached_property
     def stderr(self) -> Any:
         return self._from_inverse(lambda inverse, units: np.sqrt(inverse.diagonal().T) * units)
 
     def _from_inverse(self, formula: Any) -> Any:
-        def kernel(theta: Floats) -> list[Any]:
+        def kernel(theta: Floats, inner: Floats) -> list[Any]:
             (p, count), free = theta.shape, self._free
-            inverse = self._model.inverse_information(theta, free) / self._n
+            inverse, units = self._model.inverse_information(theta, inner, free)
             if len(free) < p:
                 block, inverse = inverse, np.zeros((p, p, count))
                 inverse[np.ix_(free, free)] = block
             failed = np.isnan(inverse.trace())
-            return [formula(inverse, self._model.units(theta)), codes(failed, Status.NOT_CONVERGED)]
+            return [formula(inverse / self._n, units), codes(failed, Status.NOT_CONVERGED)]
 
-        values, status = map_points(kernel, self.theta)
+        values, status = map_points(kernel, self.theta, self._inner)
         unfitted = np.not_equal(self.status, 0)
         values[unfitted] = np.nan
         warn_once(status * ~unfitted)
@@ -70,15 +74,15 @@ def fit(
 
     def kernel(data: Any, fixed: Fixed, start: Floats | None = None) -> list[Any]:
         peak = model.maximise(data, fixed, start)
-        return [peak.theta, model.log_likelihood(data, peak), peak.status]
+        return [peak.theta, peak.inner, model.log_likelihood(data, peak), peak.status]
 
     if x.ndim == 1 and model.takes_scalars and not (held or starts):
-        theta, height, status = in_scalars(model, lambda x: kernel(model.summarise(x), {}), x)
+        theta, inner, height, status = in_scalars(model, lambda x: kernel(model.summarise(x), {}), x)
     else:
-        theta, height, status = map_problems(model, kernel, x, held, *starts)
+        theta, inner, height, status = map_problems(model, kernel, x, held, *starts)
     warn_once(status)
     theta.flags.writeable = False  # the covariance is still to come from it
-    return Fit(theta, height, public(status), model, free, x.shape[-1])
+    return Fit(theta, height, public(status), model, inner, free, x.shape[-1])
 
 
 def profile(model: Any, x: ArrayLike, fixed: Mapping[str, ArrayLike]) -> Any:

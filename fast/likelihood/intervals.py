@@ -9,7 +9,7 @@ from scipy.special import erfinv
 
 from fast.inputs import Floats, real, require
 from fast.likelihood.arguments import map_problems, position, read_sample
-from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak
+from fast.models.base import Codes, Fixed, Model, Peak, codes
 from fast.models.own import as_model
 from fast.models.rows import Index, every, take
 from fast.status import Status, Statuses, public, warn_once
@@ -34,12 +34,9 @@ def profile_interval(model: Any, x: ArrayLike, name: str, *, level: ArrayLike = 
     require((level > 0) & (level < 1), level, "level", "lie in (0, 1)")
 
     def kernel(data: Any, _: Fixed, cut: Floats) -> list[Any]:
-        top, both = model.maximise(data, {}), np.tile(np.arange(len(cut)), 2)
-        ends, status = _ends(model, take(data, both), take(top, both), j, np.append(-cut, cut))
-        estimate = top.theta[j, both]  # a variance may lie beyond float64, and then so does its interval
-        positive = model.parameters[name] == POSITIVE
-        beyond = np.isinf(estimate) | (positive & (estimate == 0))
-        ends[beyond], status[beyond] = estimate[beyond], Status.OK
+        both, cut = np.tile(np.arange(len(cut)), 2), np.append(-cut, cut)
+        data, top = take(data, both), take(model.maximise(data, {}), both)
+        ends, status = model.closed_ends(data, top, j, cut) or _ends(model, data, top, j, cut)
         return [*ends.reshape(2, -1), *status.reshape(2, -1)]
 
     cut = np.asarray(np.sqrt(2) * erfinv(level))
@@ -90,6 +87,7 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         found |= (np.abs(following - value) <= 1e-14 * np.abs(value)) | (outside - inside < 1e-14 * inside)
         found &= ~np.isnan(miss)
         level = (np.abs(miss - now.last_miss) < np.minimum(-miss / 2, 1e-3)) & (now.t > 2 + 2 * now.last)
+        level &= model.levels_off
         edge = (outside == np.inf) & (level | ((cut < 0) & (value <= least)) | ((cut > 0) & (value >= most)))
         lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value) | (step > 20))
         stopped = found | edge | lost
@@ -97,7 +95,9 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         if stopped.any():
             solved, endless = now.problem[found], now.problem[edge]
             ends[solved], status[solved] = following[found], Status.OK
-            ends[endless], status[endless] = np.where(cut[edge] < 0, low, high), Status.BOUNDARY
+            ends[endless] = np.where(cut[edge] < 0, low, high)
+            # On an unbounded range, a profile that is still falling has an end, which is beyond float64.
+            status[endless] = codes(level[edge] | np.isfinite(high - low), Status.BOUNDARY)
             status[now.problem[lost]] = np.where(failure[lost], failure[lost], Status.NOT_CONVERGED)
             rest = np.flatnonzero(~stopped)
             now, data, top = take(now, rest), take(data, rest), take(top, rest)

@@ -27,7 +27,7 @@ class Peak(NamedTuple):
 
     theta: Floats
     status: Codes
-    inner: Floats  # what the model keeps for its tests, such as the digits that theta rounds away
+    inner: Floats  # a vector that the model keeps for later, such as the digits that theta rounds away
     height: Floats  # the log-likelihood, less a term that depends on the sample alone
 
 
@@ -36,8 +36,9 @@ class Model(ABC, Generic[Data]):
     support: Range = REAL
     discrete = False
     sufficient = True  # a summary's size does not grow with the sample's
+    levels_off = False  # Λ can stay below an interval's cut-off all the way to an edge of the range
     takes_scalars = False  # `derivative` and a free fit also work on a one-dimensional x, in numpy scalars
-    takes_integers = False  # an x of an integer type needs no conversion
+    takes_integers = True  # x stays in integers where they are counted, or where float64 would round them
 
     @abstractmethod
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
@@ -61,6 +62,16 @@ class Model(ABC, Generic[Data]):
     @abstractmethod
     def maximise(self, data: Data, fixed: Fixed, start: Floats | None = None) -> Peak: ...
 
+    def evaluate(self, x: Floats, theta: Floats, order: int) -> Floats:
+        """The log-likelihood, score or observed information."""
+        return self.out_of_units(self.derivative(x, theta, order), theta, order)
+
+    def out_of_units(self, derivative: Floats, theta: Floats, order: int) -> Floats:
+        if order == 0:
+            return derivative
+        units = self.units(theta)
+        return derivative / units if order == 1 else (0 - derivative) / units / units[:, None]
+
     def log_likelihood(self, data: Data, peak: Peak) -> Floats:
         return peak.height
 
@@ -68,9 +79,9 @@ class Model(ABC, Generic[Data]):
     def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         """Λ against the free maximum `top`, and its status."""
 
-    def inverse_information(self, theta: Floats, free: list[int]) -> Floats:
-        """The inverse of the free parameters' block of the information."""
-        return inverse(self.information(theta)[np.ix_(free, free)])
+    def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        """At a peak: the inverse of the free parameters' block of the information, and the units it is in."""
+        return inverse(self.information(theta)[np.ix_(free, free)]), self.units(theta)
 
     def distance(self, data: Data, top: Peak, j: int, value: Floats) -> Floats:
         """The estimate of parameter j, before rounding, less `value`."""
@@ -79,10 +90,13 @@ class Model(ABC, Generic[Data]):
 
     def wald_form(self, data: Data, top: Peak, fixed: Fixed) -> Floats:
         """d′ (I^ψψ)⁻¹ d."""
-        tested, units = list(fixed), self.units(top.theta)
+        covariance, units = self.inverse_information(top.theta, top.inner, list(range(len(top.theta))))
         d = np.array([self.distance(data, top, j, value) / units[j] for j, value in fixed.items()])
-        covariance = self.inverse_information(top.theta, list(range(len(units))))
-        return quadratic_form(inverse(covariance[np.ix_(tested, tested)]), d)
+        return quadratic_form(inverse(covariance[np.ix_(list(fixed), list(fixed))]), d)
+
+    def closed_ends(self, data: Data, top: Peak, j: int, cut: Floats) -> tuple[Floats, Codes] | None:
+        """Parameter j where the signed root of Λ equals `cut`, and a status, if that needs no search."""
+        return None
 
     def walk(self, data: Data, top: Peak, j: int, t: Floats) -> Floats:
         """Parameter j, about t units from its estimate, on a path along which √Λ is nearly straight."""

@@ -12,6 +12,7 @@ from fast.models.base import PROBABILITY, Codes, Fixed, Model, Peak, codes
 from fast.models.rows import sum_tiles, tally
 from fast.models.special import ratio_divergence
 from fast.status import Status
+from fast.sums import two_product
 
 
 class Counts(NamedTuple):
@@ -23,7 +24,6 @@ class Categorical(Model[Counts]):
     """P(X = j) = p_j for j = 1, …, k, where p_k is 1 less the others."""
 
     discrete = True
-    takes_integers = True
 
     def __init__(self, k: int) -> None:
         if not isinstance(k, Integral) or k < 2:
@@ -74,7 +74,8 @@ class Categorical(Model[Counts]):
         p[free] = left * others / others.sum(axis=0)
         for j, value in fixed.items():
             p[j] = value
-        height = np.where(data.cells > 0, data.cells * np.log(p), 0).sum(axis=0)
+        logs = np.where(p < 0.5, np.log(p), np.log1p(-_others(p)))
+        height = np.where(data.cells > 0, data.cells * logs, 0).sum(axis=0)
         return Peak(p[:-1], codes(~np.all(p > 0, axis=0), Status.BOUNDARY), p, height)
 
     def likelihood_ratio(self, data: Counts, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
@@ -85,13 +86,17 @@ class Categorical(Model[Counts]):
         terms = np.where(observed > 0, observed * ratio_divergence(expected, observed), expected)
         return 2 * terms.sum(axis=0), np.zeros_like(top.status)
 
-    def inverse_information(self, theta: Floats, free: list[int]) -> Floats:
-        p = theta[free]
-        return _diagonal(p) - p[:, None] * p / _remainder(np.delete(theta, free, axis=0))
+    def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        p = inner[[*free, -1]]
+        shares = p / p.sum(axis=0)
+        inverse = -p[:, None] * shares
+        inverse[np.diag_indices(len(p))] = shares * _others(p)
+        return inverse[:-1, :-1], self.units(theta)
 
     def wald_form(self, data: Counts, top: Peak, fixed: Fixed) -> Floats:
         p = top.theta[list(fixed)]
-        d = p - np.array(list(fixed.values()))
+        expected, rounding = two_product(np.array(list(fixed.values())), np.array(float(data.n)))
+        d = (data.cells[list(fixed)] - expected - rounding) / data.n
         rest = np.delete(top.inner, list(fixed), axis=0).sum(axis=0)
         form: Floats = (d * d / p).sum(axis=0) + d.sum(axis=0) ** 2 / rest
         return form
@@ -120,6 +125,14 @@ def _remainder(probabilities: Iterable[Floats]) -> Floats:
         error = error + ((before - left) - p)
     remainder: Floats = left + error
     return remainder
+
+
+def _others(p: Floats) -> Floats:
+    """For each cell the sum of the others, which keeps its digits beside a cell that has nearly all."""
+    whole = p.sum(axis=0)
+    most = p > 0.75 * whole
+    others: Floats = np.where(most, (p * ~most).sum(axis=0), whole - p)
+    return others
 
 
 def _diagonal(entries: Floats) -> Floats:

@@ -17,10 +17,11 @@ import numpy as np
 from fast.inputs import Floats
 from fast.models import special
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range, codes
+from fast.models.normal import moments
 from fast.models.rows import Index, every, matrix, sum_tiles, take
 from fast.models.special import digamma_gap, divergence, log_ratio, stirling_error, trigamma_gap
 from fast.status import Status
-from fast.sums import total, two_product
+from fast.sums import deviations, total, two_product
 
 
 class Summary(NamedTuple):
@@ -64,6 +65,9 @@ class _Gamma(Model[Summary]):
             ):
                 if rows.size:
                     mean[rows], excess[rows], s[rows] = _about_the_mean(sums, x, mean[rows], rows)
+            if x.dtype.kind != "f":  # they can differ by less than their mean's rounding
+                variation = moments(x).sd / mean
+                s = np.where(variation < 1e-13, variation**2 / 2, s)
         return Summary(n, mean, excess, s, mean_log)
 
     def maximise(self, data: Summary, fixed: Fixed, start: Floats | None = None) -> Peak:
@@ -74,14 +78,14 @@ class _Gamma(Model[Summary]):
         exists = shape < np.inf
         if not every(exists):
             theta, height = np.where(exists, theta, np.nan), np.where(exists, height, np.nan)[()]
-        return Peak(theta, codes(shape == np.inf, Status.CONSTANT_SAMPLE), error, height)
+        return Peak(theta, codes(shape == np.inf, Status.CONSTANT_SAMPLE), error[None], height)
 
     def likelihood_ratio(self, data: Summary, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         best, (shape, misfit) = top.theta[0], self._best(data, fixed)
         # g lies this far under its tangent at the best shape, where its slope is s.
         d = (shape - best) / best
         drop = (d - log_ratio(shape, best)) / 2 + d * (best * data.s - 0.5)
-        drop += stirling_error(shape) - top.inner
+        drop += stirling_error(shape) - top.inner[0]
         near = np.flatnonzero(np.abs(d) < (0.25 if data.n > 50 else 1e-3))
         if near.size:  # n would magnify the rounding of that difference, so integrate -g″ instead
             nodes, weights = special.remainder_rule(7)
@@ -118,13 +122,15 @@ class Gamma(_Gamma):
     parameters: Mapping[str, Range] = {"shape": POSITIVE, "scale": POSITIVE}
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        data, a = self.summarise(x), theta[0]
-        d, log = self._ratio(data, *theta)
+        (a, b), n = theta, int(x.shape[-1])
+        if order == 2:
+            (mean,) = sum_tiles(lambda x: [total(x) / n], x)
+            return -n * matrix([[a + trigamma_gap(a), a], [a, 2 * (mean / b) - a]], a)
+        data = self.summarise(x)
+        d, log = self._ratio(data, a, b)
         if order == 0:
             return _height(data, a, divergence(d, log), stirling_error(a))
-        if order == 1:
-            return np.array([a * (digamma_gap(a) - data.s + log), a * d], np.float64) * data.n
-        return -data.n * matrix([[a + trigamma_gap(a), a], [a, a * (1 + 2 * d)]], a)
+        return n * np.array([a * (digamma_gap(a) - data.s + log), a * d], np.float64)
 
     def information(self, theta: Floats) -> Floats:
         a = theta[0]
@@ -133,11 +139,11 @@ class Gamma(_Gamma):
     def units(self, theta: Floats) -> Floats:
         return theta
 
-    def inverse_information(self, theta: Floats, free: list[int]) -> Floats:
+    def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
         if len(free) < 2:
-            return super().inverse_information(theta, free)
+            return super().inverse_information(theta, inner, free)
         v = 1 / trigamma_gap(theta[0])  # elimination would lose a digit for each digit of the shape
-        return np.array([[v, -v], [-v, v + 1 / theta[0]]])
+        return np.array([[v, -v], [-v, v + 1 / theta[0]]]), theta
 
     def wald_form(self, data: Summary, top: Peak, fixed: Fixed) -> Floats:
         if len(fixed) < 2:
@@ -169,14 +175,16 @@ class GammaMean(_Gamma):
     parameters: Mapping[str, Range] = {"shape": POSITIVE, "mean": POSITIVE}
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        data, a = self.summarise(x), theta[0]
-        d, log = self._ratio(data, *theta)
+        (a, mean), n = theta, int(x.shape[-1])
+        if order == 2:
+            rows = np.broadcast_to(x, (*mean.shape, n))
+            d = sum_tiles(lambda x, mean: [total(deviations(x, mean)) / n], rows, mean)[0] / mean
+            return n * matrix([[-trigamma_gap(a), np.sqrt(a) * d], [np.sqrt(a) * d, -1 - 2 * d]], a)
+        data = self.summarise(x)
+        d, log = self._ratio(data, a, mean)
         if order == 0:
             return _height(data, a, divergence(d, log), stirling_error(a))
-        if order == 1:
-            in_shape = a * (digamma_gap(a) - data.s - divergence(d, log))
-            return np.array([in_shape, np.sqrt(a) * d], np.float64) * data.n
-        return data.n * matrix([[-trigamma_gap(a), np.sqrt(a) * d], [np.sqrt(a) * d, -1 - 2 * d]], a)
+        return n * np.array([a * (digamma_gap(a) - data.s - divergence(d, log)), np.sqrt(a) * d], np.float64)
 
     def information(self, theta: Floats) -> Floats:
         return matrix([[trigamma_gap(theta[0]), 0], [0, 1]], theta[0])
@@ -203,7 +211,7 @@ def _about_the_mean(sums: Callable[..., Any], x: Floats, mean: Floats, rows: Ind
     """x̄ in two parts, and s as the mean of D(x/x̄)."""
     n, centre = x.shape[1], np.minimum(mean, 1e308)
     if sums is _deviations:  # a constant sample must have its own value for a centre
-        centre += sum_tiles(lambda x, c: [total((x - c) / n)], x, centre, rows=rows)[0]
+        centre += sum_tiles(lambda x, c: [total(deviations(x, c) / n)], x, centre, rows=rows)[0]
     d, spread = (part / n for part in sum_tiles(sums, x, centre, rows=rows))
     return centre, centre * d, spread - divergence(d, np.log1p(d))
 
@@ -217,7 +225,7 @@ def _ratios(x: Floats, centre: Floats) -> tuple[Floats, Floats]:
 
 
 def _deviations(x: Floats, centre: Floats) -> tuple[Floats, Floats]:
-    return total((x - centre) / centre), total(special.ratio_divergence(x, centre))
+    return total(deviations(x, centre) / centre), total(special.ratio_divergence(x, centre))
 
 
 def _height(data: Summary, a: Floats, misfit: Floats, error: Floats) -> Floats:

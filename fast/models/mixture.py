@@ -9,9 +9,8 @@ from fast.blocks import BLOCK
 from fast.inputs import Floats
 from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Model, Peak, Range, codes
 from fast.models.mixture_starts import starts
-from fast.models.normal import moments
-from fast.models.rows import put, take
-from fast.models.searched import Samples, Searched, centred, highest, pick
+from fast.models.rows import put, spans, take
+from fast.models.searched import Samples, Searched, centred, highest, mean_and_sd, pick
 from fast.models.special import LOG_ROOT_2PI
 from fast.status import Status
 from fast.sums import dot, total
@@ -32,6 +31,7 @@ class NormalMixture(Searched, Model[Samples]):
         "sigma2": POSITIVE,
     }
     locations = (1, 2)
+    levels_off = True
 
     def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
         # With s_k and H_k the derivatives of the log of component k's term, and r_k that term's share of f,
@@ -63,6 +63,9 @@ class NormalMixture(Searched, Model[Samples]):
         parts = [_information(*theta[:, i : i + step, None]) for i in range(0, max(theta.shape[1], 1), step)]
         return np.concatenate(parts).T
 
+    def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        return super().inverse_information(inner, inner, free)  # far from zero, theta has rounded μ₂ - μ₁
+
     def units(self, theta: Floats) -> Floats:
         return np.array([theta[0] * (1 - theta[0]), theta[3], theta[4], theta[3], theta[4]])
 
@@ -72,8 +75,7 @@ class NormalMixture(Searched, Model[Samples]):
         return np.where(first, mu1 + sigma1 * z, mu2 + sigma2 * z)
 
     def summarise(self, x: Floats) -> Samples:
-        data = moments(x)
-        return centred(np.sort(x), data.centre, data.sd)
+        return centred(np.sort(x), mean_and_sd)
 
     def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         peak = self._from_starts(data, fixed, top) if start is None else self.best_of(data, fixed, [start])
@@ -110,13 +112,18 @@ class NormalMixture(Searched, Model[Samples]):
             narrow = np.flatnonzero(theta[sigma] < 0.02 * data.spread)
             if sigma not in fixed and narrow.size:
                 # On one value, with all others too far to be felt, ℓ rises for ever as σ falls.
-                z = np.abs(data.x[data.row[narrow]] - theta[mu, narrow, None]) / theta[sigma, narrow, None]
-                nearest = z.min(axis=1, keepdims=True)
-                alone = np.all((z == nearest) | (z > 8 + 2 * np.sqrt(data.n)), axis=1)
-                collapsed[narrow] |= alone & (nearest[:, 0] <= (0 if mu in fixed else 0.1))
+                some, at = take(data, narrow), theta[[mu, sigma]][:, narrow, None]
+                nearest = np.min([z.min(axis=1) for z in _distances(some, *at)], axis=0)
+                far = 8 + 2 * np.sqrt(data.n)
+                alone = [np.all((z == nearest[:, None]) | (z > far), axis=1) for z in _distances(some, *at)]
+                collapsed[narrow] |= np.all(alone, axis=0) & (nearest <= (0 if mu in fixed else 0.1))
         merged = np.abs(mu1 - mu2) + np.abs(sigma1 - sigma2) < 1e-3 * sigma1
         vanished = data.n * weight * (1 - weight) < 1e-4
         return codes(collapsed | ((merged | vanished) & (0 not in fixed)), Status.COLLAPSED)
+
+
+def _distances(data: Samples, mu: Floats, sigma: Floats) -> Iterator[Floats]:
+    return (np.abs(data.x[data.row, span] - mu) / sigma for span in spans(data.n))
 
 
 def _components(x: Floats, *theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from fast.inputs import Floats
 from fast.models.base import Fixed
+from fast.models.rows import spans
 from fast.models.searched import Samples
 
 _BINS = 24  # of equal count, and as many of equal width: the histogram has the edges of both
@@ -14,7 +15,7 @@ _ALIKE = 0.03  # the share of observations that two starts must assign different
 
 def starts(data: Samples, fixed: Fixed) -> tuple[Floats, Floats]:
     """Four points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
-    sums = _histogram(data)
+    sums = np.sum([_histogram(data, span) for span in spans(data.n)], axis=0)
     counts, whole = sums[0], sums.sum(axis=1)[:, None]
     means = sums[1:] / np.maximum(counts, 1)
     shift = np.outer([0, 1, 1, 0, 0], data.middle)
@@ -41,12 +42,12 @@ def starts(data: Samples, fixed: Fixed) -> tuple[Floats, Floats]:
     return np.where(follow[:, None], theta, np.nan), np.where(follow[:, None], np.nan, theta)
 
 
-def _histogram(data: Samples) -> Floats:
-    """The sums of 1, z and z² in each bin of each ordered, standardised sample."""
-    z = data.x[data.row] - data.middle[:, None]
-    z /= np.where(data.spread > 0, data.spread, 1)[:, None]
-    bins = ((z - z[:, :1]) * (_BINS / (z[:, -1:] - z[:, :1] + 1e-3))).astype(np.intp).clip(0, _BINS)
-    bins += np.arange(data.n) * _BINS // data.n
+def _histogram(data: Samples, span: slice) -> Floats:
+    """The sums of 1, z and z² in each bin, over that span of each ordered, standardised sample."""
+    middle, spread = data.middle[:, None], np.where(data.spread > 0, data.spread, 1)[:, None]
+    z, least, most = ((data.x[data.row, i] - middle) / spread for i in (span, slice(1), slice(-1, None)))
+    bins = ((z - least) * (_BINS / (most - least + 1e-3))).astype(np.intp).clip(0, _BINS)
+    bins += np.arange(span.start, span.stop) * _BINS // data.n
     bins = (bins * len(z) + np.arange(len(z))[:, None]).ravel()
     powers = None, z.ravel(), z.ravel() ** 2
     sums = [np.bincount(bins, power, 2 * _BINS * len(z)) for power in powers]

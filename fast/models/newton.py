@@ -11,7 +11,7 @@ from fast.models.rows import Index, inverse, put, take
 from fast.status import Status
 
 _STEPS = 200
-_LAST = 1e-7  # a Newton step this short, in units, leaves an error near its square
+LAST_STEP = 1e-7  # a Newton step this short, in units, leaves an error near its square
 _TRUSTED = 1e-4  # a Newton step this short gains too little to be judged by the values
 
 
@@ -63,7 +63,7 @@ def climb(
     here = survey(begun, start[:, begun], np.ones(len(begun)))
     for _ in range(_STEPS):
         length = np.abs(here.direction).max(axis=0)
-        arrived = (length < _LAST) & (here.gain >= 0)
+        arrived = (length < LAST_STEP) & (here.gain >= 0)
         verdict = hopeless(here.problem, here.theta)
         stopped = arrived | (verdict != 0) | np.isnan(here.value) | (here.radius < 1e-12)
         if stopped.any():

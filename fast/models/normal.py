@@ -8,9 +8,9 @@ import numpy as np
 from fast.inputs import Floats
 from fast.models.base import POSITIVE, REAL, Codes, Fixed, Model, Peak, Range, codes
 from fast.models.rows import Index, every, matrix, sum_tiles, take
-from fast.models.special import LOG_ROOT_2PI, log_ratio, ratio_divergence
+from fast.models.special import LOG_ROOT_2PI, divergence, log_ratio, ratio_divergence
 from fast.status import Status
-from fast.sums import dot, total
+from fast.sums import deviations, dot, total
 
 
 class Moments(NamedTuple):
@@ -25,6 +25,10 @@ class Moments(NamedTuple):
 
 def moments(x: Floats) -> Moments:
     n = x.shape[-1]
+    if x.dtype.kind != "f":
+        origin = x.mean(axis=-1)
+        near = moments(deviations(x, origin[..., None]))
+        return Moments(n, origin, near.centre + near.excess, near.sd)
 
     def about(x: Floats, centre: Floats, unit: Floats | None = None) -> tuple[Floats, Floats]:
         d = x - centre if unit is None else (x - centre) / unit
@@ -91,7 +95,7 @@ class Normal(Model[Moments]):
         theta = np.array([mu, fixed.get(1, sigma**self._power)])
         if not every(sigma > 0):
             theta = np.where(sigma > 0, theta, np.nan)
-        return Peak(theta, codes(sigma == 0, Status.CONSTANT_SAMPLE), sigma, height)
+        return Peak(theta, codes(sigma == 0, Status.CONSTANT_SAMPLE), sigma[None], height)
 
     def likelihood_ratio(self, data: Moments, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         shift = data.mean_less(fixed[0]) if 0 in fixed else np.zeros(1)
@@ -105,6 +109,22 @@ class Normal(Model[Moments]):
             if np.isinf(each).any():
                 each = np.where(np.isinf(each), 2 * log_ratio(np.abs(shift), data.sd), each)
         return data.n * each, top.status
+
+    def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        inverse, _ = super().inverse_information(theta, inner, free)
+        return inverse, np.array([inner[0], theta[1]])  # σ may be in float64's range when σ² is not
+
+    def closed_ends(self, data: Moments, top: Peak, j: int, cut: Floats) -> tuple[Floats, Codes]:
+        each, sd = cut * cut / data.n, np.where(top.status, np.nan, data.sd)
+        if j == 0:
+            return data.centre + (data.excess + np.copysign(sd * np.sqrt(np.expm1(each)), cut)), top.status
+        # Solve r - 1 - log r = each for log r. It is convex, and Newton starts beyond the root.
+        reach = each + np.sqrt(2 * each) + 1e-100
+        log = np.where(cut < 0, np.log1p(reach), -reach)
+        for _ in range(5):
+            d = np.expm1(log)
+            log -= (divergence(d, log) - each) / d
+        return (sd * np.exp(-log / 2)) ** self._power, top.status
 
     def wald_form(self, data: Moments, top: Peak, fixed: Fixed) -> Floats:
         form = np.zeros_like(data.sd)

@@ -11,10 +11,9 @@ from fast.inputs import Floats, real, require
 from fast.models import xp
 from fast.models.base import REAL, Fixed, Model, Peak, Range, move
 from fast.models.newton import Expansion
-from fast.models.normal import moments
 from fast.models.quadrature import expectation
 from fast.models.rows import matrix, put, sum_tiles, take, tally
-from fast.models.searched import Samples, Searched, pick
+from fast.models.searched import Samples, Searched, mean_and_sd, pick
 from fast.status import Status
 
 
@@ -30,6 +29,9 @@ def as_model(model: Any) -> Model[Any]:
 
 
 class Own(Searched, Model[Samples]):
+    levels_off = True
+    takes_integers = False
+
     def __init__(self, written: Any) -> None:
         self.written = written
         self.parameters = {name: (float(a), float(b)) for name, (a, b) in written.parameters.items()}
@@ -98,12 +100,15 @@ class Own(Searched, Model[Samples]):
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
         x, (low, high) = np.array(self._piece("sample")(rng, size, *theta)), self.support
+        if x.shape != size:
+            raise ValueError(f"the `sample` of {self!r} must return an array of shape {size}, not {x.shape}")
         require((low <= x) & (x <= high), x, "draws", f"lie in the support of {self!r}, {low:g} to {high:g}")
-        return x
+        if self.discrete:
+            require(x % 1 == 0, x, "draws", f"be whole numbers, as {self!r} is discrete")
+        return x if self.discrete else x.astype(np.float64, copy=False)
 
     def summarise(self, x: Floats) -> Samples:
-        data = moments(x)
-        return Samples(data.n, x, np.arange(len(x)), np.zeros(len(x)), data.centre, data.sd)
+        return Samples(x.shape[1], x, np.arange(len(x)), np.zeros(len(x)), *mean_and_sd(x))
 
     def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         if start is None:

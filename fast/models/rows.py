@@ -17,14 +17,14 @@ from fast.sums import PIECE
 Index = NDArray[np.intp]
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
-_WIDEST = 2 * PIECE  # the longest row that `fast.sums.total` takes
+WIDEST = 2 * PIECE  # the longest row that `fast.sums.total` takes
 
 
 def sum_tiles(
     sums: Callable[..., Sequence[Any]], x: Floats, *values: Floats, rows: Index | None = None
 ) -> Sequence[Floats]:
     """`sums(x[rows], *values)` by tiles. `sums` adds along the last axis, and gets the values as columns."""
-    if x.ndim == 1 and len(x) <= _WIDEST:
+    if x.ndim == 1 and len(x) <= WIDEST:
         return sums(x, *values)
     if x.ndim == 1:
         return [part[0] for part in sum_tiles(sums, x[None], *[value[None] for value in values])]
@@ -40,10 +40,15 @@ def sum_tiles(
 
 
 def _sum_tile(sums: Callable[..., Sequence[Any]], tile: Floats, columns: list[Floats]) -> list[Floats]:
-    if tile.shape[1] <= _WIDEST:
+    if tile.shape[1] <= WIDEST:
         return [np.asarray(part) for part in sums(tile, *columns)]
-    pieces = map_pieces(lambda x: sums(x, *[column[..., None] for column in columns]), [tile], _WIDEST, BLOCK)
+    pieces = map_pieces(lambda x: sums(x, *[column[..., None] for column in columns]), [tile], WIDEST, BLOCK)
     return [np.concatenate(part, axis=-1).sum(axis=-1) for part in zip(*pieces, strict=True)]
+
+
+def spans(n: int) -> list[slice]:
+    """Stretches of a row of that length, for work whose temporaries must not be as long as the row."""
+    return [slice(first, min(first + BLOCK, n)) for first in range(0, n, BLOCK)]
 
 
 def take(record: Record, rows: Index | int) -> Record:
@@ -60,7 +65,12 @@ def put(record: Record, rows: Index, part: Record) -> None:
 
 def tally(x: NDArray[Any], low: int, values: int) -> NDArray[np.intp]:
     """How often each of that many whole numbers from `low` occurs along the last axis."""
-    rows = x.size // x.shape[-1]
+    rows, bits = x.size // x.shape[-1], x.shape[-1].bit_length()
+    if bits * values < 64:  # one integer holds all of a row's counts, and is added up three times as fast
+        places = x.astype(np.int64, copy=False) - low
+        places *= bits
+        packed = np.einsum("...i->...", np.left_shift(1, places, out=places))
+        return packed[..., None] >> bits * np.arange(values) & 2**bits - 1  # type: ignore[no-any-return]
     bins = x.astype(np.intp, copy=False) + (values * np.arange(rows).reshape(*x.shape[:-1], 1) - low)
     return np.bincount(bins.ravel(), minlength=values * rows).reshape(*x.shape[:-1], values)
 

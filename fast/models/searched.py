@@ -1,7 +1,7 @@
 """Models whose maximum has no closed form, and is found by Newton's search."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,9 +10,11 @@ import numpy as np
 from fast.inputs import Floats
 from fast.models.base import Codes, Fixed, Peak, Range
 from fast.models.newton import Expansion, climb
+from fast.models.normal import moments
 from fast.models.rows import Index, inverse, quadratic_form, sum_tiles, take
 from fast.models.special import remainder_rule
 from fast.status import Status
+from fast.sums import deviations
 
 
 class Samples(NamedTuple):
@@ -24,11 +26,20 @@ class Samples(NamedTuple):
     spread: Floats  # a rough scale; 0 only for a constant sample
 
 
-def centred(x: Floats, middle: Floats, spread: Floats) -> Samples:
-    """Subtract the middle only from samples far from zero, where the subtraction is exact."""
+def centred(x: Floats, locate: Callable[[Floats], tuple[Floats, Floats]]) -> Samples:
+    """`locate` gives the middle and spread. Only samples far from zero are moved: there that is exact."""
+    moved = deviations(x)
+    middle, spread = locate(moved)
     origin = np.where(np.abs(middle) > 16 * spread, middle, 0)
-    moved = x - origin[:, None] if origin.any() else x
-    return Samples(x.shape[1], moved, np.arange(len(x)), origin, middle - origin, spread)
+    if origin.any():
+        moved = deviations(x, origin[:, None])
+        middle, spread = (middle - origin, spread) if x.dtype.kind == "f" else locate(moved)
+    return Samples(x.shape[1], moved, np.arange(len(x)), origin, middle, spread)
+
+
+def mean_and_sd(x: Floats) -> tuple[Floats, Floats]:
+    data = moments(x)
+    return data.centre, data.sd
 
 
 def pick(fixed: Fixed, rows: Index) -> Fixed:
@@ -58,6 +69,10 @@ class Searched(ABC):
         return np.zeros(theta.shape[1], np.int8)
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+        if x.dtype.kind != "f":
+            origin = theta[self.locations[0]]
+            x = deviations(x, origin[:, None])
+            theta = np.array([value - origin * (j in self.locations) for j, value in enumerate(theta)])
         return sum_tiles(lambda *a: list(islice(self.sums(*a), order, order + 1)), x, *theta)[0]
 
     def height(self, data: Samples, theta: Floats) -> Floats:

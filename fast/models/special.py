@@ -8,6 +8,7 @@ from scipy import special
 
 from fast.inputs import Floats
 from fast.models.rows import every
+from fast.sums import deviations
 
 _LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
 _BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798])
@@ -20,7 +21,7 @@ LOG_ROOT_2PI = 0.9189385332046728
 
 def log_ratio(x: Floats, y: Floats) -> Floats:
     """log(x / y), to full precision however near or far the ratio is from 1."""
-    difference = x - y
+    difference = deviations(x, y)
     size = np.log1p(np.abs(difference) / np.minimum(x, y))
     if not every(size < np.inf):
         size = np.where(size < np.inf, size, np.log(x) - np.log(y))
@@ -36,7 +37,7 @@ def divergence(d: Floats, log: Floats) -> Floats:
 
 def ratio_divergence(x: Floats, y: Floats) -> Floats:
     """r - 1 - log r at r = x / y."""
-    d = (x - y) / y
+    d = deviations(x, y) / y
     return _near_divergence(d) if every(abs(d) < _NEAR) else divergence(d, log_ratio(x, y))
 
 

@@ -1,6 +1,7 @@
 """The Weibull model. It is fitted through log x, which is Gumbel with location log b and scale 1/k."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,8 @@ import numpy as np
 from fast.inputs import Floats
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range
 from fast.models.location_scale import LocationScale
-from fast.models.normal import moments
-from fast.models.rows import matrix, sum_tiles
-from fast.models.searched import Samples
+from fast.models.rows import every, matrix, spans, sum_tiles
+from fast.models.searched import Samples, mean_and_sd
 from fast.models.special import log_ratio
 from fast.sums import dot, total
 
@@ -25,19 +25,18 @@ class Weibull(Model[Samples]):
     sufficient = False
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        def sums(x: Floats, shape: Floats, scale: Floats) -> list[Any]:
-            z = shape * log_ratio(x, scale)
-            n, k, e = x.shape[-1], shape[..., 0], np.expm1(z)
-            excess = total(e)
-            if order == 0:
-                return [n * np.log(k) - total(np.log(x)) + total(z) - excess - n]
-            if order == 1:
-                return [[n - dot(z, e), excess]]
-            growth = z * np.exp(z)
-            mixed = excess + total(growth)
-            return [[[-n - dot(growth, z), mixed], [mixed, -n - excess - excess / k]]]
+        return sum_tiles(partial(_sums, order), x, *theta)[0]
 
-        return sum_tiles(sums, x, *theta)[0]
+    def evaluate(self, x: Floats, theta: Floats, order: int) -> Floats:
+        value = super().evaluate(x, theta, order)
+        if order and not every(np.isfinite(value)):
+            # The sums of exp z can overflow where a large scale brings them back. Nothing else counts there.
+            shift = theta[0] * log_ratio(x.max(axis=1), theta[1]) - 600
+            rows = np.flatnonzero(shift > 0)
+            (sums,) = sum_tiles(partial(_sums, order), x, *theta[:, rows], shift[rows], rows=rows)
+            root = np.exp(shift[rows] / 2)
+            value[..., rows] = self.out_of_units(sums, theta[:, rows], order) * root * root
+        return value
 
     def information(self, theta: Floats) -> Floats:
         return matrix([[_SLANT**2 + np.pi**2 / 6, -_SLANT], [-_SLANT, 1]], theta[0])
@@ -53,10 +52,10 @@ class Weibull(Model[Samples]):
 
     def summarise(self, x: Floats) -> Samples:
         """The logarithms of x over its largest value, which is kept as the origin."""
-        largest = x.max(axis=1)
-        logs = log_ratio(x, largest[:, None])
-        data = moments(logs)
-        return Samples(data.n, logs, np.arange(len(x)), largest, data.centre, data.sd)
+        largest, logs = x.max(axis=1).astype(np.float64), np.empty(x.shape)
+        for span in spans(x.shape[1]):
+            logs[:, span] = log_ratio(x[:, span], largest[:, None])
+        return Samples(x.shape[1], logs, np.arange(len(x)), largest, *mean_and_sd(logs))
 
     def maximise(self, data: Samples, fixed: Fixed, start: Floats | None = None) -> Peak:
         peak = _GUMBEL.maximise(data, _in_logs(data, fixed))
@@ -75,6 +74,26 @@ class Weibull(Model[Samples]):
             return super().distance(data, top, j, value)
         difference: Floats = -top.theta[1] * np.expm1(log_ratio(value, data.origin) - top.inner[0])
         return difference
+
+
+def _sums(order: int, x: Floats, shape: Floats, scale: Floats, shift: Floats | None = None) -> list[Any]:
+    """A tile's derivative of that order, with every exp z divided by exp `shift`."""
+    n, k = x.shape[-1], shape[..., 0]
+    z = np.log(x / scale)
+    size = np.sqrt(dot(z, z))
+    if not every((k < 1e3) & (size > 1e-3 * n**0.5) & (size < 700)):  # the ratios' rounding would show
+        z = log_ratio(x, scale)
+    z *= shape
+    lowered = z if shift is None else z - shift
+    if order == 0:
+        return [n * (np.log(k) - np.log(scale[..., 0])) + (1 - 1 / k) * total(z) - total(np.exp(z))]
+    e = np.expm1(lowered)
+    excess = total(e)
+    if order == 1:
+        return [[n - dot(z, e), excess]]
+    growth = z * np.exp(lowered)
+    mixed = excess + total(growth)
+    return [[[-n - dot(growth, z), mixed], [mixed, -n - excess - excess / k]]]
 
 
 class _Gumbel(LocationScale):

@@ -9,7 +9,7 @@ from mpmath import exp, mp, mpf, pi, sqrt
 
 from reference.calculus import POSITIVE, REAL_LINE
 from reference.models.base import BuiltIn, Fixed, Search
-from reference.precision import Point, real, reals
+from reference.precision import Point, rational, real, reals
 from reference.quadrature import Peak
 from reference.sample import Sample
 from reference.status import NoAnswer, Status
@@ -160,6 +160,12 @@ class Cauchy(BuiltIn):
         return [(loc, scale)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
+        lower, upper = Sample(x.sorted[: x.n // 2 or 1]), Sample(x.sorted[x.n // 2 :])
+        if not fixed and lower.n == upper.n:
+            gap, ratio = real(upper.mean - lower.mean), lower.spread() / upper.spread()
+            if lower.spread() + upper.spread() < gap / 100:
+                # Two tight halves are joined by a semicircular ridge, too thin to be followed far.
+                return [(lower.mean + rational(gap * ratio / (1 + ratio)), gap * sqrt(ratio) / (1 + ratio))]
         loc = fixed.get("loc", x.median)
         deviation = sorted(abs(value - loc) for value in x.sorted)[x.n // 2]
         return self.rivals(x, fixed) or [(loc, deviation or x.spread())]

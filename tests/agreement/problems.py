@@ -18,20 +18,27 @@ def _two_humps(rng, n):
 
 
 def _weibull(rng, n):
-    return np.maximum(rng.weibull(10 ** rng.uniform(-1.5, 2), n), 1e-300)
+    return np.maximum(rng.weibull(10 ** rng.uniform(-2, rng.choice([2, 12])), n), 1e-300)
 
 
-_NARROW = {name: OTHER_TYPES[name] for name in ("float32", "int8", "int32")}
-_ANY = REAL | _NARROW | {"heavy tails": lambda rng, n: rng.standard_cauchy(n)}
+_ANY = REAL | OTHER_TYPES | {"heavy tails": lambda rng, n: rng.standard_cauchy(n)}
+_ANY["far outlier"] = lambda rng, n: np.append(rng.normal(size=n - 1), 10 ** rng.uniform(12, 100))
+_ANY["two clusters"] = lambda rng, n: (
+    (np.arange(n) % 2) + rng.normal(size=n) * np.resize(10 ** rng.uniform(-5, 0, 2), n)
+)
 _POSITIVE = POSITIVE | {
     "weibull": _weibull,
     "time stamps": lambda rng, n: 1.7e12 + rng.integers(0, 10**6, n),
     "float32": lambda rng, n: rng.gamma(1e4, 1, n).astype(np.float32),
     "uint8": lambda rng, n: rng.integers(1, 256, n, np.uint8),
+    "nanoseconds": OTHER_TYPES["nanoseconds"],
+    "outlier": lambda rng, n: np.abs(REAL["outlier"](rng, n)),
+    "ties": lambda rng, n: np.abs(REAL["ties"](rng, n)) + 0.1,
 }
 _CELLS = {
     "ordinary": lambda rng, n: rng.permutation(np.arange(n) % 4 + 1),
     "uneven": lambda rng, n: rng.choice([1, 2, 3, 4], n, p=rng.dirichlet([1] * 4)).astype(np.int8),
+    "one cell has nearly all": lambda rng, n: np.append(np.full(n - 3, rng.integers(1, 5)), [1, 2, 4]),
     "constant": lambda rng, n: np.full(n, float(rng.integers(1, 5))),
 }
 _HUMPS = {
@@ -39,6 +46,7 @@ _HUMPS = {
     "far from zero": lambda rng, n: _two_humps(rng, n) + 10 ** rng.uniform(2, 13),
     "any scale": lambda rng, n: _two_humps(rng, n) * 10 ** rng.uniform(-200, 200),
     "float32": lambda rng, n: _two_humps(rng, n).astype(np.float32),
+    "nanoseconds": lambda rng, n: 17 * 10**17 + (_two_humps(rng, n) * 1e5).astype(np.int64),
     "constant": REAL["constant"],
 }
 
@@ -116,7 +124,8 @@ def subset_of(family, rng):
 
 
 def problem(family, rng, kind):
-    x = family.kinds[kind](rng, rng.integers(*family.sizes))
+    least, most = family.sizes
+    x = family.kinds[kind](rng, rng.integers(least, most * rng.choice([1, 1, 1, 1, 4])))
     theta = point_for(family, x, rng)
     return Problem(x, theta, {name: theta[family.names.index(name)] for name in subset_of(family, rng)})
 

@@ -140,7 +140,7 @@ def test_wald_test(family, data):
 
 @covers("profile_interval")
 @examples(5)
-@given(data=st.data(), level=st.sampled_from([0.95, 0.95, 0.5, 0.999]))
+@given(data=st.data(), level=st.sampled_from([0.95, 0.95, 0.5, 0.999, 1e-6, 1 - 1e-9]))
 def test_profile_interval(family, data, level):
     x, _, (name, *_) = data.draw(problems(family))
     got = fast.profile_interval(family.fast, x, name, level=level)

@@ -332,6 +332,7 @@ def test_bad_input(call, message):
 def test_working_memory(monkeypatch, model, theta, shape):
     monkeypatch.setenv("WILKS_THREADS", "8")
     x = fast.sample(model, theta, shape, rng=0)
+    x.flags.writeable = False  # as pandas hands it over: numpy's argmin would copy it
     tracemalloc.start()
     try:
         interval = fast.profile_interval(model, x, next(iter(model.parameters)))
@@ -340,3 +341,16 @@ def test_working_memory(monkeypatch, model, theta, shape):
         tracemalloc.stop()
     assert np.all(interval.low < interval.high)
     assert peak - kept < 64e6
+
+
+@each(CONTINUOUS[4:])
+def test_a_long_sample_is_copied_at_most_once(monkeypatch, model, theta):
+    monkeypatch.setenv("WILKS_THREADS", "1")
+    x = fast.sample(model, theta, 2_000_000, rng=0)
+    tracemalloc.start()
+    try:
+        assert fast.fit(model, x).status is Status.OK
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 2 * x.nbytes

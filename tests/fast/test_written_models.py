@@ -124,6 +124,21 @@ def test_a_sampler_that_leaves_the_support():
         fast.sample(Negative(), [1], 10, rng=0)
 
 
+def test_a_sampler_of_the_wrong_shape_or_type():
+    class Single(Exponential):
+        def sample(self, rng, size, rate):
+            return rng.exponential(1 / rate)
+
+    class Fractions(NegativeBinomial):
+        def sample(self, rng, size, r, p):
+            return rng.gamma(r, p, size)
+
+    with pytest.raises(ValueError, match=r"shape \(10,\), not \(\)"):
+        fast.sample(Single(), [1], 10, rng=0)
+    with pytest.raises(ValueError, match="whole numbers"):
+        fast.sample(Fractions(), [2, 0.5], 10, rng=0)
+
+
 def test_what_is_lacking_is_named():
     class Bare:
         parameters, support, log_density = Beta.parameters, Beta.support, Beta.log_density

@@ -1,0 +1,125 @@
+"""The Cauchy model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fast.inputs import Floats
+from fast.models.base import Fixed, Model, Peak
+from fast.models.location_scale import LocationScale
+from fast.models.rows import matrix, put, spans, take
+from fast.models.searched import Samples, centred
+from fast.status import Status
+from fast.sums import dot, total
+
+
+class Cauchy(LocationScale, Model[Samples]):
+    """f(z) = 1 / (π (1 + z²))."""
+
+    def standard(self, z: Floats) -> Iterator[Floats]:
+        w = z * z
+        w += 1
+        logs = total(np.log(w))
+        if np.isinf(logs).any():  # z² overflowed. So far out, a term's derivatives no longer change.
+            logs = 2 * total(np.log(np.hypot(1, z)))
+            w = 1 + np.clip(z, -1e150, 1e150, out=z) ** 2
+        yield -logs - z.shape[-1] * np.log(np.pi)
+        np.divide(2, w, out=w)
+        yield z * w
+        yield w * (w - 1)
+
+    def information(self, theta: Floats) -> Floats:
+        return matrix([[1 / 2, 0], [0, 1 / 2]], theta[0])
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        return theta[0] + theta[1] * np.tan(rng.uniform(-np.pi / 2, np.pi / 2, size))
+
+    def summarise(self, x: Floats) -> Samples:
+        return centred(np.sort(x), _median_and_spread)
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if 1 in fixed:
+            locations = self._likely_locations(data, fixed[1]) if start is None else start[:1]
+            return self.best_of(data, fixed, [np.array([loc, fixed[1]]) for loc in locations])
+
+        # With the scale free there is one maximum, unless half of the sample sits on one location.
+        if fixed:
+            return self._about(data, fixed[0])
+        half = (data.n - 1) // 2
+        span = _narrowest(data.x, half)[data.row]
+        split = span < data.spread / 50  # just half of the sample is close together
+        peak = self.best_of(data, {}, [np.array([data.middle, np.where(split, np.nan, data.spread)])])
+        if (rows := np.flatnonzero(split & (span > 0))).size:
+            put(peak, rows, self._between_halves(take(data, rows)))
+        peak.status[span == 0] = Status.COLLAPSED
+        return peak
+
+    def _about(self, data: Samples, loc: Floats) -> Peak:
+        """The best scale for a fixed location."""
+        distances = data.x[data.row]
+        distances -= loc[:, None]
+        below, above = _middle_sizes(distances)
+        start, split = np.array([loc, np.sqrt(below) * np.sqrt(above)]), below <= above / 1e3
+        peak = self.best_of(data, {0: loc}, [np.where(split, np.nan, start)])
+        if (rows := np.flatnonzero(split & (below > 0))).size:
+            put(peak, rows, _SplitCauchy().best_of(take(data, rows), {0: loc[rows]}, [start[:, rows]]))
+        peak.status[below == 0] = Status.COLLAPSED
+        return peak
+
+    def _between_halves(self, data: Samples) -> Peak:
+        """The likelihood has a long, flat ridge from the close half to the rest, along a semicircle.
+
+        The map y = (x - a)/(b - x), with a in one half and b in the other, straightens it. It takes Cauchy
+        samples to Cauchy samples, and takes the estimate loc + i scale along.
+        """
+        x, half, each = data.x[data.row], data.n // 2, np.arange(len(data.row))
+        first = (x[:, half - 1 :] - x[:, : half + 1]).argmin(axis=1)
+        a, b = x[each, first], np.where(first > 0, x[:, 0], x[:, -1])
+        y = np.clip((x - a[:, None]) / (b[:, None] - x), -1e100, 1e100)
+        start = np.array([0 * a, np.sqrt(_middle_sizes(y.copy())).prod(axis=0)])
+        model, mapped = _SplitCauchy(), data._replace(x=y, row=each)
+        on_ridge = model.best_of(mapped, {1: start[1]}, [start]).inner
+        peak = model.best_of(mapped, {}, [on_ridge])
+        w = peak.inner[0] + 1j * peak.inner[1]
+        theta = np.array([a + (b - a) * (w / (1 + w)).real, np.abs((b - a) * (1 / (1 + w)).imag)])
+        return self.at(data, theta)._replace(status=peak.status)
+
+    def _likely_locations(self, data: Samples, scale: Floats) -> Floats:
+        """Every peak is within a scale of an observation: try up to 64 of them, and keep the best few."""
+        ranks = np.linspace(0, data.n - 1, min(data.n, 64)).round().astype(np.intp)
+        tried = data.x[data.row, ranks[:, None]]
+        heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
+        return np.take_along_axis(tried, np.argsort(-heights, axis=0)[:4], axis=0)
+
+
+class _SplitCauchy(Cauchy):
+    """For samples half far inside the scale and half far outside, where the score's terms are nearly ±1."""
+
+    def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
+        value, (first, _), ((level, mixed), _) = super().sums(x, *theta)
+        z = np.abs(x - theta[0]) / theta[1]
+        signs, square = np.sign(z - 1), np.minimum(z, 1 / z) ** 2
+        second = total(signs) - 2 * dot(signs, square / (1 + square))
+        bend = -second - 4 * total(square / (1 + square) ** 2)
+        return iter([value, [first, second], [[level, mixed], [mixed, bend]]])
+
+
+def _middle_sizes(values: Floats) -> tuple[Floats, Floats]:
+    """The two middle ones of each row's absolute values. It overwrites them."""
+    np.abs(values, out=values).sort()
+    return values[:, (values.shape[1] - 1) // 2], values[:, values.shape[1] // 2]
+
+
+def _median_and_spread(ordered: Floats) -> tuple[Floats, Floats]:
+    """The spread is half of the narrowest span that holds most of the sample, or else the whole range."""
+    half = ordered.shape[1] // 2
+    span = _narrowest(ordered, half)
+    return ordered[:, half], np.where(span > 0, span / 2, ordered[:, -1] - ordered[:, 0])
+
+
+def _narrowest(ordered: Floats, steps: int) -> Floats:
+    """The least distance between observations that are so many steps apart in rank."""
+    first, last = ordered[:, : ordered.shape[1] - steps], ordered[:, steps:]
+    least: Floats = np.min([(last[:, s] - first[:, s]).min(axis=1) for s in spans(first.shape[1])], axis=0)
+    return least

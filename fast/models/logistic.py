@@ -1,0 +1,63 @@
+"""The logistic model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import log_expit, logsumexp
+
+from fast.inputs import Floats
+from fast.models.base import Fixed, Model, Peak
+from fast.models.location_scale import LocationScale
+from fast.models.rows import matrix, put, take
+from fast.models.searched import Samples, centred, mean_and_sd
+from fast.sums import total
+
+
+class Logistic(LocationScale, Model[Samples]):
+    """f(z) = exp(-z) / (1 + exp(-z))²."""
+
+    def standard(self, z: Floats) -> Iterator[Floats]:
+        size = np.abs(z)
+        e = np.exp(-size)
+        one_more = 1 + e
+        yield -total(size) - 2 * total(np.log(one_more))
+        yield np.tanh(z / 2)
+        one_more *= one_more
+        e *= 2
+        e /= one_more
+        yield e
+
+    def information(self, theta: Floats) -> Floats:
+        return matrix([[1 / 3, 0], [0, (3 + np.pi**2) / 9]], theta[0])
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
+        u = rng.random(size)
+        return theta[0] + theta[1] * np.log((u + 2.0**-54) / (1 - u))
+
+    def summarise(self, x: Floats) -> Samples:
+        return centred(x, mean_and_sd)
+
+    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        loc = fixed.get(0, data.middle)
+        scale = np.hypot(data.spread, data.middle - loc) * (np.sqrt(3) / np.pi)
+        if 1 not in fixed or np.all(fixed[1] > scale / 4):
+            return self.best_of(data, fixed, [np.array([loc, scale])])
+
+        return self._near_median(data, fixed[1])
+
+    def _near_median(self, data: Samples, scale: Floats) -> Peak:
+        """The best location for a small scale, which may be finer than the median's own rounding."""
+        ordered, half = np.sort(data.x[data.row]), data.n // 2
+        below, above = ordered[:, (data.n - 1) // 2], ordered[:, half]
+        median, wide = below + (above - below) / 2, above - below > 20 * scale
+        data = data._replace(x=ordered - median[:, None], row=np.arange(len(scale)))
+        peak = self.best_of(data, {1: scale}, [np.array([np.where(wide, np.nan, 0), scale])])
+        if wide.any():  # the score's terms are ±1 to rounding, and it is their tails that must balance
+            gap = np.flatnonzero(wide)
+            z, shift = np.abs(data.x[gap]) / scale[gap, None], np.zeros((len(gap), 1))
+            for _ in range(3):
+                left = logsumexp(log_expit(-z[:, :half] - shift), axis=1, keepdims=True)
+                shift += (left - logsumexp(log_expit(shift - z[:, half:]), axis=1, keepdims=True)) / 2
+            put(peak, gap, self.at(take(data, gap), scale[gap] * [shift[:, 0], np.ones(len(gap))]))
+        peak.inner[0] += median
+        return peak

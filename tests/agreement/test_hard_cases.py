@@ -1,0 +1,87 @@
+"""Likelihood problems too rare for the properties' usual examples to meet."""
+
+import numpy as np
+import pytest
+
+import fast
+import reference
+from tests.agreement.rule import agrees, covariance_scale, mp
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+X = np.array([1.0, 2.0, 7.0, 4.5])
+HUMPS = np.array([0.5, 1.25, 1.5, 2.25, 2.5, 3.25, 3.75, 4, 4.5, 6.5, 6.75, 7, 7.5, 7.75, 8.5, 9.25])
+STAMPS = 17 * 10**17 + np.array([3, 1001, 2500, 1777, 90])
+
+
+def both(name, function, *arguments, **options):
+    return (
+        getattr(fast, function)(getattr(fast, name)(), *arguments, **options),
+        getattr(reference, function)(getattr(reference, name)(), *arguments, **options, digits=15),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "x"),
+    [("NormalVariance", X * 1e200), ("NormalVariance", X * 1e-200), ("NormalMixture", HUMPS + 9e12 + 1 / 3)],
+    ids=["variance overflows", "variance underflows", "means are rounded"],
+)
+def test_errors_do_not_depend_on_the_rounding_of_theta(name, x):
+    got, exact = both(name, "fit", x)
+    agrees(got.stderr, list(exact.stderr), "stderr")
+    agrees(got.covariance, exact.covariance, "covariance", scale=covariance_scale(exact.covariance))
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "parameter", "level"),
+    [
+        ("NormalVariance", X * 1e200, "mu", 0.95),
+        ("NormalVariance", X * 1e-200, "mu", 0.95),
+        ("NormalVariance", X * 7e153, "sigma2", 0.95),  # only the lower end is in range
+        ("GammaMean", X[:2] * 1e200, "mean", 1 - 1e-7),
+        ("Cauchy", [0, 1e-8, 1, 3], "scale", 0.95),  # Λ is level for many decades, and then rises
+    ],
+)
+def test_intervals(name, x, parameter, level):
+    got, exact = both(name, "profile_interval", x, parameter, level=level)
+    assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status) == (0, 0)
+    agrees([got.low, got.high], [exact.low, exact.high], "ends")
+
+
+@pytest.mark.parametrize(
+    ("x", "fixed"),
+    [
+        ([1.62, 1.83, 1e115], {}),
+        ([0, 1e-4, 1, 1.0002], {}),
+        ([0, 1e-9, 1, 1 + 2e-9], {}),
+        ([0, 1e-14, 1, 3], {}),
+        ([1.26, 1.5e11], {"loc": 1}),
+    ],
+)
+def test_a_cauchy_likelihood_with_a_long_slope_or_ridge(x, fixed):
+    got, exact = both("Cauchy", "fit", x, fixed=fixed)
+    agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=10)
+
+
+@pytest.mark.parametrize("name", ["Normal", "Gamma", "GammaMean", "Weibull", "Logistic", "Cauchy"])
+def test_nanoseconds_are_not_rounded(name):
+    got, exact = both(name, "fit", STAMPS)
+    agrees([*got.theta, got.log_likelihood], [*exact.theta, exact.log_likelihood], "fit")
+
+
+def test_a_weibull_score_overflows_alone():
+    got, exact = both("Weibull", "score", [1.5e200, 1.4e200], [129, 5.6e197])
+    assert np.isfinite(got[1])
+    agrees(got, list(exact), "score", digits=10)
+
+
+def test_a_category_with_nearly_all_of_a_long_sample():
+    n, model = 10**6, fast.Categorical(2)
+    x = np.append(np.ones(n - 1), 2)
+    fit, rare = fast.fit(model, x), mp.mpf(1) / n
+    variance = rare * (1 - rare) / n
+    agrees(fit.log_likelihood, (n - 1) * mp.log(1 - rare) + mp.log(rare), "log-likelihood")
+    agrees(fit.covariance[0, 0], variance, "variance")
+    agrees(
+        fast.wald_test(model, x, {"p1": 0.999998}).statistic, (1 - rare - 0.999998) ** 2 / variance, "Wald"
+    )
