@@ -179,9 +179,8 @@ def _solve(factor: Floats, vector: Floats) -> Any:
         return scipy.linalg.lapack.dtrtrs(factor, vector)[0]
     solution = np.empty(np.broadcast_shapes(factor.shape[1:], vector.shape))
     for j in reversed(range(len(factor))):
-        solution[j] = (vector[j] - np.einsum("kb,kb->b", factor[j, j + 1 :], solution[j + 1 :])) / factor[
-            j, j
-        ]
+        known = np.einsum("kb,kb->b", factor[j, j + 1 :], solution[j + 1 :])
+        solution[j] = (vector[j] - known) / factor[j, j]
     return solution
 
 

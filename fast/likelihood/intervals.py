@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import erfinv
 
-from fast.inputs import Floats, real, require
+from fast.inputs import Floats, everywhere, real, require
 from fast.likelihood.arguments import map_problems, position, read_sample
 from fast.models.base import Codes, Fixed, Model, Peak, codes
 from fast.models.own import as_model
-from fast.models.rows import Index, every, take
+from fast.models.rows import Index, take
 from fast.status import Status, Statuses, public, warn_once
 
 _STEPS = 150
@@ -77,7 +77,7 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         slope = (overshoot - now.last_overshoot) / (now.t - now.last) if step else 1
         secant = now.t - overshoot / slope
         sound = (inside <= secant) & (secant <= outside) & (step < 8 or step % 2 == 0)
-        if not every(sound):
+        if not everywhere(sound):
             secant = np.where(sound, secant, np.where(inside > 0, np.sqrt(inside * outside), outside / 8))
         t = np.fmin(secant, 3 * now.t)
         following = model.walk(data, top, j, np.copysign(t, cut)).clip(least, most)

@@ -8,8 +8,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fast.inputs import Floats, require
-from fast.models.rows import every, inverse, quadratic_form
+from fast.inputs import Floats, everywhere, require
+from fast.models.rows import inverse, quadratic_form
 from fast.status import Status
 
 Range = tuple[float, float]
@@ -108,7 +108,7 @@ class Model(ABC, Generic[Data]):
         for j, (name, (low, high)) in enumerate(self.parameters.items()):
             if j in values:
                 inside = (low < values[j]) & (values[j] < high)
-                if not every(inside):
+                if not everywhere(inside):
                     require(inside, values[j], name, f"lie in ({low}, {high}) in {source}")
 
     def __repr__(self) -> str:

@@ -86,8 +86,14 @@ class Cauchy(LocationScale, Model[Samples]):
         return self.at(data, theta)._replace(status=peak.status)
 
     def _likely_locations(self, data: Samples, scale: Floats) -> Floats:
-        """Every peak is within a scale of an observation: try up to 64 of them, and keep the best few."""
-        ranks = np.linspace(0, data.n - 1, min(data.n, 64)).round().astype(np.intp)
+        """Every peak is within a scale of an observation: try some of them, and keep the best few."""
+        best = self._best_observations(data, scale, 64)
+        if data.n > 64 and (rough := np.flatnonzero(scale < data.spread / 8)).size:
+            best[:, rough] = self._best_observations(take(data, rough), scale[rough], 1024)
+        return best
+
+    def _best_observations(self, data: Samples, scale: Floats, most: int) -> Floats:
+        ranks = np.linspace(0, data.n - 1, min(data.n, most)).round().astype(np.intp)
         tried = data.x[data.row, ranks[:, None]]
         heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
         return np.take_along_axis(tried, np.argsort(-heights, axis=0)[:4], axis=0)

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fast.inputs import Floats
+from fast.inputs import Floats, everywhere
 from fast.models import special
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range, codes
 from fast.models.normal import moments
-from fast.models.rows import Index, every, matrix, sum_tiles, take
+from fast.models.rows import Index, matrix, sum_tiles, take
 from fast.models.special import digamma_gap, divergence, log_ratio, stirling_error, trigamma_gap
 from fast.status import Status
 from fast.sums import deviations, total, two_product
@@ -55,7 +55,7 @@ class _Gamma(Model[Summary]):
         excess = 0 * s
         # That difference has the rounding error of its terms, which Λ magnifies by √n.
         easy = (s > max(4e-3, 1e-3 * n**0.5) * (1 + abs(mean_log))) & (s < np.inf)
-        if not every(easy):
+        if not everywhere(easy):
             if x.ndim == 1:
                 return take(self.summarise(x[None]), 0)
             wide = (s > 1e-3) & (s < np.inf)
@@ -76,7 +76,7 @@ class _Gamma(Model[Summary]):
         error = stirling_error(shape)  # kept in the peak, as it is most of the cost of Λ
         theta, height = np.array([shape, second]), _height(data, shape, misfit, error)
         exists = shape < np.inf
-        if not every(exists):
+        if not everywhere(exists):
             theta, height = np.where(exists, theta, np.nan), np.where(exists, height, np.nan)[()]
         return Peak(theta, codes(shape == np.inf, Status.CONSTANT_SAMPLE), error[None], height)
 
@@ -99,7 +99,9 @@ class _Gamma(Model[Summary]):
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         shape, scale = theta[0], theta[1] / self._second(theta[0], theta[0])
-        if not every(shape >= 0.1):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
+        if not everywhere(
+            shape >= 0.1
+        ):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
             return rng.standard_gamma(shape + 1, size) * np.exp(
                 np.log(scale) - rng.standard_exponential(size) / shape
             )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fast.inputs import Floats
+from fast.inputs import Floats, everywhere
 from fast.models.base import POSITIVE, REAL, Codes, Fixed, Model, Peak, Range, codes
-from fast.models.rows import Index, every, matrix, sum_tiles, take
+from fast.models.rows import Index, matrix, sum_tiles, take
 from fast.models.special import LOG_ROOT_2PI, divergence, log_ratio, ratio_divergence
 from fast.status import Status
 from fast.sums import deviations, dot, total
@@ -42,7 +42,9 @@ def moments(x: Floats) -> Moments:
     variance = square - excess * excess
     sd = np.sqrt(variance)
     easy = (variance > square / 2 + 1e-280) & (square < 1e280)
-    if not every(easy):  # the squares left float64's range, or the spread is as small as the mean's rounding
+    if not everywhere(
+        easy
+    ):  # the squares left float64's range, or the spread is as small as the mean's rounding
         if x.ndim == 1:
             return take(moments(x[None]), 0)
         hard = np.flatnonzero(~easy)
@@ -93,7 +95,7 @@ class Normal(Model[Moments]):
         sigma = self._sigma(fixed[1]) if 1 in fixed else spread
         height = data.n * (-((spread / sigma) ** 2) / 2 - np.log(sigma) - LOG_ROOT_2PI)
         theta = np.array([mu, fixed.get(1, sigma**self._power)])
-        if not every(sigma > 0):
+        if not everywhere(sigma > 0):
             theta = np.where(sigma > 0, theta, np.nan)
         return Peak(theta, codes(sigma == 0, Status.CONSTANT_SAMPLE), sigma[None], height)
 

@@ -75,11 +75,6 @@ def tally(x: NDArray[Any], low: int, values: int) -> NDArray[np.intp]:
     return np.bincount(bins.ravel(), minlength=values * rows).reshape(*x.shape[:-1], values)
 
 
-def every(mask: Any) -> bool:
-    """As `np.all`, without the microseconds that would be most of a single small fit."""
-    return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)
-
-
 def matrix(entries: Sequence[Sequence[Any]], like: Floats) -> Floats:
     """A matrix for each problem in `like`, from entries of which some are constants."""
     result = np.empty((len(entries), len(entries), *like.shape))

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from fast.inputs import Floats
-from fast.models.rows import every
+from fast.inputs import Floats, everywhere
 from fast.sums import deviations
 
 _LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
@@ -23,7 +22,7 @@ def log_ratio(x: Floats, y: Floats) -> Floats:
     """log(x / y), to full precision however near or far the ratio is from 1."""
     difference = deviations(x, y)
     size = np.log1p(np.abs(difference) / np.minimum(x, y))
-    if not every(size < np.inf):
+    if not everywhere(size < np.inf):
         size = np.where(size < np.inf, size, np.log(x) - np.log(y))
     signed: Floats = np.copysign(size, difference)
     return signed
@@ -32,13 +31,13 @@ def log_ratio(x: Floats, y: Floats) -> Floats:
 def divergence(d: Floats, log: Floats) -> Floats:
     """r - 1 - log r, from d = r - 1 and log r."""
     near = abs(d) < _NEAR
-    return d - log if every(~near) else np.where(near, _near_divergence(d), d - log)
+    return d - log if everywhere(~near) else np.where(near, _near_divergence(d), d - log)
 
 
 def ratio_divergence(x: Floats, y: Floats) -> Floats:
     """r - 1 - log r at r = x / y."""
     d = deviations(x, y) / y
-    return _near_divergence(d) if every(abs(d) < _NEAR) else divergence(d, log_ratio(x, y))
+    return _near_divergence(d) if everywhere(abs(d) < _NEAR) else divergence(d, log_ratio(x, y))
 
 
 def stirling_error(a: Floats) -> Floats:
@@ -134,6 +133,6 @@ def _horner(coefficients: Floats, x: Floats) -> Floats:
 
 def _by_size(a: Floats, small: Callable[[Floats], Floats], large: Callable[[Floats], Floats]) -> Floats:
     below = a < _LARGE
-    if every(below):
+    if everywhere(below):
         return small(a)
-    return large(a) if every(~below) else np.where(below, small(a), large(a))
+    return large(a) if everywhere(~below) else np.where(below, small(a), large(a))

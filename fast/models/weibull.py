@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fast.inputs import Floats
+from fast.inputs import Floats, everywhere
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range
 from fast.models.location_scale import LocationScale
-from fast.models.rows import every, matrix, spans, sum_tiles
+from fast.models.rows import matrix, spans, sum_tiles
 from fast.models.searched import Samples, mean_and_sd
 from fast.models.special import log_ratio
 from fast.sums import dot, total
@@ -29,7 +29,7 @@ class Weibull(Model[Samples]):
 
     def evaluate(self, x: Floats, theta: Floats, order: int) -> Floats:
         value = super().evaluate(x, theta, order)
-        if order and not every(np.isfinite(value)):
+        if order and not everywhere(np.isfinite(value)):
             # The sums of exp z can overflow where a large scale brings them back. Nothing else counts there.
             shift = theta[0] * log_ratio(x.max(axis=1), theta[1]) - 600
             rows = np.flatnonzero(shift > 0)
@@ -46,6 +46,8 @@ class Weibull(Model[Samples]):
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         x = rng.standard_exponential(size)
+        if not everywhere(theta[0] >= 0.1):  # so that the scale applies before any underflow
+            return np.exp(np.log(theta[1]) + np.log(x) / theta[0])
         x **= 1 / theta[0]
         x *= theta[1]
         return x
@@ -81,7 +83,7 @@ def _sums(order: int, x: Floats, shape: Floats, scale: Floats, shift: Floats | N
     n, k = x.shape[-1], shape[..., 0]
     z = np.log(x / scale)
     size = np.sqrt(dot(z, z))
-    if not every((k < 1e3) & (size > 1e-3 * n**0.5) & (size < 700)):  # the ratios' rounding would show
+    if not everywhere((k < 1e3) & (size > 1e-3 * n**0.5) & (size < 700)):  # the ratios' rounding would show
         z = log_ratio(x, scale)
     z *= shape
     lowered = z if shift is None else z - shift

@@ -135,6 +135,11 @@ def test_draws_at_a_tiny_shape_can_be_fitted(model):
     assert fast.fit(model, x).theta[0] == pytest.approx(0.01, rel=0.03)
 
 
+def test_a_large_scale_keeps_weibull_draws_from_underflow():
+    # P(X < 1e-300) is 1e-5 here, though that of the standard draw is 1e-3.
+    assert np.sum(fast.sample(fast.Weibull(), [0.01, 1e200], 50_000, rng=0) < 1e-300) < 5
+
+
 @each(CONTINUOUS)
 def test_a_constant_row_spoils_no_other(model, theta):
     x = fast.sample(model, theta, (3, 60), rng=0)
@@ -185,6 +190,13 @@ def test_the_highest_of_the_cauchys_peaks():
     assert np.all(fast.profile(model, x, {"scale": 0.1}) >= best)
     near = fast.fit(model, [0, 0.01, 0.02, 9], fixed={"scale": 0.1}, start=[9, 1]).theta[0]
     assert near == pytest.approx(9, abs=0.01)
+
+
+def test_the_highest_of_many_narrow_peaks():
+    model, fixed = fast.Cauchy(), {"scale": 0.003}
+    for x in np.random.default_rng(0).uniform(0, 10, (4, 400)):
+        peaks = fast.fit(model, x, fixed=fixed, start=np.c_[x, np.ones(400)])
+        agrees(fast.profile(model, x, fixed), peaks.log_likelihood.max(), "profile")
 
 
 @pytest.mark.parametrize("scale", [1e-2, 1e-3])
