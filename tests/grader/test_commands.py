@@ -202,3 +202,9 @@ def test_the_gradescope_zip_grades_alone_and_hides_its_answers(wilks, tmp_path):
     assert results["output"].count("Skipped") == 2
     results = run({"hw.pdf": ""})
     assert "score" not in results and "Not graded" in results["output"]
+
+
+def test_a_student_checks_a_folder_of_files(wilks):
+    write("work", {"hw.py": "from tools import one\n" + wald_doing("n *= one"), "tools.py": "one = 1"})
+    result = wilks("check work")
+    assert result.exit_code == 0 and "wald_statistic: correct" in result.output

@@ -1,9 +1,11 @@
+import sys
 import time
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fast
@@ -71,7 +73,12 @@ def test_the_counterexample_is_small_and_can_be_pasted():
         (lambda w, n: -w, "has the wrong sign"),
         (lambda w, n: w**0.5, "is the square root of the right value"),
         (lambda w, n: 3 * w * n / (n - 1), "is 3 × n/(n - 1) times the right value"),
-        (lambda w, n: w - n / 2, "is the right value plus -1 × n/2"),
+        (lambda w, n: w - n / 2, "is the right value minus n/2"),
+        (lambda w, n: (w, 0.05), "returns extra values beside the right answer"),
+        (lambda w, n: (2 * w, 0.05), None),
+        (lambda w, n: f"{w}", "returns text, not numbers"),
+        (lambda w, n: {"W": w}, "returns a dict or a set: a tuple, list or array is asked for"),
+        (lambda w, n: w ^ 2, "writes ^ for a power: in Python it is **"),
         (lambda w, n: round(w, 3), "is rounded to 3 decimal places"),
         (lambda w, n: None, "returns nothing: printing a result does not return it"),
         # Each of these fits a mistake on the smallest inputs only, so none is named.
@@ -81,6 +88,28 @@ def test_the_counterexample_is_small_and_can_be_pasted():
 )
 def test_a_mistake_is_named_only_if_it_gives_every_output(change, mistake):
     assert wilks.check("wald_statistic", lambda *args: change(wald(*args), args[3])).mistake == mistake
+
+
+@pytest.mark.parametrize(
+    ("spoil", "mistake"),
+    [
+        (lambda a: np.round(a * 8) / 8 + 0.01, "searches a grid with steps of 0.125, which is too coarse"),
+        (lambda a: np.round(a * 8) / 8 + 1, None),
+    ],
+)
+def test_a_grid_is_named_only_if_it_stops_next_to_the_answer(spoil, mistake):
+    def gamma_mle(x):
+        shape = spoil(fast.fit(fast.Gamma(), x).theta[0])
+        return shape, x.mean() / shape
+
+    assert wilks.check("gamma_mle", gamma_mle).mistake == mistake
+
+
+def test_a_function_split_over_its_argument_is_named():
+    result = wilks.check(
+        "normal_profile_lr", lambda x, m: len(x) * np.log(np.mean((x - m) ** 2)) / np.log(x.var())
+    )
+    assert result.mistake.startswith("works out as n * (log(mean((x - mu0) ** 2)) / log(var(x)))")
 
 
 def test_a_single_slip_is_named_by_its_line():
@@ -131,6 +160,25 @@ def test_the_gamma_inputs_keep_to_the_domain_that_students_are_told(seed):
         interval = fast.profile_interval(fast.Gamma(), x, "shape", level=level)
         assert 5 <= len(x) <= 200 and 0.3 <= shape <= 30 and 0.1 <= scale <= 10
         assert 0.05 <= interval.low < interval.high <= 120
+
+
+def test_a_seed_gives_the_same_inputs_whatever_else_is_loaded_or_drawn(tmp_path, monkeypatch):
+    numbers = st.lists(st.integers(1000, 9999), min_size=20)
+    exercise = wilks.Exercise(lambda x: x.sum(), numbers)
+    before = exercise.key(5)
+    (tmp_path / "literals.py").write_text(f"NUMBERS = {list(range(2000, 2050))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "literals", __import__("literals"))
+    settings(derandomize=True, database=None, max_examples=20)(given(numbers)(lambda x: None))()
+    assert exercise.key(5) == before
+
+
+@pytest.mark.parametrize("moved", ["hypothesis.gone.draw", "hypothesis.internal.gone"])
+def test_a_hypothesis_that_cannot_be_held_to_the_seed_is_refused(monkeypatch, moved):
+    monkeypatch.setattr("wilks.grader.exercise.DRAWS_LITERALS", moved)
+    with pytest.raises(ValueError, match="Install hypothesis=="):
+        wilks.Exercise(lambda x: x, st.integers(0, 9)).key(1)
+    assert wilks.Exercise(lambda x: x, lambda rng: [rng.random()]).key(1).cases
 
 
 def test_a_teachers_exercise_draws_from_its_strategy_by_the_seed():

@@ -1,11 +1,17 @@
 """A real class's accidents, each costing no more than it should."""
 
+import json
+from itertools import count
+from textwrap import indent
+
 import pytest
 
 from tests.grader.answers import REGRESSION, RIGHT, WALD, notebook, verdicts, wald_doing
 from wilks.grader.messages import Unreadable
 
 BOTH = ["correct", "correct"]
+OLD_CELL = {"cell_type": "code", "input": RIGHT, "language": "python", "outputs": [], "metadata": {}}
+FORMAT_3 = {"nbformat": 3, "nbformat_minor": 0, "metadata": {}, "worksheets": [{"cells": [OLD_CELL]}]}
 
 
 @pytest.mark.parametrize(
@@ -62,8 +68,22 @@ def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accid
         },
         {"hw.py": RIGHT, "hw.ipynb": notebook(WALD + "# again", REGRESSION)},
         {"hw.py": RIGHT, "starter.py": "def wald_statistic(*args):\n    raise NotImplementedError\n"},
+        RIGHT.replace("    ", "\xa0" * 4).replace("d = ", "d\u3000=\u200b "),
+        'if __name__ == "__main__":\n' + indent("input()\n" + RIGHT + "while True: pass", "    "),
+        notebook(RIGHT),
+        {"hw.ipynb": json.dumps(FORMAT_3)},
+        {"hw.ipynb": notebook(RIGHT, "%%script false\ndef wald_statistic(*args): return 0")},
+        {
+            "q1.py": "def helper(n): return n\n" + WALD.replace("n * d", "helper(n) * d"),
+            "q2.py": "def helper(y): return y.mean()\n" + REGRESSION.replace("y.mean()", "helper(y)"),
+        },
+        {
+            "q1.py": WALD,
+            "q2.py": "from q3 import fit as regression_mle\n" + WALD,
+            "q3.py": REGRESSION.replace("regression_mle", "fit"),
+        },
     ],
-    ids=range(17),
+    ids=count(),
 )
 def test_what_costs_nothing(marked, code):
     assert verdicts(marked(code)) == BOTH
@@ -97,6 +117,7 @@ def test_the_last_definition_counts_even_if_it_does_not_parse(marked):
     record = marked(RIGHT + "def wald_statistic(a, b, info, n)\n    return 0\n")
     assert verdicts(record) == ["error", "correct"]
     assert "hw.py:9" in record["exercises"]["wald_statistic"]["got"]
+    assert record["doubts"] == ["wald_statistic is defined more than once. The last counted: hw.py:9"]
 
 
 def test_a_near_name_is_suggested_to_student_and_teacher(marked):
@@ -128,10 +149,10 @@ def test_a_forbidden_import_costs_the_function_that_uses_it(marked, use):
     [
         "",
         "{\\rtf1\\ansi 숙제}",
-        notebook(RIGHT)[:-1] + ', "x": null}',
+        notebook(RIGHT)[:-9],
         {"a.py": RIGHT, "b.py": wald_doing("n = 1")},
     ],
-    ids=["empty", "rich text", "a notebook named .py", "two versions"],
+    ids=["empty", "rich text", "half a notebook", "two versions"],
 )
 def test_what_cannot_be_graded_is_not_a_zero(marked, code):
     with pytest.raises(Unreadable):

@@ -212,3 +212,12 @@ def test_a_sheet_takes_the_grade_in_its_students_row_alone(file, data, system, e
         sheet.fit(2, rescale=False)
         assert sheet.filled([{"id": "11", "score": 98765}]).count(b"98765") == 1
         assert "98765" in sheet.row_of["11"] and "11" in "".join(sheet.row_of["11"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "maximum"),
+    [("    Points Possible,,20\n", 20), (",,Manual Posting\n가능한 점수,,20\n", 20), ("", None)],
+)
+def test_canvas_says_what_the_grade_is_out_of_in_any_language(file, rows, maximum):
+    text = f"Student,ID,HW (5)\n{rows}김,11,7\n평균,,7\n"
+    assert Sheet(file("a.csv", text.encode()), None, "canvas", ["11"], None).maximum() == maximum

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ def begin(out: OutputFolder, assignment: Assignment, source: Path, ids: Sequence
         "title": assignment.title,
         "source": printable(str(source.resolve())),
         "seed": earlier["seed"] if assignment.seed is None else assignment.seed,
+        "drawn_with": {library: version(library) for library in ("numpy", "hypothesis")},
         "rules": asdict(assignment.rules),
     }
     if stored:

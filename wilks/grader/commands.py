@@ -165,14 +165,14 @@ def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: st
 
 
 @click.command()
-@click.argument("work", type=FILE)
+@click.argument("work", type=EXISTING)
 @assignment_option
 @encoding_option
 @language_option
 @seed_option
 @plain_errors()
 def check(work: Path, plan: Path | None, encoding: str | None, lang: str | None, seed: int | None) -> None:
-    """Test your own .py or .ipynb file on practice inputs."""
+    """Test your own .py or .ipynb file, or a folder or zip of them, on practice inputs."""
     from wilks.grader import assignment, isolation, marking, submissions
     from wilks.grader.api import PRACTICE_SEED
     from wilks.grader.sandbox import Sandbox

@@ -1,6 +1,7 @@
 """Names a mistake, and only one that gives the student's own output on every ordinary input."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -18,6 +19,15 @@ Candidates = Iterator[tuple[str, Iterable[Any]]]  # a mistake's name, and what i
 FLOAT_ERRORS = ("ValueError", "ZeroDivisionError", "OverflowError")
 
 
+def _with_extras(right: Array, got: Array | None) -> Array:
+    """What the student returned, with the right answer in its leading places."""
+    if got is None or got.ndim != max(1, right.ndim):
+        return right
+    padded = got.copy()
+    padded[tuple(map(slice, right.shape or (1,)))] = right
+    return padded
+
+
 class Diagnosis:
     def __init__(self, key: Key, replies: Sequence[Reply], say: Say) -> None:
         self.key, self.replies, self.say = key, replies, say
@@ -29,10 +39,8 @@ class Diagnosis:
         self.well_shaped = all(got is not None and got.shape == right.shape for got, right in pairs)
 
     def name(self) -> str | None:
-        if all(reply.get("other") == "None" for reply in self.replies):
-            return self.say("returns nothing: printing a result does not return it")
         if all(got is None for got in self.got):
-            return None
+            return self._no_numbers()
         known = ((self.say(name), outputs) for name, outputs in self.key.mistakes)
         with np.errstate(all="ignore"):
             return (
@@ -44,6 +52,19 @@ class Diagnosis:
                 or self._single_slip()
                 or self._poor_search()
             )
+
+    def _no_numbers(self) -> str | None:
+        say = self.say
+        signs = [
+            ("other", "^None$", say("returns nothing: printing a result does not return it")),
+            ("other", "^['\"]", say("returns text, not numbers")),
+            ("other", "^{", say("returns a dict or a set: a tuple, list or array is asked for")),
+            ("error", r"^TypeError.*(for \^:|bitwise_xor)", say("writes ^ for a power: in Python it is **")),
+        ]
+        for field, pattern, name in signs:
+            if all(re.search(pattern, reply.get(field, "")) for reply in self.replies):
+                return name
+        return None
 
     def _fits(self, outputs: Iterable[Any], where: Any = True) -> Iterator[bool]:
         for got, output, case in zip(self.got, outputs, self.cases, strict=True):
@@ -68,6 +89,7 @@ class Diagnosis:
         yield say("returns only the first entry"), each(lambda v: v.flat[0])
         yield say("has the right numbers in the wrong shape"), each(lambda v: v.ravel() if v.ndim else v)
         yield say("returns the same value whatever the input"), each(lambda _: self.got[0])
+        yield say("returns extra values beside the right answer"), map(_with_extras, self.right, self.got)
         if any(right.ndim == 2 for right in self.right):
             yield (
                 say("is the inverse of the right matrix"),
@@ -106,7 +128,11 @@ class Diagnosis:
         text, factor = factors.fit(got / right, self.quantities)
         yield say("is {factor} times the right value", factor=text), map(np.multiply, self.right, factor)
         text, term = factors.fit(got - right, self.quantities)
-        yield say("is the right value plus {term}", term=text), map(np.add, self.right, term)
+        if text.startswith("-"):
+            name = say("is the right value minus {term}", term=text[1:].removeprefix("1 × "))
+        else:
+            name = say("is the right value plus {term}", term=text)
+        yield name, map(np.add, self.right, term)
 
     @cached_property
     def quantities(self) -> dict[str, Array]:
@@ -135,7 +161,7 @@ class Diagnosis:
         if k is None:
             return None
         ladder = [json.dumps(case.args) for case in self.cases]
-        for slip in (slip for text in self.key.derivations for slip in slips(text, *self.key.parameters)):
+        for slip in slips(tuple(self.key.derivations), tuple(self.key.parameters)):
             first = slip.output(ladder[k])
             promising = first is not None and close(
                 self.got[k], np.array(first), self.cases[k], self.key.tolerance
@@ -159,6 +185,8 @@ class Diagnosis:
         searching = self.key.tolerance >= 1e-4
         if searching and self.key.entries and (bound := self._bound()):
             return self.say("the search is stuck at its bound, {bound}", bound=f"{bound:.3g}")
+        if searching and self.key.entries and (step := self._grid_step()):
+            return self.say("searches a grid with steps of {step}, which is too coarse", step=f"{step:.3g}")
         triples = zip(self.got, self.right, self.cases, strict=True)
         errors = [np.max(abs(got - right) / case.scale) for got, right, case in triples]
         worst, typical = (0.25, 0.03) if searching else (1e-3, 1e-3)
@@ -166,6 +194,22 @@ class Diagnosis:
             return self.say(
                 "is close but not exact, as when a search stops early or an approximation is coarse"
             )
+        return None
+
+    def _grid_step(self) -> float | None:
+        """The step of an even grid that holds each first entry, at a point next to the right value."""
+        got, right = np.array(self.got), np.array(self.right)
+        gaps = np.diff(np.unique(got[:, 0].round(9)))
+        if len(gaps) < 5:
+            return None
+        # Each other entry is on the grid too, or follows from the first and is out by the same ratio.
+        ratios = abs(np.log(got / right))
+        follows = ratios <= ratios[:, :1] + self.key.tolerance
+        follows[:, 0] = False
+        for step in gaps.min() / np.arange(1, 200):
+            on_grid = np.allclose(gaps / step, np.round(gaps / step), rtol=0, atol=1e-2)
+            if on_grid and ((abs(got - right) <= step) | follows).all():
+                return float(step)
         return None
 
     def _bound(self) -> float | None:

@@ -5,6 +5,7 @@ import json
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 from unittest.mock import patch
@@ -17,6 +18,8 @@ from wilks.grader.messages import Refused
 
 DIGITS = 20
 EXAMPLES = 40
+# It draws on the literals of whichever local modules are loaded, which defeats the seed. No setting stops it.
+DRAWS_LITERALS = "hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant"
 Formula = Callable[..., Any]
 Inputs = Iterable[tuple[Any, ...]]
 
@@ -83,7 +86,8 @@ class Exercise:
                 json.dumps([np.asarray(value).tolist() for value in args]) for args in tuples
             )
         except Exception as error:
-            raise Refused(f"cannot draw inputs for {self.name}: {error!r}") from error
+            cause = error if isinstance(error, Refused) else repr(error)
+            raise Refused(f"cannot draw inputs for {self.name}: {cause}") from error
         return [json.loads(text) for text in sorted(texts, key=len)]
 
     def _case(self, args: list[Any], hard: bool) -> Case:
@@ -99,8 +103,6 @@ class Exercise:
 
 def _examples(strategy: Any, seed: int) -> list[Any]:
     import hypothesis
-    from hypothesis.internal.conjecture import providers
-    from hypothesis.internal.constants_ast import Constants
 
     drawn: list[Any] = []
 
@@ -116,7 +118,13 @@ def _examples(strategy: Any, seed: int) -> list[Any]:
     def collect(args: Any) -> None:
         drawn.append(args)
 
-    # Hypothesis would also draw on the literals of whichever local modules are loaded, and defeat the seed.
-    with patch.object(providers, "_get_local_constants", Constants):
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(patch(DRAWS_LITERALS, lambda *args, **kwargs: None))
+        except (ImportError, AttributeError):
+            raise Refused(
+                f"under Hypothesis {hypothesis.__version__} a seed may not give the same inputs twice. "
+                "Install hypothesis==6.179.0, or give the inputs as a function of a numpy Generator"
+            ) from None
         collect()
     return drawn

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,7 @@ class Sheet:
             )
             raise Refused(f"say with --column which column of {path} takes the grades: {choices}")
         self.column, self.factor = columns[0], 1.0
+        self.canvas_ids = [k for k, heading in enumerate(self.heading) if heading.upper() == "ID"]
         self.body = self.rows[top + 1 :]
         self.row_of = self._match(system, set(ids))
         if not self.row_of:
@@ -68,7 +70,7 @@ class Sheet:
     def _match(self, system: str, ids: set[str]) -> dict[str, list[str]]:
         """The number in a Canvas or Moodle file name is that system's own, never the student number."""
         if system == "canvas":
-            columns = [k for k, heading in enumerate(self.heading) if heading.upper() == "ID"]
+            columns = self.canvas_ids
         elif system == "moodle":
             columns = [0]
         else:
@@ -92,10 +94,12 @@ class Sheet:
     def maximum(self) -> float | None:
         """What the grade is out of: Canvas says so under the heading, and Moodle in the next column."""
         beside = "".join(self.heading[self.column + 1 :][:1]).lower() in ("maximum grade", "최고 성적")
-        for row in self.body:
-            if beside or ["Points", "Possible"] in map(str.split, row):
-                with suppress(ValueError, IndexError):
-                    return float(row[self.column + beside].replace(",", "."))
+        # Canvas's "Points Possible" may be translated, but its row is above the first that has an ID.
+        ids = self.canvas_ids
+        no_students = takewhile(lambda row: ids and not "".join(row[ids[0] :][:1]).strip(), self.body)
+        for row in self.body if beside else no_students:
+            with suppress(ValueError, IndexError):
+                return float(row[self.column + beside].replace(",", "."))
         return None
 
     def fit(self, total: float, rescale: bool | None) -> None:

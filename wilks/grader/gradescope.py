@@ -33,7 +33,7 @@ MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the conta
 SETUP = """#!/usr/bin/env bash
 set -e
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip libseccomp2; }
-python3 -m pip install numpy scipy pandas mpmath nbformat tomli
+python3 -m pip install numpy scipy pandas matplotlib mpmath nbformat tomli
 """
 RUN = """#!/usr/bin/env bash
 cd "$(dirname "$0")"

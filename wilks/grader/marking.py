@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 from wilks.grader import recovery
@@ -40,11 +41,15 @@ def _definitions(statements: Sequence[Statement]) -> dict[str, Statement]:
     return {name: statement for statement in statements for name in statement.defines}
 
 
-def _program(code: Code, names: Sequence[str]) -> list[Statement]:
-    """The statements to run. Of several files, those that answer an exercise; the rest can be imported."""
+def _is_stub(statement: Statement) -> bool:
+    return statement.code.endswith("raise NotImplementedError")
+
+
+def _programs(code: Code, names: Sequence[str]) -> list[list[Statement]]:
+    """The files to run. Of several, those that answer an exercise; the rest can be imported."""
     files = [recovery.statements(cells) for cells in code.values()]
     if len(files) > 1:  # an untouched starter file beside the answers is no second answer
-        files = [[s for s in file if not s.code.endswith("raise NotImplementedError")] for file in files]
+        files = [[s for s in file if not _is_stub(s)] for file in files]
     defined = list(map(_definitions, files))
     for name in names:
         versions = [found[name] for found in defined if name in found]
@@ -52,7 +57,7 @@ def _program(code: Code, names: Sequence[str]) -> list[Statement]:
             places = ", ".join(version.label for version in versions)
             raise Unreadable("{name} is defined differently in {files}. Keep one.", name=name, files=places)
     answering = [file for file, found in zip(files, defined, strict=True) if found.keys() & names]
-    return [statement for file in answering or files for statement in file]
+    return answering or files
 
 
 def _run(
@@ -95,23 +100,48 @@ def _run(
     return outcomes, answers
 
 
+def _run_apart(
+    programs: Sequence[Sequence[Statement]], code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox
+) -> tuple[dict[Statement, Reply], dict[str, list[Reply]]]:
+    """Each file in a process of its own, since two may give one name to different helpers."""
+    owner = {name: program for program in programs for name in _definitions(program)}
+    outcomes: dict[Statement, Reply] = {}
+    answers: dict[str, list[Reply]] = {}
+    for program in programs:
+        unfound = [key for key in keys if key.name not in answers or answers[key.name][0].get("missing")]
+        ran, replies = _run(
+            program, code, [key for key in unfound if owner.get(key.name, program) is program], rules, sandbox
+        )
+        outcomes |= ran
+        answers |= replies
+    return outcomes, answers
+
+
 def _skipped(
     program: Sequence[Statement], outcomes: Mapping[Statement, Reply], lang: str
 ) -> dict[Statement, str]:
     reasons = {
         statement: describe(outcomes[statement], lang) if statement.tree else printable(statement.error)
         for statement in program
-        if not statement.tree or outcomes[statement]
+        if not statement.tree or outcomes.get(statement)
     }
     return {statement: reason or speaker(lang)("a notebook command") for statement, reason in reasons.items()}
 
 
-def _doubts(verdicts: Sequence[Verdict], reasons: Sequence[str], lang: str) -> Iterator[str]:
+def _doubts(
+    verdicts: Sequence[Verdict], program: Sequence[Statement], reasons: Sequence[str], lang: str
+) -> Iterator[str]:
     """Why the teacher may want to look at a graded submission."""
     say = speaker(lang)
     errors = [verdict.got or "" for verdict in verdicts if verdict.verdict == "error"]
     if not any(verdict or verdict.verdict == "wrong" for verdict in verdicts):
         yield say("No function returned an answer.")
+    for name in (verdict.exercise for verdict in verdicts if not verdict):
+        versions = [statement for statement in program if name in statement.defines]
+        # A notebook's cells are often run out of order, so its last definition may be a discarded one.
+        if any(not _is_stub(s) and s.code != versions[-1].code for s in versions[:-1]):
+            place = f"{versions[-1].label}:{versions[-1].line}"
+            yield say("{name} is defined more than once. The last counted: {place}", name=name, place=place)
     if any("NameError" in error for error in errors):
         yield from (
             say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3]
@@ -121,8 +151,9 @@ def _doubts(verdicts: Sequence[Verdict], reasons: Sequence[str], lang: str) -> I
 
 def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Record:
     lang, say, names = rules.language, speaker(rules.language), [key.name for key in keys]
-    program = _program(code, names)
-    outcomes, answers = _run(program, code, keys, rules, sandbox)
+    programs = _programs(code, names)
+    program = list(chain.from_iterable(programs))
+    outcomes, answers = _run_apart(programs, code, keys, rules, sandbox)
     skipped, defined = _skipped(program, outcomes, lang), _definitions(program)
     spare = {name.lower(): name for name in defined if name not in names}
     verdicts, doubts = [], []
@@ -142,7 +173,7 @@ def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Rec
     return {
         "score": round(sum(map(rules.credit, verdicts)), 6),
         "review": None,
-        "doubts": [*doubts, *_doubts(verdicts, list(skipped.values()), lang)],
+        "doubts": [*doubts, *_doubts(verdicts, program, list(skipped.values()), lang)],
         "exercises": {v.exercise: asdict(v) | {"score": rules.credit(v)} for v in verdicts},
         "skipped": [
             {

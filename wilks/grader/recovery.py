@@ -5,7 +5,7 @@ import re
 import textwrap
 import warnings
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 
@@ -18,8 +18,11 @@ BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 MAGIC = re.compile(
     r"(?m)^([ \t]*)(?:%time[ \t]+|((?:\w+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|![^=\n]).*|[\w.]+\?\??$))"
 )
+OTHER_LANGUAGE = re.compile(r"\s*%%(script|bash|sh|html|markdown|latex|javascript|js|R|sql)\b")
+# What a web page or a word processor puts in pasted code: wide and non-breaking spaces, and invisible marks.
+PASTED = str.maketrans("\xa0\u2002\u2003\u2009\u202f\u3000", " " * 6, "\u200b\u200c\u200d\u2060\ufeff")
 UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
-FUNCTIONS = (ast.FunctionDef, ast.Lambda)
+DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
 # Python would print these, with the student's line, on the teacher's terminal.
 warnings.filterwarnings("ignore", module="<submission>")
@@ -52,15 +55,34 @@ def _parse(code: str) -> ast.Module | SyntaxError:
         return SyntaxError(type(error).__name__)
 
 
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
+
+
+def _top_level(module: ast.Module) -> Iterator[ast.stmt]:
+    """Of what stands under `if __name__ == "__main__":`, only the imports and definitions."""
+    for node in module.body:
+        if isinstance(node, ast.If) and _is_main_guard(node.test) and not node.orelse:
+            yield from (inner for inner in node.body if isinstance(inner, DECLARATIONS))
+        else:
+            yield node
+
+
 def _split(label: str, offset: int, code: str, module: ast.Module) -> Iterator[Statement]:
     lines = code.encode().splitlines(keepends=True)  # the tree's columns count bytes
-    for node in module.body:
+    for node in _top_level(module):
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         if isinstance(node, ast.Import | ast.ImportFrom):  # one missing name must not cost the others
             for alias in node.names:
                 single = copy(node)
                 single.names = [alias]
                 yield Statement(label, offset + first, ast.unparse(single), single)
+        elif node.col_offset and isinstance(node, ast.FunctionDef | ast.ClassDef):
+            # It is indented under a guard, and dedenting its text would alter any long string in it.
+            yield Statement(label, offset + first, ast.unparse(node), node)
         else:
             *whole, last = lines[first - 1 : node.end_lineno]
             text = b"".join([*whole, last[: node.end_col_offset]])[node.col_offset :]
@@ -118,14 +140,21 @@ def _unfinished(found: list[Statement] | SyntaxError) -> bool:
     return isinstance(found, SyntaxError) and any(words in found.msg for words in UNFINISHED)
 
 
+def _in_cell(cell: Cell) -> Iterable[Statement]:
+    if OTHER_LANGUAGE.match(cell.code):
+        return [Statement(cell.label, 1, cell.code.lstrip().partition("\n")[0])]
+    parsed = _parse(cell.code)
+    if isinstance(parsed, ast.Module):
+        return _split(cell.label, 0, cell.code, parsed)
+    cleaned = cell.code.translate(PASTED)
+    return _recover(cell) if cleaned == cell.code else _in_cell(Cell(cell.label, cleaned))
+
+
 def statements(cells: Sequence[Cell]) -> list[Statement]:
     found: list[Statement] = []
     broken = 0
     for cell in cells:
-        parsed = _parse(cell.code)
-        for statement in (
-            _split(cell.label, 0, cell.code, parsed) if isinstance(parsed, ast.Module) else _recover(cell)
-        ):
+        for statement in _in_cell(cell):
             found.append(statement)
             broken += bool(statement.error)
             if broken > MAX_BROKEN:
@@ -150,7 +179,7 @@ def needed(trees: Sequence[ast.AST]) -> list[bool]:
         else:
             variables |= _names(tree, ast.Store)
     return [
-        any(isinstance(node, (ast.Import, ast.ImportFrom, *FUNCTIONS)) for node in ast.walk(tree))
+        any(isinstance(node, (*DECLARATIONS, ast.Lambda)) for node in ast.walk(tree))
         or bool(_names(tree, ast.expr_context) & read & variables)
         for tree in trees
     ]

@@ -50,7 +50,7 @@ OPERATORS = {
     ast.Pow: "** *",
 }
 TWEAKS = ["-_", "_ ** 2", "sqrt(_)", "abs(_)", "1 / _", "2 * _", "_ / 2", "_ - 1", "_ + 1", "_ - 2"]
-TWEAKS += ["_ * n", "_ / n", "_ * n / (n - 1)", "_ * (n - 1) / n", "diag(diag(_))"]
+TWEAKS += ["_ * n", "_ / n", "_ * n / (n - 1)", "_ * (n - 1) / n", "diag(diag(_))", "_.T", "1 - _"]
 
 
 def _text(node: ast.AST) -> str:
@@ -64,7 +64,7 @@ def _sign(node: ast.BinOp) -> str:
 def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
     match node:
         case ast.Name() | ast.Constant():
-            yield from [*names, "0", "1"]
+            yield from [*names, "0", "1", *(["n - 1", "n - 2"] if "n" in names else [])]
         case ast.BinOp(left, operator, right):
             own, *others = OPERATORS[type(operator)].split()
             a, b = _text(left), _text(right)
@@ -92,6 +92,11 @@ def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
 def _tweaks(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
     if not isinstance(node, ast.Slice | ast.List | ast.Tuple | ast.Lambda):
         yield from (tweak.replace("_", _text(node)) for tweak in TWEAKS)
+    match node:  # taken term by term, as in log(a) / log(b) for log(a / b)
+        case ast.Call(ast.Name(function), [ast.BinOp(left, _, right) as inside]):
+            yield f"{function}{_text(left)} {_sign(inside)} {function}{_text(right)}"
+        case ast.BinOp(ast.BinOp(left, _, right) as inside, ast.Pow(), power):
+            yield f"{_text(left)} ** {_text(power)} {_sign(inside)} {_text(right)} ** {_text(power)}"
 
 
 # A slip can be nonsense, such as 1[:r].
@@ -135,13 +140,14 @@ class Slip:
         return {"wrong": ast.unparse(wrong), "right": ast.unparse(right)}
 
 
-@cache
-def slips(derivation: str, *parameters: str) -> list[Slip]:
-    """The derivation with each slip. Where several give the same numbers, the likeliest comes first."""
+Change = Callable[[ast.expr, Sequence[str]], Iterator[str]]
+
+
+def _changed(derivation: str, parameters: Sequence[str], change: Change) -> Iterator[Slip]:
     *steps, answer = derivation.split("; ")
-    lines, found = [*steps, f"answer = {answer}"], []
-    for change, k in product([_replacements, _tweaks], reversed(range(len(lines)))):
-        line, nodes = lines[k], list(ast.walk(ast.parse(lines[k])))
+    lines = [*steps, f"answer = {answer}"]
+    for k, line in reversed(list(enumerate(lines))):
+        nodes = list(ast.walk(ast.parse(line)))
         names = [*parameters, *(step.split()[0] for step in lines[:k])]
         fixed = [node.func for node in nodes if isinstance(node, ast.Call)]
         for node in nodes:
@@ -149,5 +155,11 @@ def slips(derivation: str, *parameters: str) -> list[Slip]:
                 for new in change(node, names):
                     part = new if isinstance(node, ast.Slice) else f"({new})"
                     wrong = line[: node.col_offset] + part + line[node.end_col_offset :]
-                    found.append(Slip(parameters, [*lines[:k], wrong, *lines[k + 1 :]], wrong, line))
-    return found
+                    yield Slip(parameters, [*lines[:k], wrong, *lines[k + 1 :]], wrong, line)
+
+
+@cache
+def slips(derivations: tuple[str, ...], parameters: tuple[str, ...]) -> list[Slip]:
+    """The derivations with each slip. Several may give the same numbers, so the likelier kind comes first."""
+    pairs = product([_replacements, _tweaks], derivations)
+    return [slip for change, derivation in pairs for slip in _changed(derivation, parameters, change)]

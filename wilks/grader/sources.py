@@ -1,6 +1,7 @@
 """Turns the bytes of a .py or .ipynb file into cells of code."""
 
 import io
+import re
 import tokenize
 from dataclasses import dataclass
 
@@ -25,7 +26,8 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
             return data.decode(encoding or "utf-8")
         except UnicodeError:
             raise Unreadable(
-                "{file} is not {encoding} text. Give its encoding with --encoding (Korean Windows: cp949).",
+                "{file} is not {encoding} text. Give its encoding with --encoding "
+                "(Korean Windows: cp949; saved as Unicode: utf-16).",
                 file=name,
                 encoding=encoding or "UTF-8",
             ) from None
@@ -37,9 +39,9 @@ def _notebook(text: str, name: str) -> list[Cell]:
     try:
         # Not `nbformat.reads`, whose validation is slow and objects to much that does not matter here.
         notebook = nbformat.reader.reads(text)  # type: ignore[no-untyped-call]
-        if notebook.nbformat != 4:
-            raise ValueError(f"its format is {notebook.nbformat}, and Jupyter has saved 4 since 2015")
-        numbered = enumerate(notebook.cells, 1)
+        if notebook.nbformat not in (3, 4):
+            raise ValueError(f"its format is {notebook.nbformat}, and only 3 and 4 are read")
+        numbered = enumerate(nbformat.convert(notebook, 4).cells, 1)  # type: ignore[no-untyped-call]
         return [
             Cell(f"{name}[{k}]", "".join(cell.source)) for k, cell in numbered if cell.cell_type == "code"
         ]
@@ -51,7 +53,8 @@ def _notebook(text: str, name: str) -> list[Cell]:
 
 def cells(data: bytes, name: str, encoding: str | None) -> list[Cell]:
     text = decode(data, name, encoding)
-    found = _notebook(text, name) if name.lower().endswith(".ipynb") else [Cell(name, text)]
+    is_notebook = name.lower().endswith(".ipynb") or re.match(r'{\s*"(cells|metadata|nbformat)"', text)
+    found = _notebook(text, name) if is_notebook else [Cell(name, text)]
     found = [Cell(cell.label, io.StringIO(cell.code, newline=None).read()) for cell in found]
     code = "\n".join(cell.code for cell in found)
     if "\0" in code:

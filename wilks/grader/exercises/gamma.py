@@ -288,6 +288,7 @@ EXERCISES = [
             "has the wrong degrees of freedom: only the shape is fixed, so there is 1": [
                 cut_at(lambda level, n: quantile(level, 2)),
                 cut_at(lambda level, n: quantile(level, n - 1)),
+                cut_at(lambda level, n: quantile(level, n - 2)),
                 cut_at(lambda level, n: quantile(level, n)),
             ],
             "takes the wrong quantile: the cut-off is the χ²(1) quantile at level": [
@@ -311,6 +312,9 @@ EXERCISES = [
             ),
             "measures the drop from the moment estimate, not from the MLE": cut_at(
                 lambda level, n: quantile(level), centre=moment_shape
+            ),
+            "returns extra values beside the right answer": lambda x, level: np.insert(
+                ends(x, level), 1, mle_shape(x)
             ),
             "gives the interval for the scale, not for the shape": lambda x, level: (
                 x.mean() / ends(x, level)[::-1]

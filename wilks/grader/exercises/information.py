@@ -107,10 +107,12 @@ EXERCISES = [
                 with_first(lambda a, _: digamma(a) ** 2),
                 with_first(lambda a, _: polygamma(2, a)),
                 with_first(lambda a, _: polygamma(a, 1)),
-                with_first(lambda _, b: polygamma(1, b)),
                 with_first(lambda a, _: -digamma(a)),
                 with_first(lambda a, _: gammaln(a)),
             ],
+            "takes the trigamma function at the scale, not at the shape": with_first(
+                lambda _, b: polygamma(1, b)
+            ),
             "replaces the trigamma function by its approximation for large shapes": [
                 with_first(lambda a, _: 1 / a),
                 with_first(lambda a, _: 1 / a + 1 / (2 * a**2)),
@@ -156,11 +158,12 @@ EXERCISES = [
             "gives no number when μ is negative": in_cv(lambda c: c**2 * (c**2 + 1 / 2) if c > 0 else np.nan),
         },
         derivations=[
+            "c = sigma / mu; c**4 / n + c**2 / (2 * n)",
+            "gradient = array([-sigma / mu**2, 1 / mu]); info = diag([1 / sigma**2, 2 / sigma**2]); "
+            "gradient @ inv(info) @ gradient / n",
             "c = sigma / mu; c**2 * (c**2 + 1 / 2) / n",
             "c2 = (sigma / mu) ** 2; c2 * (c2 + 1 / 2) / n",
             "c2 = sigma**2 / mu**2; c2 * (c2 + 1 / 2) / n",
-            "gradient = array([-sigma / mu**2, 1 / mu]); info = diag([1 / sigma**2, 2 / sigma**2]); "
-            "gradient @ inv(info) @ gradient / n",
             "sigma**4 / mu**4 / n + sigma**2 / (2 * mu**2 * n)",
         ],
         statement="Corollary 1.4(b) and Exercise 1.3",

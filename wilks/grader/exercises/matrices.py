@@ -100,6 +100,11 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
     ],
     "takes the reciprocal of each entry, which is not the inverse of a matrix": [
         in_blocks(lambda A, B, D: A - B @ (1 / D) @ B.T),
+    ],
+    "uses the formula for two parameters, whatever the size of info": [
+        lambda I, r: I[0, 0] - I[0, 1] ** 2 / I[1, 1],
+    ],
+    "ignores the entries off the diagonal of the nuisance block": [
         in_blocks(lambda A, B, D: A - B / diag(D) @ B.T),
     ],
     "multiplies entry by entry (*) where the matrix product (@) is needed": [
@@ -203,6 +208,7 @@ EXERCISES = [
                 in_difference(lambda d, I, n: d @ solve(I, d)),
                 in_difference(lambda d, I, n: n * d @ (1 / I) @ d),
             ],
+            "uses the first parameter only": in_difference(lambda d, I, n: n * d[0] ** 2 * I[0, 0]),
             "ignores the entries off the diagonal": [
                 in_difference(lambda d, I, n: n * d**2 @ diag(I)),
                 in_difference(lambda d, I, n: n * d**2 @ (1 / diag(inv(I)))),
@@ -258,6 +264,10 @@ EXERCISES = [
             "takes the reciprocal of each entry, which is not the inverse of a matrix": (
                 lambda g, I, n: g @ (1 / I) @ g / n
             ),
+            "uses the first parameter only": [
+                lambda g, I, n: g[0] ** 2 * inv(I)[0, 0] / n,
+                lambda g, I, n: g[0] ** 2 / I[0, 0] / n,
+            ],
             "ignores the entries off the diagonal": [
                 lambda g, I, n: g**2 @ diag(inv(I)) / n,
                 lambda g, I, n: g**2 @ (1 / diag(I)) / n,

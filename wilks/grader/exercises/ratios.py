@@ -159,6 +159,7 @@ EXERCISES = [
         hard=hard_one_sample,
         derivations=[
             "n = len(x); n * log(1 + (mean(x) - mu0) ** 2 / var(x))",
+            "n = len(x); n * log(mean((x - mu0) ** 2) / var(x))",
             "n = len(x); s = sqrt(sum((x - mean(x)) ** 2) / (n - 1)); t = (mean(x) - mu0) / (s / sqrt(n)); "
             "n * log(1 + t**2 / (n - 1))",
             "n = len(x); v0 = mean((x - mu0) ** 2); v1 = mean((x - mean(x)) ** 2); "
@@ -201,8 +202,10 @@ EXERCISES = [
             "ignores the null value": from_t(difference=lambda d, psi0: d),
             "has the difference the wrong way round: it is the mean of x minus the mean of y": [
                 from_t(difference=lambda d, psi0: d + psi0),
-                from_t(difference=lambda d, psi0: abs(d) - psi0),
             ],
+            "drops the sign of the difference of the means before subtracting psi0": from_t(
+                difference=lambda d, psi0: abs(d) - psi0
+            ),
             "gives each group a variance of its own": [
                 lambda x, y, psi0: sum(len(z) * log(np.r_[x - psi0, y].var() / z.var()) for z in (x, y)),
                 lambda x, y, psi0: sum(
@@ -252,6 +255,8 @@ EXERCISES = [
             f"{SIZES}; mu2 = (m * (mean(x) - psi0) + n * mean(y)) / N; mu1 = mu2 + psi0; "
             "v0 = (sum((x - mu1) ** 2) + sum((y - mu2) ** 2)) / N; v1 = SSW / N; "
             "N * log(v0 / v1)",
+            "m = len(x); n = len(y); N = m + n; v1 = (m * var(x) + n * var(y)) / N; "
+            "v0 = v1 + m * n * (mean(x) - mean(y) - psi0) ** 2 / N**2; N * log(v0 / v1)",
         ],
         statement="Exercise 1.5",
         domain=f"{DATA}; groups of unequal size; psi0 within 10 standard deviations.",

@@ -127,6 +127,9 @@ EXERCISES = [
                 fitted(variance=lambda x, y, a, b: (y - a - b * x).std(ddof=2)),
                 fitted(variance=lambda x, y, a, b: (y - a - b * x).std(ddof=2) / sxx(x) ** 0.5),
             ],
+            "returns the variance of the slope, not that of the errors": fitted(
+                variance=lambda x, y, a, b: (y - a - b * x).var(ddof=2) / sxx(x)
+            ),
             "does not take the variance from the squared residuals y - α - βx": [
                 fitted(variance=lambda x, y, a, b: y.var()),
                 fitted(variance=lambda x, y, a, b: (b * x).var()),
@@ -213,6 +216,7 @@ EXERCISES = [
                 covariance(lambda x: (len(x) - 1) * x.var()),
             ],
             "takes sigma2 for the standard deviation: it is the variance": lambda x, v: covariance()(x, v**2),
+            "returns standard errors, not the covariance": lambda x, v: np.diag(covariance()(x, v)) ** 0.5,
             "does not invert X'X": [lambda x, v: v * gram(x), lambda x, v: gram(x) / v],
             "takes the reciprocal of each entry, which is not the inverse of a matrix": lambda x, v: (
                 v / gram(x)
