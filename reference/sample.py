@@ -13,8 +13,8 @@ from reference.precision import decades, real, reals
 
 class Sample:
     def __init__(self, observations: Sequence[mpq]) -> None:
-        self.sorted = tuple(sorted(observations))
-        self.counts = Counter(self.sorted)
+        self.counts = Counter(dict(sorted(Counter(observations).items())))
+        self.sorted = tuple(self.counts.elements())  # ties share one object, as fits are cached with it
         self.n = len(self.sorted)
         self._rounded: dict[int, list[mpf]] = {}
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fast.inputs import Floats, require
-from fast.models.base import PROBABILITY, Codes, Fixed, Model, Peak, codes
+from fast.models.base import PROBABILITY, Codes, Fixed, Model, Peak, codes, move
 from fast.models.rows import sum_tiles, tally
 from fast.models.special import ratio_divergence
 from fast.status import Status
@@ -102,10 +102,10 @@ class Categorical(Model[Counts]):
         return form
 
     def walk(self, data: Counts, top: Peak, j: int, t: Floats) -> Floats:
-        # The arcsine path, unlike the logit, can start from an empty cell.
-        angle = np.arcsin(np.sqrt(top.theta[j])) + t / 2
-        p: Floats = np.sin(np.clip(angle, 0, np.pi / 2)) ** 2
-        return p
+        # The logit cannot start from a cell with none or all, but there Λ is -2n log(1 - p) or -2n log p.
+        p = top.theta[j]
+        from_edge = np.where(p == 0, -np.expm1(-(t.clip(0) ** 2) / 2), np.exp(-(t.clip(None, 0) ** 2) / 2))
+        return np.where((p == 0) | (p == 1), from_edge, move(p, t * np.sqrt(p * (1 - p)), PROBABILITY))
 
     def check_theta(self, values: Mapping[int, Floats], source: str) -> None:
         super().check_theta(values, source)

@@ -7,7 +7,9 @@ import fast
 import reference
 from tests.agreement.rule import agrees, covariance_scale, mp
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning"
+)
 
 X = np.array([1.0, 2.0, 7.0, 4.5])
 HUMPS = np.array([0.5, 1.25, 1.5, 2.25, 2.5, 3.25, 3.75, 4, 4.5, 6.5, 6.75, 7, 7.5, 7.75, 8.5, 9.25])
@@ -85,3 +87,20 @@ def test_a_category_with_nearly_all_of_a_long_sample():
     agrees(
         fast.wald_test(model, x, {"p1": 0.999998}).statistic, (1 - rare - 0.999998) ** 2 / variance, "Wald"
     )
+
+
+@pytest.mark.parametrize("x", [[1], [2], [1, 2, 2, 2], [1] * 25 + [2]], ids=len)
+@pytest.mark.parametrize("level", [0.99, 1 - 1e-9])
+def test_an_interval_that_ends_near_a_probability_of_0_or_1(x, level):
+    got = fast.profile_interval(fast.Categorical(2), x, "p1", level=level)
+    exact = reference.profile_interval(reference.Categorical(2), x, "p1", level=level, digits=15)
+    assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status)
+    agrees([got.low, got.high], [exact.low, exact.high], "ends")
+
+
+def test_a_profile_that_turns_back_and_rises_without_bound():
+    # Before Λ reaches so high a cut-off, the first component shrinks onto one observation.
+    x = [9.56, 16.32, 16.76, 18.34, 17.29, 11, 16.19, 12.37, 16.94, 16.95, 9.44, 10.95, 17.77, 10.17]
+    got, exact = both("NormalMixture", "profile_interval", x, "sigma1", level=1 - 1e-9)
+    assert got.low_status == exact.low_status == fast.Status.NOT_CONVERGED
+    agrees([got.low, got.high], [exact.low, exact.high], "ends", digits=10)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import chdtri
+from scipy.special import erfinv
 
 import fast
 import reference
@@ -145,10 +145,12 @@ def test_profile_interval(family, data, level):
     x, _, (name, *_) = data.draw(problems(family))
     got = fast.profile_interval(family.fast, x, name, level=level)
     if family is MIXTURE and not (got.low_status or got.high_status):
-        for end in got.low, got.high:
-            hair = 1e-10 * max(abs(end), got.high - got.low)
-            less, more = sorted(confirmed_ratio(x, {name: value}) for value in (end - hair, end + hair))
-            assert less < chdtri(1, 1 - level) < more
+        width, cut = got.high - got.low, 2 * erfinv(level) ** 2
+        for end, outward in (got.low, -1), (got.high, 1):
+            hair = max(min(1e-10 * max(abs(end), width), width / 100), 2 * np.spacing(abs(end)))
+            assert confirmed_ratio(x, {name: end + outward * hair}) > cut
+            if hair < width / 2:  # else floats are too coarse to tell the end from the estimate
+                assert confirmed_ratio(x, {name: end - outward * hair}) < cut
         return
     exact = reference.profile_interval(family.reference, x, name, level=level, digits=15)
     assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status)
