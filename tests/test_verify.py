@@ -128,7 +128,7 @@ def test_help_imports_nothing_heavy():
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process(tmp_path, sent):
-    path = own_file(tmp_path, body="open('started', 'w').close(); import time; time.sleep(600)")
+    path = own_file(tmp_path, body="open('started', 'w').close(); import time; time.sleep(60)")
     with subprocess.Popen(
         command_line("verify", path, "ex-1.2"), cwd=tmp_path, stderr=subprocess.PIPE
     ) as run:
