@@ -70,14 +70,19 @@ class NormalMixture(BuiltIn):
             raise NoAnswer(Status.CONSTANT_SAMPLE)
 
     def require_hope(self, x: Sample, fixed: Fixed, theta: Point) -> None:
-        """A component far narrower than any gap in the data holds one value at most, and only shrinks."""
+        """A component far narrower than any gap in the data holds one value at most, and only shrinks.
+
+        One that has lost its weight, or has merged with the other, leaves no strict maximum either.
+        """
         marks = sorted({*x.counts, *(fixed[name] for name in ("mu1", "mu2") if name in fixed)})
         gap = real(min((b - a for a, b in pairwise(marks)), default=mpq(0)))
         for name, sigma in zip(("sigma1", "sigma2"), theta[3:], strict=True):
             if name not in fixed and sigma < gap / (100 * x.n):
                 raise NoAnswer(Status.COLLAPSED)
-        if "weight" not in fixed and not 1e-9 < theta[0] < 1 - 1e-9:
-            raise NoAnswer(Status.NOT_CONVERGED)
+        weight, mu1, mu2, sigma1, sigma2 = theta
+        merged = abs(mu1 - mu2) + abs(sigma1 - sigma2) < 1e-6 * sigma1
+        if "weight" not in fixed and (merged or not 1e-9 < weight < 1 - 1e-9):
+            raise NoAnswer(Status.COLLAPSED)
 
     def labelled(self, theta: Point, fixed: Fixed) -> Point:
         weight, mu1, mu2, sigma1, sigma2 = theta
