@@ -40,7 +40,7 @@ class InverseGaussian:
         return [[lam * (2 * mu - 3 * x) / mu**4, mixed], [mixed, -1 / (2 * lam**2)]]
 
     def sample(self, rng, size, mu, lam):
-        return rng.wald(mu, lam, size)
+        return mu * rng.wald(1, lam / mu, size)  # numpy 2.1 draws negative values at a huge mean
 
 
 class NegativeBinomial:
