@@ -121,7 +121,7 @@ def _bracket(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: boo
         if levelled_off and b > (48 if bounded else 1e20):
             raise NoAnswer(Status.BOUNDARY)
         if bounded and b > 12 and at_b < min(at_a, -1):  # above the maximum and rising, to a mixture's pole
-            break
+            raise NoAnswer(Status.COLLAPSED)
         margin = min(margin * 1e4, 1 if at_b < 0 else 1e3)
     raise NoAnswer(Status.NOT_CONVERGED)
 

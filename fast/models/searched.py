@@ -108,11 +108,12 @@ class Searched(ABC):
     def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         held = self._peak(data, self._inward(data, fixed), None, top)
         ratio = self._twice_drop(data, top, held)
+        status = np.where(top.status, top.status, held.status)
         beaten = np.flatnonzero(ratio < 0)
         if beaten.size:
             some, higher = take(data, beaten), take(held, beaten)
-            ratio[beaten] = self._twice_drop(some, self.best_of(some, {}, [higher.inner]), higher)
-        status = np.where(top.status, top.status, held.status)
+            restarted = self.best_of(some, {}, [higher.inner])
+            ratio[beaten], status[beaten] = self._twice_drop(some, restarted, higher), restarted.status
         status[(status == 0) & ~(ratio >= 0)] = Status.NOT_CONVERGED
         return ratio, status
 

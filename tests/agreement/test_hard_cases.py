@@ -102,5 +102,5 @@ def test_a_profile_that_turns_back_and_rises_without_bound():
     # Before Λ reaches so high a cut-off, the first component shrinks onto one observation.
     x = [9.56, 16.32, 16.76, 18.34, 17.29, 11, 16.19, 12.37, 16.94, 16.95, 9.44, 10.95, 17.77, 10.17]
     got, exact = both("NormalMixture", "profile_interval", x, "sigma1", level=1 - 1e-9)
-    assert got.low_status == exact.low_status == fast.Status.NOT_CONVERGED
+    assert got.low_status == exact.low_status == fast.Status.COLLAPSED
     agrees([got.low, got.high], [exact.low, exact.high], "ends", digits=10)
