@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint bench
+.PHONY: verify test lint bench mutate
 
 verify: .venv/with-product
 	$(BIN)/wilks verify $(ARGS)
@@ -16,6 +16,9 @@ lint: .venv/with-test .venv/with-lint
 
 bench: .venv/with-bench
 	$(BIN)/pytest benchmarks $(ARGS)
+
+mutate: .venv/with-test .venv/with-mutate
+	WILKS_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/mutate.py $(ARGS)
 
 .venv/with-product: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wilks needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -17,4 +17,4 @@ def test_three_observations_close_every_interval_at_its_cut_off(name, level):
         interval = fast.profile_interval(model, x, parameter, level=level)
         assert (interval.low_status, interval.high_status) == (0, 0)
         ratios = fast.lr_test(model, x, {parameter: [interval.low, interval.high]}).statistic
-        agrees(ratios, [chi2.isf(1 - level, 1)] * 2, "Λ at the ends", digits=9)
+        agrees(ratios, [chi2.isf(1 - level, 1)] * 2, "Λ at the ends", scale=1, digits=10)

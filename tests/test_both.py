@@ -1,0 +1,78 @@
+"""`both` lets no number through that the two packages do not share."""
+
+from types import SimpleNamespace
+
+import pytest
+
+import fast
+import reference
+from proofs_as_tests import both
+from proofs_as_tests.cases import Case, built_in
+from proofs_as_tests.harness.evidence import Fault, gathering
+from reference.models.own import Own
+from tests.fast.written_models import Exponential
+
+X = [1.0, 2.0, 4.5]
+NORMAL = built_in("Normal")
+
+
+def returns(monkeypatch, name, result):
+    monkeypatch.setattr(fast, name, lambda *arguments, **keywords: result)
+
+
+def users(model):
+    return Case(type(model).__name__, Own(model), model, ((1.0,),), own=model)
+
+
+class Bare:
+    parameters, support, log_density = Exponential.parameters, Exponential.support, Exponential.log_density
+
+
+BARE, DERIVED = users(Bare()), users(Exponential())
+
+
+def test_it_returns_the_references_value_and_notes_the_digits():
+    with gathering() as evidence:
+        assert both.t_test(X).statistic == reference.t_test(X, digits=20).statistic
+    assert 12 < evidence.fast_digits < 20
+
+
+def test_a_field_is_compared_when_it_is_read(monkeypatch):
+    returns(monkeypatch, "t_test", SimpleNamespace(status=0, df=2, statistic=7.0))
+    result = both.t_test(X)
+    assert result.df == 2
+    with pytest.raises(Fault, match=r"t_test\.statistic: reference 2\.4\d+, fast 7"):
+        _ = result.statistic
+
+
+@pytest.mark.parametrize("side", ["low_status", "high_status"])
+def test_each_status_must_agree(monkeypatch, side):
+    statuses = {"low_status": 0, "high_status": 0, side: fast.Status.BOUNDARY}
+    returns(monkeypatch, "profile_interval", SimpleNamespace(**statuses))
+    with pytest.raises(Fault, match=side):
+        both.profile_interval(NORMAL, X, "mu")
+
+
+def test_only_what_may_be_zero_is_measured_against_one(monkeypatch):
+    returns(monkeypatch, "score", [5e-10, 5e-10])
+    both.score(NORMAL, [-1, 1], (0, 1))
+    returns(monkeypatch, "score", [1.5e-9, 0])
+    returns(monkeypatch, "delta_variance", 2e-20)
+    with pytest.raises(Fault):
+        both.score(NORMAL, [-1, 1], (0, 1))
+    with pytest.raises(Fault):
+        both.delta_variance([1], [[1e20]], 1)
+
+
+def test_fast_is_left_out_only_for_a_model_that_it_cannot_fit(monkeypatch):
+    returns(monkeypatch, "score", [7.0])
+    assert both.score(BARE, X, (2.0,))[0] == pytest.approx(-6)
+    with pytest.raises(Fault, match="fast 7"):
+        both.score(DERIVED, X, (2.0,))
+
+
+def test_a_remembered_answer_is_for_one_model_and_one_question():
+    assert both.fit(NORMAL, X).theta[1] ** 2 == pytest.approx(
+        both.fit(built_in("NormalVariance"), X).theta[1]
+    )
+    assert [both.fit(NORMAL, X, fixed={"mu": mu}).theta[0] for mu in (0, 1)] == [0, 1]
