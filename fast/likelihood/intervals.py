@@ -84,7 +84,8 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
 
         # A secant step's error is about the product of the last two.
         found = sound & (np.abs(miss) < 1e-8) & (np.abs(miss * now.last_miss) < 1e-14)
-        still = (np.abs(following - value) <= 1e-14 * np.abs(value)) & (least < value) & (value < most)
+        grain = np.where(np.abs(miss) < 1e-6, 1e-14, 2e-16)  # of a time stamp, 1e-14 can be a standard error
+        still = (np.abs(following - value) <= grain * np.abs(value)) & (least < value) & (value < most)
         found |= still | (outside - inside < 1e-14 * inside)
         found &= ~np.isnan(miss)
         level = (np.abs(miss - now.last_miss) < np.minimum(-miss / 2, 1e-3)) & (now.t > 2 + 2 * now.last)

@@ -104,3 +104,9 @@ def test_a_profile_that_turns_back_and_rises_without_bound():
     got, exact = both("NormalMixture", "profile_interval", x, "sigma1", level=1 - 1e-9)
     assert got.low_status == exact.low_status == fast.Status.COLLAPSED
     agrees([got.low, got.high], [exact.low, exact.high], "ends", digits=10)
+
+
+@pytest.mark.parametrize("name", ["Logistic", "Cauchy"])
+def test_an_interval_for_nanoseconds_is_as_fine_as_floats_are(name):
+    got, exact = both(name, "profile_interval", 17 * 10**17 + (HUMPS * 10**4).astype(np.int64), "loc")
+    agrees([got.low, got.high], [exact.low, exact.high], "ends", digits=15)
