@@ -51,9 +51,7 @@ def rng():
 
 @pytest.fixture
 def race(benchmark, request, toy):
-    def race(
-        job, peer_name, *, ours, peer, exact, aim=None, rows=None, peer_rows=None, copies=1, scale=0, same=9
-    ):
+    def race(job, peer_name, *, ours, peer, exact, aim=None, rows=None, peer_rows=None, copies=1, scale=0, same=9):
         """Time both sides, count their digits, and check that they computed the same thing.
 
         `ours()` and `peer()` return the same fields in a tuple, each with the batch of `rows` on its first
@@ -79,21 +77,11 @@ def race(benchmark, request, toy):
             return min(
                 correct_digits(np.asarray(field)[row], value, scale=floor)
                 for row, truth in zip(judged, truths, strict=True)
-                for field, value, floor in zip(
-                    fields, truth, np.broadcast_to(scale, len(truth)), strict=False
-                )
+                for field, value, floor in zip(fields, truth, np.broadcast_to(scale, len(truth)), strict=False)
             )
 
         row = Row(
-            job,
-            peer_name,
-            benchmark.stats["min"],
-            peer_time,
-            exact_time,
-            digits(got),
-            digits(theirs),
-            aim,
-            peer_rows,
+            job, peer_name, benchmark.stats["min"], peer_time, exact_time, digits(got), digits(theirs), aim, peer_rows
         )
         benchmark.extra_info.update(row._asdict())
         request.config.stash[ROWS].append(row)
@@ -102,8 +90,6 @@ def race(benchmark, request, toy):
         for mine, other in zip(got, theirs, strict=True):
             mine = mine[:peer_rows] if peer_rows else mine
             tolerance = 10.0**-same
-            np.testing.assert_allclose(
-                mine, other, tolerance, tolerance * np.abs(other).mean(), equal_nan=False
-            )
+            np.testing.assert_allclose(mine, other, tolerance, tolerance * np.abs(other).mean(), equal_nan=False)
 
     return race

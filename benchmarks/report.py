@@ -28,17 +28,7 @@ class Row(NamedTuple):
 
 
 def markdown(rows):
-    head = [
-        "job",
-        "peer",
-        "ours",
-        "peer's",
-        "ratio",
-        "aim",
-        "over `reference`",
-        "our digits",
-        "peer's digits",
-    ]
+    head = ["job", "peer", "ours", "peer's", "ratio", "aim", "over `reference`", "our digits", "peer's digits"]
     cells = [head, ["---"] * len(head), *map(_cells, rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in cells]

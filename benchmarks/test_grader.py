@@ -40,6 +40,4 @@ def test_grade_a_class(benchmark, tmp_path, size, students, exercises):
 
     records = json.loads((tmp_path / "graded" / "results.json").read_bytes())["submissions"]
     passed = {r["id"]: [verdict in ("correct", "unstable") for verdict in verdicts(r)] for r in records}
-    assert passed == {
-        id: [a.label in ("correct", "unstable") for a in answers] for id, answers in work.items()
-    }
+    assert passed == {id: [a.label in ("correct", "unstable") for a in answers] for id, answers in work.items()}

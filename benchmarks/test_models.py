@@ -103,9 +103,7 @@ def test_mixture_fit(race, size, rng, mu2):
         return heights[i]
 
     def exact(i):
-        return (
-            reference.fit(reference.NormalMixture(), x[i], start=found.theta[i], digits=17).log_likelihood,
-        )
+        return (reference.fit(reference.NormalMixture(), x[i], start=found.theta[i], digits=17).log_likelihood,)
 
     race(
         f"mixture fit, 500 × 500, μ₂ = {mu2}",

@@ -17,17 +17,7 @@ from fast.likelihood import (
 )
 from fast.lines import Regression, regression, regression_covariance
 from fast.matrices import block_inverse, delta_variance, nuisance_cost, schur_complement
-from fast.models import (
-    Categorical,
-    Cauchy,
-    Gamma,
-    GammaMean,
-    Logistic,
-    Normal,
-    NormalMixture,
-    NormalVariance,
-    Weibull,
-)
+from fast.models import Categorical, Cauchy, Gamma, GammaMean, Logistic, Normal, NormalMixture, NormalVariance, Weibull
 from fast.status import NoAnswerWarning, Status
 from fast.student import TTest, t_test, two_sample_t_test
 

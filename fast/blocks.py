@@ -26,9 +26,7 @@ _alone = ContextVar("alone", default=False)
 np.empty(2**21)
 
 
-def map_rows(
-    kernel: Kernel, *operands: Operand, block: int = BLOCK, width: int | None = None
-) -> tuple[Any, ...]:
+def map_rows(kernel: Kernel, *operands: Operand, block: int = BLOCK, width: int | None = None) -> tuple[Any, ...]:
     """Apply `kernel` to every row of a batch, about `block` input numbers at a time.
 
     An operand is an array and the number of its last axes that make one row: 1 for a sample, 0 for a
@@ -66,16 +64,12 @@ def map_rows(
     return tuple(output.reshape(batch + output.shape[1:]) for output in outputs)
 
 
-def map_pieces(
-    kernel: Callable[..., Result], samples: Sequence[NDArray[Any]], piece: int, block: int
-) -> list[Result]:
+def map_pieces(kernel: Callable[..., Result], samples: Sequence[NDArray[Any]], piece: int, block: int) -> list[Result]:
     """Cut long rows into pieces, and apply `kernel` to each block of shape (rows, pieces, piece)."""
     n = samples[0].shape[-1]
     whole = n - n % piece
     step = piece * max(1, block // piece // max(1, *map(len, samples)))
-    spans = [(start, min(start + step, whole)) for start in range(0, whole, step)] + [(whole, n)] * (
-        whole < n
-    )
+    spans = [(start, min(start + step, whole)) for start in range(0, whole, step)] + [(whole, n)] * (whole < n)
     results = {}
 
     def compute(i: int) -> None:

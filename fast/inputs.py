@@ -44,9 +44,7 @@ def numeric(value: ArrayLike, name: str) -> NDArray[Any]:
     if array.dtype.kind in "fiub":
         return array
     if array.dtype.kind in "mM":
-        raise ValueError(
-            f"{name} must hold real numbers, not {array.dtype}: convert the times to numbers first"
-        )
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}: convert the times to numbers first")
     entries = np.asarray(value, dtype=object)
     converted = np.empty(entries.shape)
     for index, entry in np.ndenumerate(entries):
@@ -56,9 +54,7 @@ def numeric(value: ArrayLike, name: str) -> NDArray[Any]:
         try:
             converted[index] = entry
         except OverflowError:
-            raise ValueError(
-                f"{name} must be finite: {place(name, index)} is too large for float64"
-            ) from None
+            raise ValueError(f"{name} must be finite: {place(name, index)} is too large for float64") from None
     return converted
 
 

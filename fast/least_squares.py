@@ -89,9 +89,7 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], *line: Any) -> tuple[Line, Any, A
     return Line(intercept, slope, _OK, height, +slope, np.log1p(ratio), mean_x, sxx, rss), trusted, guess
 
 
-def _compensated(
-    x: NDArray[Any], y: NDArray[Any], centre: Any, height: Any, slope: Any
-) -> tuple[Line, Any, Any]:
+def _compensated(x: NDArray[Any], y: NDArray[Any], centre: Any, height: Any, slope: Any) -> tuple[Line, Any, Any]:
     """For a nearly perfect fit: correct a line by least squares on its residuals in twice the precision."""
     n, intercept = x.shape[-1], height - slope * centre
 
@@ -108,9 +106,7 @@ def _compensated(
         if sample.dtype.kind in "iu":
             trusted = trusted & (sample.max(axis=-1) < 2**53) & (sample.min(axis=-1) > -(2**53))
 
-    height = height + (
-        step.height - _residuals(centre, height, intercept, slope) + slope * (step.mean_x - centre)
-    )
+    height = height + (step.height - _residuals(centre, height, intercept, slope) + slope * (step.mean_x - centre))
     intercept, slope = intercept + step.intercept, slope + step.slope
     log_ratio = np.log1p(slope * slope * step.sxx / step.rss)
     fitted = Line(intercept, slope, _OK, height, +slope, log_ratio, step.mean_x, step.sxx, step.rss)

@@ -54,9 +54,7 @@ def delta_variance(gradient: ArrayLike, info: ArrayLike, n: ArrayLike) -> Any:
     gradient, info, n = real(gradient, "gradient"), _square(info), real(n, "n")
     p = info.shape[-1]
     if gradient.shape[-1:] != (p,):
-        raise ValueError(
-            f"gradient needs an entry for each of the {p} parameters, not shape {gradient.shape}"
-        )
+        raise ValueError(f"gradient needs an entry for each of the {p} parameters, not shape {gradient.shape}")
     require(n > 0, n, "n", "be positive")
 
     def variance(_: Floats, factor: Floats, gradient: Floats, n: Floats) -> Any:

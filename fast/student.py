@@ -99,9 +99,7 @@ def _rounded(samples: Any, null: NDArray[Any], centres: Any, df: int) -> tuple[A
 
     ratio = gap * gap / (weight * ss)
     t = gap / np.sqrt(ss * (weight / df))
-    trusted = (
-        (squares < LOSS * ss) & (size < LOSS**2 * ss * (ratio + 1 / df)) & moderate(ss) & (ratio < 1e300)
-    )
+    trusted = (squares < LOSS * ss) & (size < LOSS**2 * ss * (ratio + 1 / df)) & moderate(ss) & (ratio < 1e300)
     return (t, np.log1p(ratio)), trusted, lambda: [coarse(*mean) for mean in means]
 
 

@@ -16,9 +16,7 @@ PIECE = 256
 _LONGEST_PIECE = 384
 LOSS = 400.0
 
-WIDE_BLOCK = (
-    3 * 2**17
-)  # for a pass that writes no temporary; on more, OpenBLAS would start threads of its own
+WIDE_BLOCK = 3 * 2**17  # for a pass that writes no temporary; on more, OpenBLAS would start threads of its own
 _LONG = 2**17  # observations; from here on a standard error is so small that the totals need extra bits
 _EXTENDED = np.finfo(np.longdouble).nmant > 60
 _PROBE = 4096
@@ -38,9 +36,7 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *val
         block = 2 * (BLOCK if values else WIDE_BLOCK)
         parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, _piece(n), block)
         dtype = np.longdouble if n >= _LONG else np.float64
-        results = [
-            np.concatenate(pieces, axis=-1, dtype=dtype).sum(axis=-1) for pieces in zip(*parts, strict=True)
-        ]
+        results = [np.concatenate(pieces, axis=-1, dtype=dtype).sum(axis=-1) for pieces in zip(*parts, strict=True)]
     return [result[0] if len(result) == 1 else result for result in results]
 
 

@@ -114,9 +114,7 @@ def _require_fixed_support(model: Any, points: Sequence[Point]) -> None:
     low, high = own.support
     between = [(a + b) / 2 for a, b in pairwise(sorted({value for point in points for value in point}))]
     grid = np.concatenate([between, steps, -steps, low + steps, high - steps])
-    inside = (
-        {x for x in grid.round() if low <= x <= high} if own.discrete else {x for x in grid if low < x < high}
-    )
+    inside = {x for x in grid.round() if low <= x <= high} if own.discrete else {x for x in grid if low < x < high}
     without_density = []
     for x in sorted(inside - {-inf, inf}, key=abs):
         positive = {mp.isfinite(own.log_density(mp.mpf(x), *map(mp.mpf, at))): at for at in points}
@@ -175,9 +173,7 @@ def _typical(model: Any, theta: Point) -> Any:
         return np.array(values, float)
     low, high = own.support
     rooms = (min(max(values) - min(values), x - low, high - x) for x in values)
-    short = (
-        round(float(x), 2 - int(mp.floor(mp.log10(room)))) for x, room in zip(values, rooms, strict=True)
-    )
+    short = (round(float(x), 2 - int(mp.floor(mp.log10(room)))) for x, room in zip(values, rooms, strict=True))
     return np.array([x for x in short if low < x < high])
 
 
@@ -198,8 +194,7 @@ def _on_arrays(model: Any, piece: str, depth: int, theta: Point, *x: Any) -> Any
 def _listed(model: Any, piece: str, value: Any) -> Sequence[Any]:
     if not isinstance(value, list | tuple) or len(value) != len(model.parameters):
         raise Fault(
-            "{piece} must return a plain list with one entry for each of {names}; "
-            "a matrix is a list of such lists",
+            "{piece} must return a plain list with one entry for each of {names}; a matrix is a list of such lists",
             piece=piece,
             names=", ".join(model.parameters),
         )
@@ -221,9 +216,7 @@ def _draws_and_chances(model: Any, theta: Point) -> tuple[Any, dict[float, float
     if rows.shape != _DRAWS:
         raise Fault("sample must return an array of shape `size`")
     every = rows.ravel()
-    possible = (
-        (low <= every) & (every <= high) & np.isfinite(every) & ((every == every.round()) | (not discrete))
-    )
+    possible = (low <= every) & (every <= high) & np.isfinite(every) & ((every == every.round()) | (not discrete))
     if not possible.all():
         raise Fault(
             "the sampler does not match the density at {place}: it drew {x}, which is outside the support",

@@ -134,13 +134,8 @@ def _the_model(found: list[Any]) -> Any:
 def _check_declarations(model: Any) -> None:
     support = getattr(model, "support", ())
     ends = support if isinstance(support, tuple | list) else [support]
-    if any(
-        callable(end) or (not isinstance(end, Real) and end in [*getattr(model, "parameters", ())])
-        for end in ends
-    ):
-        raise ValueError(
-            "the support moves with the parameter, and the theorems need two fixed numbers (low, high)"
-        )
+    if any(callable(end) or (not isinstance(end, Real) and end in [*getattr(model, "parameters", ())]) for end in ends):
+        raise ValueError("the support moves with the parameter, and the theorems need two fixed numbers (low, high)")
     names = list(Own(model).parameters)
     for method, leading in _LEADING.items():
         if hasattr(model, method):

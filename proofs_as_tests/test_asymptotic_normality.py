@@ -54,8 +54,7 @@ def first_variance(I):
 
 @claim(
     "thm-1.3",
-    "The exact law of √n(α̂ − α) at gamma shape 2 tends to N(0, "
-    "I^αα) like 1/√n, and that of its square like 1/n",
+    "The exact law of √n(α̂ − α) at gamma shape 2 tends to N(0, I^αα) like 1/√n, and that of its square like 1/n",
     says=first_variance,
     twins={**off_by(TIGHT, first_variance), "the inverse of the block": lambda I: 1 / I[0, 0]},
     kind="limit",
@@ -136,18 +135,12 @@ def inverse_if_definite(matrices):
     "thm-1.3",
     "Step 6: −Hₙ/n is invertible with a probability that tends to 1, and its inverse tends to I⁻¹",
     says=inv,
-    twins={
-        "the inverse of each entry": lambda I: 1 / I,
-        "the inverse of the diagonal": lambda I: inv(diagonal(I)),
-    },
+    twins={"the inverse of each entry": lambda I: 1 / I, "the inverse of the diagonal": lambda I: inv(diagonal(I))},
     kind="limit",
     group="score expansion",
 )
 def test_inverse_tends_to_the_inverse(says):
-    vanishes(
-        at_each_size(score_expansion, lambda run: inverse_if_definite(-run.H / run.n) - says(run.I)),
-        within=6.5,
-    )
+    vanishes(at_each_size(score_expansion, lambda run: inverse_if_definite(-run.H / run.n) - says(run.I)), within=6.5)
 
 
 @claim(
@@ -160,8 +153,5 @@ def test_inverse_tends_to_the_inverse(says):
 )
 def test_estimate_is_coupled_to_the_score(says):
     vanishes(
-        at_each_size(
-            score_expansion, lambda run: sqrt(run.n) * run.d - run.score @ says(run.I) / sqrt(run.n)
-        ),
-        within=9,
+        at_each_size(score_expansion, lambda run: sqrt(run.n) * run.d - run.score @ says(run.I) / sqrt(run.n)), within=9
     )

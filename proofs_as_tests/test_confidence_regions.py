@@ -78,10 +78,7 @@ def delta(gradient, I):
     "cor-1.4",
     "(b) √n(g(θ̂) − g(θ₀)) tends to N(0, ∇g′I⁻¹∇g), here for g the squared distance from a point",
     says=delta,
-    twins={
-        **off_by(LOOSE, delta),
-        **if_built_in({"I for its inverse": lambda gradient, I: form(I, gradient)}),
-    },
+    twins={**off_by(LOOSE, delta), **if_built_in({"I for its inverse": lambda gradient, I: form(I, gradient)})},
     kind="limit",
     over=REGULAR,
     group=large,
@@ -114,9 +111,7 @@ def test_delta_method_with_correlated_estimates(says):
     run = fits(GAMMA)
     (a, b), (shape, scale) = run.theta, run.estimate.T
     gradient = np.array([b / (2 * sqrt(a)), sqrt(a)])
-    tends_to_normal(
-        sqrt(run.n) * (sqrt(shape) * scale - sqrt(a) * b), says(gradient, run.I), run, "√n(ĝ − g)"
-    )
+    tends_to_normal(sqrt(run.n) * (sqrt(shape) * scale - sqrt(a) * b), says(gradient, run.I), run, "√n(ĝ − g)")
 
 
 def squared_error_of_variation(c, n):
@@ -148,11 +143,7 @@ def of_variation(c):
     "ex-1.3",
     "For μ ≠ 0, √n(ĉ − c) tends to N(0, c²(c² + ½)), though ĉ has no variance at any n",
     says=of_variation,
-    twins={
-        **off_by(TIGHT, of_variation),
-        "c²/2": lambda c: c**2 / 2,
-        "c²(c² + 1)": lambda c: c**2 * (c**2 + 1),
-    },
+    twins={**off_by(TIGHT, of_variation), "c²/2": lambda c: c**2 / 2, "c²(c² + 1)": lambda c: c**2 * (c**2 + 1)},
     kind="limit",
 )
 def test_coefficient_of_variation_tends_to_normal(says):
@@ -198,9 +189,7 @@ def test_form_of_a_normal_vector(says):
 def test_fitted_information_may_replace_the_true(says):
     vanishes(at_each_size(score_expansion, lambda run: run.fitted_I - says(run.I)), within=4.5)
     vanishes(
-        at_each_size(
-            score_expansion, lambda run: run.n * (form(run.fitted_I, run.d) - form(says(run.I), run.d))
-        ),
+        at_each_size(score_expansion, lambda run: run.n * (form(run.fitted_I, run.d) - form(says(run.I), run.d))),
         within=20,
     )
 
@@ -218,19 +207,14 @@ def test_inverting_the_form(says):
     radius = sqrt(chi2.isf(alpha, 2) / run.n)
     root = np.linalg.cholesky(fast.information(run.model, run.estimate))  # takes the ellipsoid to a ball
     distance = np.linalg.norm(np.einsum("rij,ri->rj", root, run.theta - run.estimate), axis=-1)
-    happens(
-        distance, at_most=radius, probability=says(alpha), margin=run.wald_margin, what="‖I(θ̂)^½(θ₀ − θ̂)‖"
-    )
+    happens(distance, at_most=radius, probability=says(alpha), margin=run.wald_margin, what="‖I(θ̂)^½(θ₀ − θ̂)‖")
 
 
 @claim(
     "ex-1.7",
     "(d) On the same sample, √n(g(θ̂) − g(θ₀)) − ∇g′√n·d tends to 0, here for g = θ₁θ₂",
     says=lambda theta: theta[::-1],
-    twins={
-        "the gradient's entries swapped": lambda theta: theta,
-        "θ₂ taken as known": lambda theta: [theta[1], 0],
-    },
+    twins={"the gradient's entries swapped": lambda theta: theta, "θ₂ taken as known": lambda theta: [theta[1], 0]},
     kind="limit",
     group="score expansion",
 )
@@ -249,10 +233,7 @@ def second_order(curvature, variance):
     "ex-1.7",
     "(d) Where ∇g = 0 the second order decides: for g = 1 − cos(ψ − ψ₀), n·g(θ̂) tends to ½g″I^ψψ·χ²(1)",
     says=second_order,
-    twins={
-        **off_by(LOOSE, second_order),
-        "without the ½": lambda curvature, variance: second_order(2, variance),
-    },
+    twins={**off_by(LOOSE, second_order), "without the ½": lambda curvature, variance: second_order(2, variance)},
     kind="limit",
     group=large(WEIBULL),
 )

@@ -94,13 +94,9 @@ def delta(gradient, I):
 
 @claim(
     "cor-1.4",
-    "(b) For three categories, log(p̂₁/p̂₂) has the law found by listing the outcomes, "
-    "which tends to the delta method's",
+    "(b) For three categories, log(p̂₁/p̂₂) has the law found by listing the outcomes, which tends to the delta method's",
     says=delta,
-    twins={
-        **off_by(LOOSE, delta),
-        "without the covariances": lambda gradient, I: gradient**2 @ np.diag(inv(I)),
-    },
+    twins={**off_by(LOOSE, delta), "without the covariances": lambda gradient, I: gradient**2 @ np.diag(inv(I))},
     kind="limit",
     group="categorical",
 )

@@ -91,10 +91,7 @@ def test_cv_gradient(says, mu, sigma):
     "ex-1.3",
     "For μ ≠ 0 the delta method gives ĉ the variance c²(c² + ½)/n",
     says=lambda c, n: c**2 * (c**2 + 0.5) / n,
-    twins={
-        "c²(c² + 2)": lambda c, n: c**2 * (c**2 + 2) / n,
-        "c²(c²/2 + 1)": lambda c, n: c**2 * (c**2 / 2 + 1) / n,
-    },
+    twins={"c²(c² + 2)": lambda c, n: c**2 * (c**2 + 2) / n, "c²(c²/2 + 1)": lambda c, n: c**2 * (c**2 / 2 + 1) / n},
     examples=4,
 )
 @given(mu=nonzero_locations(), sigma=scales())
@@ -114,9 +111,7 @@ def statistics(x):
     "ℓ = n[(α − 1) mean log x − log Γ(α) − α log β] − Σx/β",
     says=lambda n, xbar, logs, a, b: n * ((a - 1) * logs - mp.loggamma(a) - a * mp.log(b)) - n * xbar / b,
     twins={
-        "β as a rate": lambda n, xbar, logs, a, b: (
-            n * ((a - 1) * logs - mp.loggamma(a) + a * mp.log(b) - xbar * b)
-        ),
+        "β as a rate": lambda n, xbar, logs, a, b: n * ((a - 1) * logs - mp.loggamma(a) + a * mp.log(b) - xbar * b),
         "α for α − 1": lambda n, xbar, logs, a, b: n * (a * logs - mp.loggamma(a) - a * mp.log(b) - xbar / b),
     },
 )

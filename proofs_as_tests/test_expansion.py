@@ -63,11 +63,7 @@ def test_no_common_mean_value_point(says):
         nodes = mp.linspace(0, 1, 5)
         values = [residual(u)[j] * (theta0[1] + u * d[1]) ** 4 for u in nodes]
         quartic = mp.lu_solve([[u**k for k in range(5)] for u in nodes], values)
-        return [
-            mp.re(u)
-            for u in mp.polyroots(list(quartic), asc=True)
-            if abs(mp.im(u)) < 1e-12 and 0 <= mp.re(u) <= 1
-        ]
+        return [mp.re(u) for u in mp.polyroots(list(quartic), asc=True) if abs(mp.im(u)) < 1e-12 and 0 <= mp.re(u) <= 1]
 
     (only_u,), (only_v,) = solutions(0), solutions(1)
     holds([residual(u)[j] for j, u in enumerate(says(only_u, only_v))], [0, 0], scale=1)
@@ -121,15 +117,11 @@ def moved(theta0, offsets):
     twins={"M worked out at θ₀ alone": lambda theta0: [exact(theta0)] * 2},
     examples=120,
 )
-@given(
-    model=st.sampled_from(list(BOUNDS)), offsets=OFFSETS, x=st.integers(-4000, 4000).map(lambda k: k / 100)
-)
+@given(model=st.sampled_from(list(BOUNDS)), offsets=OFFSETS, x=st.integers(-4000, 4000).map(lambda k: k / 100))
 @example(model="Normal", offsets=(0.0, -0.4), x=3.0)
 def test_third_partials_are_dominated(says, model, offsets, x):
     case = built_in(model)
-    x = mp.mpf(
-        {"Gamma": abs(x) + 0.001, "Weibull": abs(x) + 0.001, "Categorical": int(x) % 3 + 1}.get(model, x)
-    )
+    x = mp.mpf({"Gamma": abs(x) + 0.001, "Weibull": abs(x) + 0.001, "Categorical": int(x) % 3 + 1}.get(model, x))
     theta0 = case.points[0]
     for order in ((3, 0), (2, 1), (1, 2), (0, 3)):
         third = mp.diff(lambda *theta: case.reference.log_density(x, *theta), moved(theta0, offsets), order)
@@ -142,9 +134,7 @@ def test_third_partials_are_dominated(says, model, offsets, x):
     says=lambda mean_M, p, d: mean_M * p**1.5 / 2 * d,
     twins={"‖d‖² for ‖d‖": lambda mean_M, p, d: mean_M * p**1.5 / 2 * d**2},
 )
-@given(
-    model=st.sampled_from(list(BOUNDS)), offsets=OFFSETS.filter(any), shrink=st.sampled_from([1, 1e-2, 1e-4])
-)
+@given(model=st.sampled_from(list(BOUNDS)), offsets=OFFSETS.filter(any), shrink=st.sampled_from([1, 1e-2, 1e-4]))
 @example(model="Normal", offsets=(0.0, 0.1), shrink=1e-4)
 def test_averaged_hessian_stays_near(says, model, offsets, shrink):
     case = built_in(model)
@@ -195,9 +185,7 @@ def ellipsoid_point(theta_hat, I, n, radius2, angle):
 
 def weibull_fit():
     weibull = built_in("Weibull")
-    x = (
-        weibull.sample(weibull.points[0]) * 4
-    )  # enough data that the whole ellipse lies in the parameter space
+    x = weibull.sample(weibull.points[0]) * 4  # enough data that the whole ellipse lies in the parameter space
     theta_hat = column(both.fit(weibull, x).theta)
     return weibull, x, theta_hat, both.information(weibull, list(theta_hat))
 

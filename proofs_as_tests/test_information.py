@@ -137,9 +137,7 @@ def test_a_sample_adds_up(says, case, theta):
     x = case.sample(theta)[1::4]
     holds(both.log_likelihood(case, x, theta), says([log_density(case, xi)(*theta) for xi in x]), scale=1)
     holds(both.score(case, x, theta), says([score(case, xi, theta) for xi in x]), scale=1)
-    holds(
-        both.observed_information(case, x, theta), says([-hessian(log_density(case, xi), theta) for xi in x])
-    )
+    holds(both.observed_information(case, x, theta), says([-hessian(log_density(case, xi), theta) for xi in x]))
 
 
 def enumerated(n, theta, function):
@@ -243,9 +241,7 @@ def density(case, x):
 def test_gradient_of_the_density(says, case, theta):
     for x in case.sample(theta)[::7]:
         f = density(case, x)
-        holds(
-            gradient(f, theta), says(both.score(case, [x], theta), f(*theta)), scale=f(*theta), what=f"x={x}"
-        )
+        holds(gradient(f, theta), says(both.score(case, [x], theta), f(*theta)), scale=f(*theta), what=f"x={x}")
 
 
 @claim(

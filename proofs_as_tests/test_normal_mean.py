@@ -91,24 +91,15 @@ def null_value(x, t):
     "exa-1.9",
     "Λ increases with |t|, so one cut-off for Λ rejects the same samples as the two-sided t test",
     says=lambda t, cutoff: abs(t) > cutoff,
-    twins={
-        "the one-sided t test": lambda t, cutoff: t > cutoff,
-        "t² for |t|": lambda t, cutoff: t**2 > cutoff,
-    },
+    twins={"the one-sided t test": lambda t, cutoff: t > cutoff, "t² for |t|": lambda t, cutoff: t**2 > cutoff},
     examples=8,
 )
-@given(
-    x=samples(min_size=3),
-    level=levels(),
-    ratio=st.sampled_from([1.00001, 0.99999, -1.00001, -0.99999, 3, 0.1]),
-)
+@given(x=samples(min_size=3), level=levels(), ratio=st.sampled_from([1.00001, 0.99999, -1.00001, -0.99999, 3, 0.1]))
 @example(x=X, level=0.95, ratio=-1.00001)
 @example(x=X, level=0.95, ratio=0.99999)
 def test_same_rejection_region(says, x, level, ratio):
     n, alpha = len(x), 1 - level
-    cutoff = mp.findroot(
-        lambda t: t_tail(t, n - 1) - alpha, (0, 100), solver="bisect", tol=1e-24, verify=False
-    )
+    cutoff = mp.findroot(lambda t: t_tail(t, n - 1) - alpha, (0, 100), solver="bisect", tol=1e-24, verify=False)
     other = [float(k * k) for k in range(n)]  # the cut-off for Λ comes from other data, not from the formula
     lr_cutoff = both.lr_test(NORMAL, other, {"mu": null_value(other, cutoff)}).statistic
     mu0 = null_value(x, ratio * cutoff)
@@ -122,9 +113,7 @@ def two_sample_maximum(x, y, psi=None):
 
     def log_likelihood(sigma2, mu2, difference=psi):
         groups = ((x, mu2 + difference), (y, mu2))
-        return mp.fsum(
-            NORMAL.reference.log_density(v, mu, sigma2) for data, mu in groups for v in exact(data)
-        )
+        return mp.fsum(NORMAL.reference.log_density(v, mu, sigma2) for data, mu in groups for v in exact(data))
 
     start = [sum_of_squares(x + y) + (psi or 0) ** 2, mean(y), *([mean(x) - mean(y)] if psi is None else [])]
     best = maximise(log_likelihood, start, [(0, mp.inf), *[(-mp.inf, mp.inf)] * (len(start) - 1)])

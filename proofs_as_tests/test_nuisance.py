@@ -7,14 +7,7 @@ from mpmath import mp
 from proofs_as_tests import at_most, both, claim, holds
 from proofs_as_tests.cases import built_in, by_model, cases
 from proofs_as_tests.notation import blocks, column, diagonal, form, power, rank
-from proofs_as_tests.strategies import (
-    directions,
-    informations,
-    integer_matrices,
-    locations,
-    partitions,
-    scales,
-)
+from proofs_as_tests.strategies import directions, informations, integer_matrices, locations, partitions, scales
 
 # Pinned, so that refuting a twin never hangs on what the search happens to draw.
 COUPLED = ([[4, 1, 2], [1, 3, -1], [2, -1, 5]], 2)
@@ -76,10 +69,7 @@ def test_form_by_blocks(says, partition, direction):
     "lem-1.5",
     "Step 3: the quadratic form is u′Su + w′I_λλw, with w = v + I_λλ⁻¹I_λψu",
     says=lambda I, u, v: v + I.ll**-1 * I.lp * u,
-    twins={
-        "minus for plus": lambda I, u, v: v - I.ll**-1 * I.lp * u,
-        "no I_λλ⁻¹": lambda I, u, v: v + I.lp * u,
-    },
+    twins={"minus for plus": lambda I, u, v: v - I.ll**-1 * I.lp * u, "no I_λλ⁻¹": lambda I, u, v: v + I.lp * u},
 )
 @given(partition=partitions(), direction=directions())
 @example(partition=ONE_OF_INTEREST, direction=DIRECTION)
@@ -165,9 +155,7 @@ def test_nuisance_enlarges_the_variance(says, partition):
     "Step 5: the gap I^ψψ − I_ψψ⁻¹ has the rank of I_ψλ, so it vanishes exactly when I_ψλ = 0",
     says=lambda I: rank(I.pl, scale=1),
     twins={
-        "it vanishes only if I is diagonal": lambda I: (
-            rank(I.pl, scale=1) or I.whole != mp.diag(diagonal(I.whole))
-        ),
+        "it vanishes only if I is diagonal": lambda I: rank(I.pl, scale=1) or I.whole != mp.diag(diagonal(I.whole)),
         "it is zero or positive definite": lambda I: I.r if any(I.pl) else 0,
     },
 )

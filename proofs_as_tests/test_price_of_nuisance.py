@@ -10,14 +10,7 @@ from proofs_as_tests.cases import built_in
 from proofs_as_tests.harness.evidence import keep
 from proofs_as_tests.laws import exact, small_samples
 from proofs_as_tests.laws.experiment import information
-from proofs_as_tests.laws.large_samples import (
-    LOOSE,
-    NON_ORTHOGONAL,
-    fits,
-    if_built_in,
-    large,
-    tends_to_normal,
-)
+from proofs_as_tests.laws.large_samples import LOOSE, NON_ORTHOGONAL, fits, if_built_in, large, tends_to_normal
 from proofs_as_tests.laws.law import converges, error, off_by, squared
 from proofs_as_tests.laws.small_samples import TIGHT
 from proofs_as_tests.laws.verdict import follows
@@ -51,8 +44,7 @@ def price(I):
 
 @claim(
     "intro",
-    "The price of a nuisance parameter is in the inverse of I: "
-    "not knowing it multiplies a variance by I₁₁(I⁻¹)₁₁",
+    "The price of a nuisance parameter is in the inverse of I: not knowing it multiplies a variance by I₁₁(I⁻¹)₁₁",
     says=price,
     twins={**off_by(LOOSE, price), "there is no price": lambda I: 1},
     kind="limit",
@@ -77,10 +69,7 @@ def inverse_of_the_block(I):
     "thm-1.6",
     "With λ unknown, the asymptotic variance of ψ̂ is I^ψψ/n",
     says=block_of_the_inverse,
-    twins={
-        **off_by(LOOSE, block_of_the_inverse),
-        **if_built_in({"the inverse of the block": inverse_of_the_block}),
-    },
+    twins={**off_by(LOOSE, block_of_the_inverse), **if_built_in({"the inverse of the block": inverse_of_the_block})},
     kind="limit",
     over=NON_ORTHOGONAL,
     group=large,
@@ -94,10 +83,7 @@ def test_variance_with_the_nuisance_unknown(says, case):
     "thm-1.6",
     "With λ known, the asymptotic variance of ψ̂ is I_ψψ⁻¹/n",
     says=inverse_of_the_block,
-    twins={
-        **off_by(LOOSE, inverse_of_the_block),
-        **if_built_in({"the block of the inverse": block_of_the_inverse}),
-    },
+    twins={**off_by(LOOSE, inverse_of_the_block), **if_built_in({"the block of the inverse": block_of_the_inverse})},
     kind="limit",
     over=NON_ORTHOGONAL,
     group=large,
@@ -107,10 +93,7 @@ def test_variance_with_the_nuisance_known(says, case):
     tends_to_normal(sqrt(run.n) * (run.known - run.theta[0]), says(run.I), run, "√n(ψ̃ − ψ₀)")
     if case is GAMMA:
         settings = {"theta": run.theta.tolist(), "n": run.n, "information": run.I.tolist()}
-        keep(
-            "nuisance-ellipse",
-            {**settings, "free": run.estimate[:400].tolist(), "known": run.known[:400].tolist()},
-        )
+        keep("nuisance-ellipse", {**settings, "free": run.estimate[:400].tolist(), "known": run.known[:400].tolist()})
 
 
 def squared_error_given_scale(a, n):
@@ -146,7 +129,5 @@ def test_exact_law_with_the_scale_known(says):
 def test_exact_laws_tend_to_the_two_variances(says):
     variance = says(information(GAMMA, 2, 3))
     converges(lambda n: squared_error_given_scale(2, n), chi2(1, scale=variance), within=0.1)
-    converges(
-        lambda n: squared(error(exact.gamma_shape(2, n), 2, n)), chi2(1, scale=4.45 * variance), within=1.9
-    )
+    converges(lambda n: squared(error(exact.gamma_shape(2, n), 2, n)), chi2(1, scale=4.45 * variance), within=1.9)
     holds(round(variance, 2), 1.55)

@@ -82,9 +82,7 @@ def test_mixture_profile_is_unbounded(says):
     mixture = built_in("NormalMixture")
     x, fit = fitted(mixture)
     weight, _, mu2, _, sigma2 = fit.theta
-    narrow, narrower = (
-        both.log_likelihood(mixture, x, [weight, x[0], mu2, sd, sigma2]) for sd in (1e-100, 1e-150)
-    )
+    narrow, narrower = (both.log_likelihood(mixture, x, [weight, x[0], mu2, sd, sigma2]) for sd in (1e-100, 1e-150))
     at_most(fit.log_likelihood, narrow, strictly=True)
     holds(narrower - narrow, says(1e50))
 
@@ -93,10 +91,7 @@ def test_mixture_profile_is_unbounded(says):
     "thm-1.8",
     "Λ = 2[ℓ(θ̂) − ℓₚ(ψ₀)], referred to χ² with r degrees of freedom",
     says=lambda drop, r, p: (2 * drop, r),
-    twins={
-        "no factor 2": lambda drop, r, p: (drop, r),
-        "p degrees of freedom": lambda drop, r, p: (2 * drop, p),
-    },
+    twins={"no factor 2": lambda drop, r, p: (drop, r), "p degrees of freedom": lambda drop, r, p: (2 * drop, p)},
     over=cases(needs=DERIVED),
     group=by_model,
 )

@@ -35,9 +35,7 @@ def profile_score(case, x, name, value):
 def gamma_bias(a, n, b=3):
     """E dℓₚ/dα, where dℓₚ/dα = n[mean log x − ψ(α) − log(x̄/α)], and x̄ is Gamma(nα, β/n)."""
     x = [0.5, 2.0, 7.0]
-    holds(
-        profile_score(GAMMA, x, "shape", a), 3 * (mean(map(mp.log, x)) - mp.digamma(a) - mp.log(mean(x) / a))
-    )
+    holds(profile_score(GAMMA, x, "shape", a), 3 * (mean(map(mp.log, x)) - mp.digamma(a) - mp.log(mean(x) / a)))
     log_x, log_mean = (
         expect(GAMMA.reference, theta, lambda x: [mp.log(x)], digits=20)[0]
         for theta in ((a, b), (n * a, mp.mpf(b) / n))
@@ -49,10 +47,7 @@ def gamma_bias(a, n, b=3):
     "exa-1.9",
     "A profile is no true likelihood: for the gamma shape its score has mean n[log(nα) − ψ(nα)]",
     says=lambda a, n: n * (mp.log(n * a) - mp.digamma(n * a)),
-    twins={
-        "0, as for a true score": lambda a, n: 0,
-        "n[log α − ψ(α)]": lambda a, n: n * (mp.log(a) - mp.digamma(a)),
-    },
+    twins={"0, as for a true score": lambda a, n: 0, "n[log α − ψ(α)]": lambda a, n: n * (mp.log(a) - mp.digamma(a))},
     group="profile score",
 )
 def test_profile_score_is_biased(says):
@@ -76,13 +71,9 @@ def test_bias_is_of_order_one(says):
 
 @claim(
     "exa-1.9",
-    "With the dimension fixed the bias stays between 1/(2α) and 1/α, "
-    "so it vanishes on the score's scale of √n",
+    "With the dimension fixed the bias stays between 1/(2α) and 1/α, so it vanishes on the score's scale of √n",
     says=lambda a, n: (1 / (2 * a), 1 / a),
-    twins={
-        "it grows like √n": lambda a, n: (n**0.5 / (5 * a), n**0.5 / a),
-        "it tends to 0": lambda a, n: (0, 5 / n),
-    },
+    twins={"it grows like √n": lambda a, n: (n**0.5 / (5 * a), n**0.5 / a), "it tends to 0": lambda a, n: (0, 5 / n)},
     kind="limit",
     group="profile score",
 )
@@ -95,13 +86,9 @@ def test_bias_is_bounded(says):
 
 @claim(
     "exa-1.9",
-    "Each nuisance parameter adds its share: for k Neyman–Scott pairs, "
-    "the profile score of σ² has mean −k/(2σ²)",
+    "Each nuisance parameter adds its share: for k Neyman–Scott pairs, the profile score of σ² has mean −k/(2σ²)",
     says=lambda k, sigma2: -k / (2 * sigma2),
-    twins={
-        "one share however many": lambda k, sigma2: -1 / (2 * sigma2),
-        "−k/σ²": lambda k, sigma2: -k / sigma2,
-    },
+    twins={"one share however many": lambda k, sigma2: -1 / (2 * sigma2), "−k/σ²": lambda k, sigma2: -k / sigma2},
 )
 def test_bias_adds_up(says):
     """The score is quadratic in the errors, so its mean over errors of ±σ is its mean over normal ones."""
@@ -119,8 +106,7 @@ def test_bias_adds_up(says):
 
 @claim(
     "exa-1.9",
-    "A profile score's mean need not be 0, but can be: "
-    "for a normal mean, equally likely mirror samples cancel",
+    "A profile score's mean need not be 0, but can be: for a normal mean, equally likely mirror samples cancel",
     says=True,
     twins={"a profile score's mean is not 0": False},
     kind="erratum",
@@ -143,10 +129,7 @@ def of_pairs(k, sigma2):
     "exa-1.9",
     "For k Neyman–Scott pairs, the profile's maximiser σ̂² is σ²χ²(k)/(2k)",
     says=of_pairs,
-    twins={
-        **off_by(TIGHT, of_pairs),
-        "2k degrees of freedom": lambda k, sigma2: chi2(2 * k, scale=sigma2 / (2 * k)),
-    },
+    twins={**off_by(TIGHT, of_pairs), "2k degrees of freedom": lambda k, sigma2: chi2(2 * k, scale=sigma2 / (2 * k))},
     kind="law",
 )
 def test_neyman_scott_law(says):
@@ -194,9 +177,7 @@ def test_many_nuisance_parameters_can_be_harmless(says):
     x, y = exact([2, 1, 4]), exact([3, 5, 2])
 
     def log_likelihood(psi, *means):
-        return sum(
-            a * mp.log(m) - m + b * mp.log(psi * m) - psi * m for a, b, m in zip(x, y, means, strict=True)
-        )
+        return sum(a * mp.log(m) - m + b * mp.log(psi * m) - psi * m for a, b, m in zip(x, y, means, strict=True))
 
     holds(maximise(log_likelihood, exact([1] * 4), [(0, mp.inf)] * 4)[0], sum(y) / sum(x))
     run = poisson_pairs()

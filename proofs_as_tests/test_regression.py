@@ -31,9 +31,7 @@ def maximum_likelihood(x, y):
 def on_unit_responses(x, estimator):
     """The estimator at y = e₁, …, eₙ: the weights of a linear estimator, the diagonal of a quadratic one."""
     with warnings.catch_warnings(action="ignore"):  # one of these may be a perfect fit, which has no p-value
-        return column(
-            estimator(both.regression(x, [float(i == k) for i in range(len(x))])) for k in range(len(x))
-        )
+        return column(estimator(both.regression(x, [float(i == k) for i in range(len(x))])) for k in range(len(x)))
 
 
 def covariance(x, sigma2, first, second):
@@ -152,20 +150,14 @@ def test_unbiased_variance(says, x):
     says=lambda n, xbar, Sxx, sigma2: [sigma2 * (1 / n + xbar**2 / Sxx), sigma2 / Sxx],
     twins={
         "without x̄²/Sxx": lambda n, xbar, Sxx, sigma2: [sigma2 / n, sigma2 / Sxx],
-        "Σx² for Sxx": lambda n, xbar, Sxx, sigma2: [
-            sigma2 * (1 / n + xbar**2 / Sxx),
-            sigma2 / (Sxx + n * xbar**2),
-        ],
+        "Σx² for Sxx": lambda n, xbar, Sxx, sigma2: [sigma2 * (1 / n + xbar**2 / Sxx), sigma2 / (Sxx + n * xbar**2)],
     },
     examples=10,
 )
 @given(x=samples(min_size=3), alpha=locations(), beta=locations(), sigma2=scales())
 @example(x=X, alpha=1.0, beta=2.0, sigma2=3.0)
 def test_means_and_variances(says, x, alpha, beta, sigma2):
-    said, computed = (
-        says(mp.mpf(len(x)), mean(x), sum_of_squares(x), sigma2),
-        both.regression_covariance(x, sigma2),
-    )
+    said, computed = (says(mp.mpf(len(x)), mean(x), sum_of_squares(x), sigma2), both.regression_covariance(x, sigma2))
     for j, (estimator, truth) in enumerate([(intercept, alpha), (slope, beta)]):
         holds(mp.fdot(on_unit_responses(x, estimator), line(x, alpha, beta)), truth, scale=1)
         holds([covariance(x, sigma2, estimator, estimator), computed[j, j]], [said[j]] * 2)
@@ -186,9 +178,7 @@ def test_means_and_variances(says, x, alpha, beta, sigma2):
 def test_standard_errors(says, data):
     x, fit = data[0], both.regression(*data)
     sigma2, df = says(fit, len(x))
-    expected = mp.matrix(
-        [[covariance(x, sigma2, a, b) for b in (intercept, slope)] for a in (intercept, slope)]
-    )
+    expected = mp.matrix([[covariance(x, sigma2, a, b) for b in (intercept, slope)] for a in (intercept, slope)])
     holds(fit.covariance, expected)
     holds([fit.intercept_stderr**2, fit.slope_stderr**2], diagonal(expected))
     holds(fit.pvalue, t_tail(fit.slope / fit.slope_stderr, df))
@@ -219,10 +209,7 @@ def test_centred_model(says, data):
     "reg-3",
     "Cov(α̂, β̂) = −σ²x̄/Sxx",
     says=lambda xbar, Sxx, sigma2: -sigma2 * xbar / Sxx,
-    twins={
-        "no minus sign": lambda xbar, Sxx, sigma2: sigma2 * xbar / Sxx,
-        "zero": lambda xbar, Sxx, sigma2: 0,
-    },
+    twins={"no minus sign": lambda xbar, Sxx, sigma2: sigma2 * xbar / Sxx, "zero": lambda xbar, Sxx, sigma2: 0},
     examples=10,
 )
 @given(x=samples(min_size=3), sigma2=scales())

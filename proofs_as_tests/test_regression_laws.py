@@ -139,9 +139,5 @@ def test_joint_law(says):
 def test_centred_intercept_is_independent_of_the_slope(says):
     """Of two replicates, the one with the larger A has the larger B half the time, whatever their laws."""
     run = regression_with(says["errors"], says["centred"])
-    for A, B in (
-        (run.intercept, abs(run.slope)),
-        (run.intercept, run.slope),
-        (abs(run.intercept), abs(run.slope)),
-    ):
+    for A, B in ((run.intercept, abs(run.slope)), (run.intercept, run.slope), (abs(run.intercept), abs(run.slope))):
         happens((A[::2] - A[1::2]) * (B[::2] - B[1::2]), at_most=0, probability=0.5, what="ΔA·ΔB")

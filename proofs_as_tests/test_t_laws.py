@@ -27,11 +27,7 @@ def t_squared(n):
     "exa-1.9",
     "In a normal sample, t has the law t(n − 1) exactly",
     says=t_squared,
-    twins={
-        **off_by(TIGHT, t_squared),
-        "the normal law": lambda n: chi2(1),
-        "n degrees of freedom": lambda n: f(1, n),
-    },
+    twins={**off_by(TIGHT, t_squared), "the normal law": lambda n: chi2(1), "n degrees of freedom": lambda n: f(1, n)},
     kind="law",
     group="normal",
 )

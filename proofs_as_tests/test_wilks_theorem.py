@@ -8,15 +8,7 @@ from scipy.stats import chi2, halfnorm
 import fast
 from proofs_as_tests import claim
 from proofs_as_tests.laws import exact, small_samples
-from proofs_as_tests.laws.large_samples import (
-    LOOSE,
-    NON_ORTHOGONAL,
-    REGULAR,
-    fits,
-    if_built_in,
-    large,
-    tends_to_normal,
-)
+from proofs_as_tests.laws.large_samples import LOOSE, NON_ORTHOGONAL, REGULAR, fits, if_built_in, large, tends_to_normal
 from proofs_as_tests.laws.law import converges, off_by
 from proofs_as_tests.laws.remainders import SIZES, at_each_size, likelihood_expansion
 from proofs_as_tests.laws.small_samples import TIGHT
@@ -34,11 +26,7 @@ P_FOR_R = {"p degrees of freedom": lambda p, r: chi2(p)}
     "thm-1.8",
     "Under H₀, Λ tends to χ²(r)",
     says=wilks,
-    twins={
-        **off_by(LOOSE, wilks),
-        "without the factor 2": lambda p, r: chi2(r, scale=0.5),
-        **if_built_in(P_FOR_R),
-    },
+    twins={**off_by(LOOSE, wilks), "without the factor 2": lambda p, r: chi2(r, scale=0.5), **if_built_in(P_FOR_R)},
     kind="limit",
     over=REGULAR,
     group=large,
@@ -79,8 +67,7 @@ def by_f(n, r):
 
 @claim(
     "thm-1.8",
-    "In a regression with x̄ ≠ 0, Λ for the slope is n log(1 + F/(n − 2)) with F ~ F(1, "
-    "n − 2): (p, r) = (3, 1)",
+    "In a regression with x̄ ≠ 0, Λ for the slope is n log(1 + F/(n − 2)) with F ~ F(1, n − 2): (p, r) = (3, 1)",
     says=by_f,
     twins={**off_by(TIGHT, by_f), "p − r for r": lambda n, r: by_f(n, 3 - r)},
     kind="law",
@@ -106,8 +93,7 @@ def test_exact_law_for_the_line(says):
 
 @claim(
     "thm-1.8",
-    "The limit has r degrees of freedom however many nuisance parameters there are: "
-    "p = 2, 3 and 6 in normal models",
+    "The limit has r degrees of freedom however many nuisance parameters there are: p = 2, 3 and 6 in normal models",
     says=wilks,
     twins={
         **off_by(TIGHT, wilks),
@@ -147,8 +133,7 @@ def test_quadratic_expansion(says):
 
 @claim(
     "thm-1.8",
-    "Step 2: ψ̂ − ψ₀, and the constrained fit less the free one, "
-    "are O_P(1/√n): times √n, their medians stay put",
+    "Step 2: ψ̂ − ψ₀, and the constrained fit less the free one, are O_P(1/√n): times √n, their medians stay put",
     says=sqrt,
     twins={"O_P(1/n)": lambda n: n, "n^¼": lambda n: n**0.25},
     kind="limit",
@@ -188,9 +173,7 @@ def test_profile_is_the_minimum_of_the_form(says):
     group="likelihood expansion",
 )
 def test_lr_is_coupled_to_the_wald_form(says):
-    vanishes(
-        at_each_size(likelihood_expansion, lambda run: run.lr - run.n * says(run.I) * run.u**2), within=16
-    )
+    vanishes(at_each_size(likelihood_expansion, lambda run: run.lr - run.n * says(run.I) * run.u**2), within=16)
 
 
 def inverse_of_schur(I):
@@ -222,8 +205,7 @@ def test_estimate_of_psi_is_asymptotically_normal(says, case):
 def test_width_of_the_interval(says):
     vanishes(
         at_each_size(
-            likelihood_expansion,
-            lambda run: sqrt(run.n) * run.width - 2 * sqrt(chi2.isf(0.05, 1) / says(run.I)),
+            likelihood_expansion, lambda run: sqrt(run.n) * run.width - 2 * sqrt(chi2.isf(0.05, 1) / says(run.I))
         ),
         within=36,
     )

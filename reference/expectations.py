@@ -97,9 +97,7 @@ def _expect(
 
 
 @lru_cache(maxsize=256)
-def _moments(
-    model: Model, theta: tuple[mpq, ...], digits: int, second: bool
-) -> tuple[mpf, list[mpf], Rows, Rows]:
+def _moments(model: Model, theta: tuple[mpq, ...], digits: int, second: bool) -> tuple[mpf, list[mpf], Rows, Rows]:
     """The fields of `Moments`, with E H only if `second`."""
     p = len(theta)
     pairs = list(combinations_with_replacement(range(p), 2))

@@ -58,11 +58,7 @@ def fit(model: Any, x: Any, *, fixed: Any = None, start: Any = None, digits: int
     free = [j for j, name in enumerate(model.parameters) if name not in fixed]
     covariance = partial(_covariance, model, theta, free, x.n, status, digits)
     return Fit(
-        rounded_matrix([[value] for value in theta], digits),
-        rounded(height, digits),
-        status,
-        covariance,
-        digits,
+        rounded_matrix([[value] for value in theta], digits), rounded(height, digits), status, covariance, digits
     )
 
 
@@ -87,9 +83,7 @@ def read_hypothesis(model: Model, fixed: Any) -> dict[str, mpq]:
 def read_enough(model: Model, x: Any, fixed: Fixed) -> Sample:
     sample, free = model.read_sample(x), len(model.parameters) - len(fixed)
     if not model.discrete and sample.n < free:
-        raise ValueError(
-            f"too few observations: x has {sample.n} and needs at least {free}, one a free parameter"
-        )
+        raise ValueError(f"too few observations: x has {sample.n} and needs at least {free}, one a free parameter")
     return sample
 
 
@@ -177,8 +171,7 @@ def inverse_information(model: Model, theta: Point, free: Sequence[int], digits:
     exact, margin = tuple(map(rational, theta)), 2
     while margin < 300:
         info = [
-            [rational(entry) for entry in row]
-            for row in block(information_rows(model, exact, digits + margin), free)
+            [rational(entry) for entry in row] for row in block(information_rows(model, exact, digits + margin), free)
         ]
         try:
             inverted = inverse(info)

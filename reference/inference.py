@@ -5,13 +5,7 @@ from typing import Any
 from mpmath import mp, mpf
 
 from reference import inputs, tails
-from reference.fitting import (
-    highest,
-    inverse_information,
-    read_enough,
-    read_hypothesis,
-    settled_maximum,
-)
+from reference.fitting import highest, inverse_information, read_enough, read_hypothesis, settled_maximum
 from reference.matrices import block, form, inverse
 from reference.models.base import Fixed, Model
 from reference.models.own import as_model

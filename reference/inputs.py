@@ -78,9 +78,7 @@ def square_matrix(values: Any, name: str) -> list[list[mpq]]:
         raise ValueError(f"{name} must be a square matrix, and is empty")
     for j, row in enumerate(rows):
         if len(row) != len(rows):
-            raise ValueError(
-                f"{name} must be square: it has {len(rows)} rows, and row {j} has length {len(row)}"
-            )
+            raise ValueError(f"{name} must be square: it has {len(rows)} rows, and row {j} has length {len(row)}")
     return rows
 
 

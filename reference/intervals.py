@@ -12,18 +12,7 @@ from reference.calculus import Chart, is_bounded
 from reference.fitting import highest, read_enough, settled_maximum
 from reference.models.base import Model
 from reference.models.own import as_model
-from reference.precision import (
-    GUARD,
-    Measured,
-    Point,
-    PrecisionError,
-    decades,
-    rational,
-    real,
-    rounded,
-    settle,
-    ten_to,
-)
+from reference.precision import GUARD, Measured, Point, PrecisionError, decades, rational, real, rounded, settle, ten_to
 from reference.results import Interval
 from reference.sample import Sample
 from reference.status import NoAnswer, Status, warn_once

@@ -38,6 +38,4 @@ def observed_information(model: Any, x: Any, theta: Any, *, digits: int = 50) ->
 def _derivative(model: Any, x: Any, theta: Any, sign: int, order: int, digits: int) -> matrix:
     model, digits = as_model(model), inputs.check_digits(digits)
     x, theta = model.read_sample(x), model.read_theta(theta)
-    return settled_derivative(
-        lambda *at: sign * model.log_likelihood(x, at), lambda: model.chart(theta), order, digits
-    )
+    return settled_derivative(lambda *at: sign * model.log_likelihood(x, at), lambda: model.chart(theta), order, digits)

@@ -70,9 +70,7 @@ def delta_variance(gradient: Any, info: Any, n: Any, *, digits: int = 50) -> mpf
     _, inverted = _read(info)
     slopes, size = inputs.vector(gradient, "gradient"), inputs.number(n, "n")
     if len(slopes) != len(inverted):
-        raise ValueError(
-            f"gradient must have {len(inverted)} entries, as info has rows: it has {len(slopes)}"
-        )
+        raise ValueError(f"gradient must have {len(inverted)} entries, as info has rows: it has {len(slopes)}")
     if size <= 0:
         raise ValueError(f"n must be positive: it is {inputs.shown(size)}")
     return rounded(form(slopes, inverted, slopes) / size, inputs.check_digits(digits))

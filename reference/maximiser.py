@@ -99,9 +99,7 @@ def _ascent(slopes: Point, bends: Rows, noise: mpf) -> tuple[list[mpf], bool]:
     return step, False
 
 
-def _line_search(
-    f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slope: mpf, shortest: mpf
-) -> Point | None:
+def _line_search(f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slope: mpf, shortest: mpf) -> Point | None:
     """A higher point along `step`, or None if the working precision shows none."""
 
     def along(t: mpf) -> list[mpf]:

@@ -98,9 +98,7 @@ def integrate(
         limits = _limits(terms, step, sizes, digits)
         if all(abs(new - old) <= limit for new, old, limit in zip(estimate, earlier, limits, strict=True)):
             return _without_noise(estimate, limits)
-    raise PrecisionError(
-        f"the integral does not settle to {digits} digits: is the density smooth on its support?"
-    )
+    raise PrecisionError(f"the integral does not settle to {digits} digits: is the density smooth on its support?")
 
 
 def add_up(log_density: LogDensity, g: Integrand, sizes: Sizes, support: Range, digits: int) -> list[mpf]:
@@ -194,9 +192,7 @@ def find_peak(log_density: LogDensity, support: Range, discrete: bool = False) -
 
     def height(y: mpf) -> mpf:
         with _unfolded(y, span) as (x, slope):
-            value = (
-                log_density(min(max(mp.nint(x), low), high)) if discrete else log_density(x) + mp.log(slope)
-            )
+            value = log_density(min(max(mp.nint(x), low), high)) if discrete else log_density(x) + mp.log(slope)
             return -mp.inf if mp.isnan(value) else value
 
     a, b, c = mpf(-1), mp.zero, mp.one

@@ -31,9 +31,7 @@ class Fit:
     @cached_property
     def stderr(self) -> matrix:
         with mp.workdps(self._digits + GUARD):
-            return rounded_matrix(
-                [[mp.sqrt(self.covariance[j, j])] for j in range(len(self.theta))], self._digits
-            )
+            return rounded_matrix([[mp.sqrt(self.covariance[j, j])] for j in range(len(self.theta))], self._digits)
 
 
 @dataclass(frozen=True)

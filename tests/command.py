@@ -11,6 +11,4 @@ def command_line(*arguments):
 
 def wilks(*arguments, cwd=None, env=None):
     environment = os.environ | (env or {})
-    return subprocess.run(
-        command_line(*arguments), cwd=cwd, env=environment, capture_output=True, encoding="utf-8"
-    )
+    return subprocess.run(command_line(*arguments), cwd=cwd, env=environment, capture_output=True, encoding="utf-8")

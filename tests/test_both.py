@@ -72,7 +72,5 @@ def test_fast_is_left_out_only_for_a_model_that_it_cannot_fit(monkeypatch):
 
 
 def test_a_remembered_answer_is_for_one_model_and_one_question():
-    assert both.fit(NORMAL, X).theta[1] ** 2 == pytest.approx(
-        both.fit(built_in("NormalVariance"), X).theta[1]
-    )
+    assert both.fit(NORMAL, X).theta[1] ** 2 == pytest.approx(both.fit(built_in("NormalVariance"), X).theta[1])
     assert [both.fit(NORMAL, X, fixed={"mu": mu}).theta[0] for mu in (0, 1)] == [0, 1]

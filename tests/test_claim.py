@@ -118,4 +118,9 @@ def test_a_check_that_lacks_something_is_neither_held_nor_failed():
     def lacking(says, a):
         raise Lacking("a sampler")
 
-    assert tried(compare=lacking) == {"id": "own-1/square", "statement": "own-1", "title": "A square", "needs": ("a sampler",)}
+    assert tried(compare=lacking) == {
+        "id": "own-1/square",
+        "statement": "own-1",
+        "title": "A square",
+        "needs": ("a sampler",),
+    }

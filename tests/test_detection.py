@@ -19,7 +19,15 @@ FIELDS = {
     "profile_interval": ["low", "high"],
     "t_test": [*TEST, "lr"],
     "two_sample_t_test": [*TEST, "lr"],
-    "regression": [*LINE, *(f"{name}_stderr" for name in LINE), "sigma2_mle", "sigma2_unbiased", "covariance", "pvalue", "predict"],
+    "regression": [
+        *LINE,
+        *(f"{name}_stderr" for name in LINE),
+        "sigma2_mle",
+        "sigma2_unbiased",
+        "covariance",
+        "pvalue",
+        "predict",
+    ],
 }
 FUNCTIONS = [name for name in fast.__all__ if inspect.isfunction(getattr(fast, name)) and name != "sample"]
 

@@ -22,9 +22,7 @@ SYMBOLS = {"log", "exp", "max", "min", "sup", "diag", "cov", "var", "sxx", "sxy"
 
 def untranslated(texts):
     """Formulas need no entry."""
-    words = {
-        text: set(re.findall(r"[a-z]{3,}|\b(?:no|is|at|of)\b", text.lower())) - SYMBOLS for text in texts
-    }
+    words = {text: set(re.findall(r"[a-z]{3,}|\b(?:no|is|at|of)\b", text.lower())) - SYMBOLS for text in texts}
     assert words
     return sorted(text for text in words if words[text] and text not in korean())
 
@@ -56,14 +54,9 @@ def test_the_report():
     page = environment.parse((PRODUCT / "templates/report.html").read_text("utf-8"))
     filtered = [node.node for node in page.find_all(nodes.Filter) if node.name == "t"]
     constants = [
-        part
-        for node in filtered
-        for part in (node, *node.iter_child_nodes())
-        if isinstance(part, nodes.Const)
+        part for node in filtered for part in (node, *node.iter_child_nodes()) if isinstance(part, nodes.Const)
     ]
-    assert not untranslated(
-        part.value for part in constants if part.value not in ("title", "name", "status", "kind")
-    )
+    assert not untranslated(part.value for part in constants if part.value not in ("title", "name", "status", "kind"))
 
 
 def test_statements():

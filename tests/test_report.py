@@ -40,9 +40,7 @@ def browse(tmp_path):
         pytest.skip("chromium is not on the PATH")
     trouble = []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 390, "height": 844}
-        )
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 390, "height": 844})
         page.on("console", lambda message: trouble.append(message.text))
         page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
 
@@ -66,9 +64,7 @@ def test_a_whole_run_covers_every_statement_and_finds_seven_errata(result):
 def test_the_report_of_a_whole_run(result, browse, lang, verdict):
     page = browse(render_report(result, select([]), lang))
     assert verdict in page.inner_text(".banner")
-    assert page.evaluate("[...document.querySelectorAll('section')].map(section => section.id)") == list(
-        table()
-    )
+    assert page.evaluate("[...document.querySelectorAll('section')].map(section => section.id)") == list(table())
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == len(PLOTS)
     assert page.locator("section:has(math)").count() == len(NOTES)
     assert not re.search(r"\\[a-z]", "".join(page.locator("math").all_text_contents()))

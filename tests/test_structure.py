@@ -19,11 +19,7 @@ MAY_IMPORT = {
     "fast": set(),
 }
 FUNCTIONS = [name for name in reference.__all__ if inspect.isfunction(getattr(reference, name))]
-MODELS = [
-    name
-    for name in reference.__all__
-    if hasattr(getattr(reference, name), "log_likelihood") and name != "Fit"
-]
+MODELS = [name for name in reference.__all__ if hasattr(getattr(reference, name), "log_likelihood") and name != "Fit"]
 
 
 def test_the_same_public_names():
@@ -33,9 +29,7 @@ def test_the_same_public_names():
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_same_signatures(name):
     def arguments(package):
-        return [
-            (p.name, p.kind, p.default) for p in inspect.signature(getattr(package, name)).parameters.values()
-        ]
+        return [(p.name, p.kind, p.default) for p in inspect.signature(getattr(package, name)).parameters.values()]
 
     assert arguments(reference) == [*arguments(fast), ("digits", inspect.Parameter.KEYWORD_ONLY, 50)]
 
@@ -71,8 +65,6 @@ def test_imports_run_one_way(package):
 
 def test_fast_loads_neither_mpmath_nor_hypothesis():
     program = "import sys, fast; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=True
-    ).stdout
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "fast" in loaded.split()
     assert not {"mpmath", "hypothesis", "reference"} & set(loaded.split())

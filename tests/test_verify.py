@@ -39,14 +39,7 @@ def test_statements_come_in_the_notes_order_with_their_records(tmp_path):
     (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option\n")
     (tmp_path / "conftest.py").write_text("raise SystemExit")
     run = wilks(
-        "verify",
-        "reg-1/prediction-is-unbiased-not-equal",
-        "lem-1.5",
-        "--seed",
-        7,
-        "--json",
-        "out.json",
-        cwd=tmp_path,
+        "verify", "reg-1/prediction-is-unbiased-not-equal", "lem-1.5", "--seed", 7, "--json", "out.json", cwd=tmp_path
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert run.stdout.index("lem-1.5") < run.stdout.index("reg-1") < run.stdout.index("Errata found")
@@ -59,17 +52,12 @@ def test_statements_come_in_the_notes_order_with_their_records(tmp_path):
 
 def test_an_own_claim_runs_under_verify_and_under_pytest(tmp_path):
     path = own_file(tmp_path)
-    run = wilks(
-        "verify", path.name, cwd=tmp_path, env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    )
+    run = wilks("verify", path.name, cwd=tmp_path, env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
     assert run.returncode == 0, run.stdout + run.stderr
     assert "own-2.1" in run.stdout
     assert os.listdir(tmp_path) == [path.name]
     plain = path.rename(tmp_path / "mine.py")
-    assert (
-        subprocess.run([sys.executable, "-m", "pytest", plain], cwd=tmp_path, capture_output=True).returncode
-        == 0
-    )
+    assert subprocess.run([sys.executable, "-m", "pytest", plain], cwd=tmp_path, capture_output=True).returncode == 0
 
 
 def test_the_printed_line_replays_a_failure(tmp_path):
@@ -82,9 +70,7 @@ def test_the_printed_line_replays_a_failure(tmp_path):
         assert "input: a=1.0, b=1.0" in run.stdout
 
 
-@pytest.mark.parametrize(
-    "body", ["import os; os._exit(0)", "import pytest; pytest.skip()", "raise SystemExit(0)"]
-)
+@pytest.mark.parametrize("body", ["import os; os._exit(0)", "import pytest; pytest.skip()", "raise SystemExit(0)"])
 def test_a_claim_that_never_reports_is_an_error(tmp_path, body):
     run = wilks("verify", own_file(tmp_path, body=body), "ex-1.2")
     assert run.returncode == 1
@@ -108,15 +94,11 @@ def test_bad_arguments_name_the_cause(tmp_path, arguments, message):
     assert message in run.stderr
 
 
-@pytest.mark.parametrize(
-    ("lang", "conditions"), [("en", "I is positive definite"), ("ko", "I는 양의 정부호")]
-)
+@pytest.mark.parametrize(("lang", "conditions"), [("en", "I is positive definite"), ("ko", "I는 양의 정부호")])
 def test_show_gives_the_conditions_and_the_place(lang, conditions):
     shown = wilks("show", "thm-1.6", "--lang", lang).stdout
     assert conditions in shown
-    file, _, line = (
-        next(row for row in shown.splitlines() if "test_nuisance.py" in row).strip().rpartition(":")
-    )
+    file, _, line = next(row for row in shown.splitlines() if "test_nuisance.py" in row).strip().rpartition(":")
     assert Path(file).read_text("utf-8").splitlines()[int(line) - 1] == "@claim("
 
 
@@ -129,9 +111,7 @@ def test_help_imports_nothing_heavy():
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process(tmp_path, sent):
     path = own_file(tmp_path, body="open('started', 'w').close(); import time; time.sleep(60)")
-    with subprocess.Popen(
-        command_line("verify", path, "ex-1.2"), cwd=tmp_path, stderr=subprocess.PIPE
-    ) as run:
+    with subprocess.Popen(command_line("verify", path, "ex-1.2"), cwd=tmp_path, stderr=subprocess.PIPE) as run:
         while not (tmp_path / "started").exists() and run.poll() is None:
             time.sleep(0.1)
         workers = psutil.Process(run.pid).children(recursive=True)
@@ -143,9 +123,7 @@ def test_an_interrupt_leaves_no_process(tmp_path, sent):
 
 
 def test_the_wheel_runs_beside_a_users_own_fast_and_reference(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     packages, folder = next(tmp_path.glob("env/lib/*/site-packages")), tmp_path / "course"
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(packages)
@@ -153,16 +131,6 @@ def test_the_wheel_runs_beside_a_users_own_fast_and_reference(tmp_path):
     folder.mkdir()
     for name in ("fast.py", "reference.py"):
         (folder / name).write_text("raise SystemExit('shadowed')")
-    command = [
-        tmp_path / "env/bin/python",
-        "-m",
-        "wilks",
-        "verify",
-        "lem-1.5",
-        "--lang",
-        "ko",
-        "--html",
-        "a.html",
-    ]
+    command = [tmp_path / "env/bin/python", "-m", "wilks", "verify", "lem-1.5", "--lang", "ko", "--html", "a.html"]
     subprocess.run(command, cwd=folder, check=True)
     assert sorted(os.listdir(folder)) == ["a.html", "fast.py", "reference.py"]

@@ -29,12 +29,7 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = [
-    "reference/**/*.py",
-    "fast/**/*.py",
-    "proofs_as_tests/harness/*.py",
-    "proofs_as_tests/laws/verdict.py",
-]
+SOURCES = ["reference/**/*.py", "fast/**/*.py", "proofs_as_tests/harness/*.py", "proofs_as_tests/laws/verdict.py"]
 SOURCES += ["proofs_as_tests/laws/bands.py", "wilks/grader/judge.py", "wilks/grader/key.py"]
 SUITE = ["tests/test_claim.py", "tests/laws", "tests/grader/test_judging.py", "tests/grader/test_marking.py"]
 SUITE += ["tests/fast", "tests/reference", "tests/agreement", "proofs_as_tests"]
@@ -47,9 +42,7 @@ HANG_SECONDS = 30  # of CPU in one test; without the mutant it must pass in a th
 
 
 def mutants():
-    operators = {
-        name: get_operator(name)() for name in sorted(operator_names()) if not re.search(TRIVIAL, name)
-    }
+    operators = {name: get_operator(name)() for name in sorted(operator_names()) if not re.search(TRIVIAL, name)}
     for path in sorted(path for pattern in SOURCES for path in Path().glob(pattern)):
         nodes = list(ast_nodes(get_ast(path.read_text("utf-8"))))
         for name, operator in operators.items():
@@ -57,13 +50,7 @@ def mutants():
             for occurrence, (node, (line, _)) in enumerate(places):
                 if not in_annotation(node):
                     first = (node.search_ancestor("simple_stmt") or node).start_pos[0]
-                    yield {
-                        "file": str(path),
-                        "line": line,
-                        "first": first,
-                        "operator": name,
-                        "occurrence": occurrence,
-                    }
+                    yield {"file": str(path), "line": line, "first": first, "operator": name, "occurrence": occurrence}
 
 
 def in_annotation(node):
@@ -205,9 +192,7 @@ def main():
     parser.add_argument("--sample", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=8, help="CPU time for one mutant's tests")
-    parser.add_argument(
-        "--folder", type=Path, help="keep the copy and the results here, and resume from them"
-    )
+    parser.add_argument("--folder", type=Path, help="keep the copy and the results here, and resume from them")
     parser.add_argument("--only", default="", help="a regular expression for the files to mutate")
     options = parser.parse_args()
     prepare(options.folder or Path(tempfile.mkdtemp()))

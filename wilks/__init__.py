@@ -8,11 +8,7 @@ if TYPE_CHECKING:
     from wilks.grader.api import Exercise, check
 
 __all__ = ["Exercise", "check", "simulate"]
-_HOMES = {
-    "Exercise": "wilks.grader.api",
-    "check": "wilks.grader.api",
-    "simulate": "proofs_as_tests.laws.simulator",
-}
+_HOMES = {"Exercise": "wilks.grader.api", "check": "wilks.grader.api", "simulate": "proofs_as_tests.laws.simulator"}
 
 
 def __getattr__(name: str) -> Any:

@@ -39,9 +39,7 @@ def read_theta(model: Model[Any], theta: ArrayLike, name: str = "theta") -> Floa
 def read_fixed(model: Model[Any], fixed: Mapping[str, ArrayLike]) -> Fixed:
     if not isinstance(fixed, Mapping) or not fixed:
         example = f"{{{next(iter(model.parameters))!r}: 0.5}}"
-        raise ValueError(
-            f"fixed must be a dict of at least one parameter, such as {example}, not {fixed!r:.60}"
-        )
+        raise ValueError(f"fixed must be a dict of at least one parameter, such as {example}, not {fixed!r:.60}")
     values = {position(model, name): real(value, name) for name, value in fixed.items()}
     batch_shape(*[value.shape for value in values.values()])
     model.check_theta(values, "fixed")
@@ -65,9 +63,7 @@ def _checked(model: Model[Any], block: NDArray[Any], x: NDArray[Any]) -> Floats:
         least, most = block.item(block.argmin()), block.item(block.argmax())
     else:
         least, most = block.min().item(), block.max().item()
-    if not _in_support(model, least, most) or (
-        model.discrete and not whole and np.any(np.rint(block) != block)
-    ):
+    if not _in_support(model, least, most) or (model.discrete and not whole and np.any(np.rint(block) != block)):
         _refuse(model, x)
     if whole and not (model.takes_integers and (model.discrete or max(-least, most) > 2**53)):
         return block.astype(np.float64)
@@ -75,9 +71,7 @@ def _checked(model: Model[Any], block: NDArray[Any], x: NDArray[Any]) -> Floats:
 
 
 @np.errstate(all="ignore")
-def in_scalars(
-    model: Model[Any], kernel: Callable[[Floats], Sequence[Any]], x: NDArray[Any]
-) -> Sequence[Any]:
+def in_scalars(model: Model[Any], kernel: Callable[[Floats], Sequence[Any]], x: NDArray[Any]) -> Sequence[Any]:
     """The kernel on one sample with no batch axis: numpy's scalars are far quicker than arrays of one."""
     return kernel(_checked(model, x, x))
 
@@ -110,11 +104,7 @@ def map_samples(
 
 
 def map_problems(
-    model: Model[Any],
-    kernel: Callable[..., Sequence[Any]],
-    x: NDArray[Any],
-    fixed: Fixed,
-    *others: tuple[Floats, int],
+    model: Model[Any], kernel: Callable[..., Sequence[Any]], x: NDArray[Any], fixed: Fixed, *others: tuple[Floats, int]
 ) -> tuple[Any, ...]:
     """As `map_samples`, for a kernel that takes the model's summary of the samples and the fixed values."""
 

@@ -44,9 +44,7 @@ def information(model: Any, theta: ArrayLike) -> Any:
     return matrix
 
 
-def sample(
-    model: Any, theta: ArrayLike, size: int | Sequence[int], *, rng: np.random.Generator | int
-) -> NDArray[Any]:
+def sample(model: Any, theta: ArrayLike, size: int | Sequence[int], *, rng: np.random.Generator | int) -> NDArray[Any]:
     """Draws of shape `size`, whose last axis is a sample. A batch of `theta` broadcasts on the others."""
     model = as_model(model)
     theta, shape = read_theta(model, theta), _shape(size)
@@ -54,9 +52,7 @@ def sample(
         shape = (*batch_shape(theta.shape[:-1], shape[:-1]), *(shape[-1:] or [1]))
         theta = theta[..., None, :]
     with np.errstate(over="ignore"):
-        x = np.asarray(
-            model.draw(np.random.default_rng(rng), shape, *theta.transpose(-1, *range(theta.ndim - 1)))
-        )
+        x = np.asarray(model.draw(np.random.default_rng(rng), shape, *theta.transpose(-1, *range(theta.ndim - 1))))
     if not model.discrete and model.support != REAL:  # a draw may round to an end of the support
         low, high = model.support
         x.clip(math.nextafter(low, high), math.nextafter(high, low), out=x)

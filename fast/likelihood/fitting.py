@@ -9,14 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fast.inputs import Floats
-from fast.likelihood.arguments import (
-    in_scalars,
-    map_points,
-    map_problems,
-    read_fixed,
-    read_sample,
-    read_theta,
-)
+from fast.likelihood.arguments import in_scalars, map_points, map_problems, read_fixed, read_sample, read_theta
 from fast.models.base import Fixed, Model, codes
 from fast.models.own import as_model
 from fast.status import Status, Statuses, public, warn_once
@@ -37,9 +30,7 @@ class Fit:
     @cached_property
     def covariance(self) -> Any:
         # A zero stays one beside a variance that overflows.
-        return self._from_inverse(
-            lambda inverse, units: np.where(inverse, inverse * units * units[:, None], 0)
-        )
+        return self._from_inverse(lambda inverse, units: np.where(inverse, inverse * units * units[:, None], 0))
 
     @cached_property
     def stderr(self) -> Any:

@@ -59,10 +59,7 @@ class _Gamma(Model[Summary]):
             if x.ndim == 1:
                 return take(self.summarise(x[None]), 0)
             wide = (s > 1e-3) & (s < np.inf)
-            for rows, sums in (
-                (np.flatnonzero(~easy & wide), _ratios),
-                (np.flatnonzero(~easy & ~wide), _deviations),
-            ):
+            for rows, sums in ((np.flatnonzero(~easy & wide), _ratios), (np.flatnonzero(~easy & ~wide), _deviations)):
                 if rows.size:
                     mean[rows], excess[rows], s[rows] = _about_the_mean(sums, x, mean[rows], rows)
             if x.dtype.kind != "f":  # they can differ by less than their mean's rounding
@@ -99,12 +96,8 @@ class _Gamma(Model[Summary]):
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         shape, scale = theta[0], theta[1] / self._second(theta[0], theta[0])
-        if not everywhere(
-            shape >= 0.1
-        ):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
-            return rng.standard_gamma(shape + 1, size) * np.exp(
-                np.log(scale) - rng.standard_exponential(size) / shape
-            )
+        if not everywhere(shape >= 0.1):  # Gamma(a + 1) U^(1/a), so that the scale applies before any underflow
+            return rng.standard_gamma(shape + 1, size) * np.exp(np.log(scale) - rng.standard_exponential(size) / shape)
         x = rng.standard_gamma(shape, size)
         x *= scale
         return x

@@ -91,9 +91,7 @@ def climb(
     return peaks, heights, status
 
 
-def _newton_step(
-    local: Expansion, theta: Floats, free: list[int], ranges: Sequence[Range]
-) -> tuple[Floats, Floats]:
+def _newton_step(local: Expansion, theta: Floats, free: list[int], ranges: Sequence[Range]) -> tuple[Floats, Floats]:
     gradient, curvature = local.gradient[free], -local.hessian[free][:, free]
     for i, j in enumerate(free):
         if ranges[j] != REAL:  # the path of `move` bends

@@ -42,9 +42,7 @@ def moments(x: Floats) -> Moments:
     variance = square - excess * excess
     sd = np.sqrt(variance)
     easy = (variance > square / 2 + 1e-280) & (square < 1e280)
-    if not everywhere(
-        easy
-    ):  # the squares left float64's range, or the spread is as small as the mean's rounding
+    if not everywhere(easy):  # the squares left float64's range, or the spread is as small as the mean's rounding
         if x.ndim == 1:
             return take(moments(x[None]), 0)
         hard = np.flatnonzero(~easy)

@@ -13,11 +13,7 @@ from fast.sums import total
 
 
 def expectation(
-    log_density: Callable[..., Any],
-    integrands: Callable[..., list[Any]],
-    theta: Floats,
-    support: Range,
-    discrete: bool,
+    log_density: Callable[..., Any], integrands: Callable[..., list[Any]], theta: Floats, support: Range, discrete: bool
 ) -> Floats:
     """The mean of each of `integrands(x, *theta)`: NaN unless the sums settle with a total mass of 1."""
 

@@ -52,9 +52,7 @@ def stirling_error(a: Floats) -> Floats:
 def digamma_gap(a: Floats) -> Floats:
     """log a - ψ(a), which falls from 1/a to 1/(2a)."""
     return _by_size(
-        a,
-        lambda a: np.log(a) - special.digamma(a),
-        lambda a: (0.5 + _horner(_BERNOULLI / _EVEN, 1 / (a * a)) / a) / a,
+        a, lambda a: np.log(a) - special.digamma(a), lambda a: (0.5 + _horner(_BERNOULLI / _EVEN, 1 / (a * a)) / a) / a
     )
 
 

@@ -119,9 +119,7 @@ class _Gumbel(LocationScale):
         loc = scale * np.log(mass / data.n)  # the best location for that scale
         if fixed:
             flat = np.flatnonzero(mass > 0.9 * data.n)  # each exp is near 1, so add up what it lacks
-            (lack,) = sum_tiles(
-                lambda x, s: [total(np.expm1(x / s))], data.x, scale[flat], rows=data.row[flat]
-            )
+            (lack,) = sum_tiles(lambda x, s: [total(np.expm1(x / s))], data.x, scale[flat], rows=data.row[flat])
             loc[flat] = scale[flat] * np.log1p(lack / data.n)
             return self.at(data, np.array([loc, scale]))
         return self.best_of(data, fixed, [np.array([loc, scale])])

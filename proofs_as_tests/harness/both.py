@@ -28,11 +28,7 @@ class _Record:
 
     def __getattr__(self, field: str) -> Any:
         __tracebackhide__ = True
-        name, exact, quick = (
-            f"{self._name}.{field}",
-            getattr(self._reference, field),
-            getattr(self._fast, field),
-        )
+        name, exact, quick = (f"{self._name}.{field}", getattr(self._reference, field), getattr(self._fast, field))
         if callable(exact):
             return lambda x: _compared(name, exact(x), quick(_for_fast(x)))
         return _compared(name, exact, quick)
@@ -69,9 +65,7 @@ def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
         _answers[question] = getattr(reference, name)(*given, **keywords, digits=DIGITS)
     if isinstance(arguments[0], Case) and arguments[0].lacks("score", "hessian"):
         return _answers[question]
-    return _compared(
-        name, _answers[question], getattr(fast, name)(*map(_for_fast, arguments), **_for_fast(keywords))
-    )
+    return _compared(name, _answers[question], getattr(fast, name)(*map(_for_fast, arguments), **_for_fast(keywords)))
 
 
 def __getattr__(name: str) -> Callable[..., Any]:

@@ -85,18 +85,7 @@ def claim(
         if hypothesis.is_hypothesis_test(check):
             _configure(check, examples * (5 if options.thorough() else 1))
         claims = [
-            Claim(
-                statement,
-                title,
-                kind,
-                says,
-                twins,
-                check,
-                case,
-                _needs(case, over),
-                _group(case, group),
-                thorough,
-            )
+            Claim(statement, title, kind, says, twins, check, case, _needs(case, over), _group(case, group), thorough)
             for case in (over.members if over else [None])
         ]
         test = as_test([claim for claim in claims if claim.in_this_run])

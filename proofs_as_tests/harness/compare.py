@@ -36,15 +36,11 @@ def at_most(small: Any, large: Any, *, strictly: bool = False, what: str = "") -
     low, high = _pair(small, large, what)
     gap = mp.matrix(np.atleast_2d(high - low).tolist())
     if gap.rows != gap.cols or mp.norm(gap - gap.T) > TOLERANCE * _size(low, high):
-        raise Fault(
-            "{what}only numbers and symmetric matrices have an order: {a} and {b}", **_fields(what, low, high)
-        )
+        raise Fault("{what}only numbers and symmetric matrices have an order: {a} and {b}", **_fields(what, low, high))
     slack = TOLERANCE * _size(low, high) * (1 if strictly else -1)
     least = min(mp.eigsy(gap, eigvals_only=True))
     if least < slack or (strictly and least == 0):
-        raise Mismatch(
-            "{what}not {a} {sign} {b}", sign="<" if strictly else "≤", **_fields(what, small, large)
-        )
+        raise Mismatch("{what}not {a} {sign} {b}", sign="<" if strictly else "≤", **_fields(what, small, large))
     current().comparisons += 1
 
 

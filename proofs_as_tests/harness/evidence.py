@@ -57,9 +57,7 @@ def gathering(of_claim: Evidence | None = None) -> Iterator[Evidence]:
         _current.reset(token)
 
 
-def guarantee(
-    *, false_alarm: float, miss: float, basis: Literal["proved", "margin"], replicates: int
-) -> None:
+def guarantee(*, false_alarm: float, miss: float, basis: Literal["proved", "margin"], replicates: int) -> None:
     """Report one statistical verdict. Call it before raising `Mismatch`, so that a twin's bound is kept too.
 
     `false_alarm` bounds the chance of rejecting what is true, and counts while the claim itself runs.

@@ -128,9 +128,7 @@ class _Trial:
         if options.replayed_input() is not None:
             record["twins"] = []  # one input need not refute them
         # Twins replay the claim's inputs without Hypothesis, which would object to an `assume` in the check.
-        with warnings.catch_warnings(
-            action="ignore", category=hypothesis.errors.HypothesisDeprecationWarning
-        ):
+        with warnings.catch_warnings(action="ignore", category=hypothesis.errors.HypothesisDeprecationWarning):
             for twin in record["twins"]:
                 twin.update(self._refute(twin["name"]))
         self.at, self.twin = {}, None

@@ -44,10 +44,7 @@ def gamma_lr(a: float, n: int) -> Law:
 
     def excess(log_estimate: Floats, level: Floats) -> Any:
         best = np.exp(log_estimate)
-        return (
-            2 * n * (gammaln(a) - gammaln(best) + (best - a) * (digamma(best) - 1) + a * np.log(best / a))
-            - level
-        )
+        return 2 * n * (gammaln(a) - gammaln(best) + (best - a) * (digamma(best) - 1) + a * np.log(best / a)) - level
 
     def cdf(x: Floats) -> Any:
         level = x.clip(1e-10, 8 * n)

@@ -39,9 +39,7 @@ class _InFloats:
         if isinstance(found, type):
             return found
         if self._inner is reference:
-            return lambda *arguments, **keywords: self._convert(
-                name, found(*arguments, **keywords, digits=DIGITS)
-            )
+            return lambda *arguments, **keywords: self._convert(name, found(*arguments, **keywords, digits=DIGITS))
         return self._convert(name, found)
 
     @staticmethod
@@ -104,9 +102,7 @@ def run(
     return Run(**values, **settings, n=n, theta=np.array(theta), model=case.fast, recomputed=recomputed)
 
 
-def drawn(
-    name: str, model: Any, n: int, statistic: Callable[[Any], Any], replicates: int, theta: Any = ()
-) -> Any:
+def drawn(name: str, model: Any, n: int, statistic: Callable[[Any], Any], replicates: int, theta: Any = ()) -> Any:
     """Every replicate's value, or a dict of them. The seed comes from the run's, the name and n."""
     seed = [options.seed(), crc32(f"{name}, n = {n}".encode())]
     with warnings.catch_warnings(action="ignore", category=fast.NoAnswerWarning):  # the verdict counts those

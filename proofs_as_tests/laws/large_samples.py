@@ -44,8 +44,7 @@ class Declared:
             "replicates": replicates,
             "margin": margin,
             "signed_margin": self.signed / n**0.5,
-            "wald_margin": margin
-            * min(len(self.theta), 4),  # it has further to go, and its twins lie further off
+            "wald_margin": margin * min(len(self.theta), 4),  # it has further to go, and its twins lie further off
         }
 
 
@@ -83,11 +82,7 @@ def fits(case: Case) -> Run:
 
     def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
         fit = package.fit(model, x)
-        found = {
-            "estimate": fit.theta,
-            "wald": _wald_form(fit, theta),
-            "score": package.score(model, x, theta),
-        }
+        found = {"estimate": fit.theta, "wald": _wald_form(fit, theta), "score": package.score(model, x, theta)}
         found["lr"] = package.lr_test(model, x, dict([first])).statistic
         if rest:
             found["known"] = package.fit(model, x, fixed=dict(rest)).theta[..., 0]
@@ -132,9 +127,7 @@ def _for_own(case: Case) -> Declared:
     theta = case.points[0]
     squared = max(50, 0.6 * _unsteadiness(case.fast, np.array(theta)) ** 2)
     if getattr(case.own, "discrete", False):  # a sum of counts has a law with steps of up to 0.4/(sd·√n)
-        squared = max(
-            squared, 0.6**2 / (fast.sample(case.fast, theta, 100_000, rng=0).var() * _margin(LOOSE))
-        )
+        squared = max(squared, 0.6**2 / (fast.sample(case.fast, theta, 100_000, rng=0).var() * _margin(LOOSE)))
     return Declared(theta, squared, signed=0.6 * squared**0.5)
 
 

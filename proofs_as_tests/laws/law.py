@@ -71,10 +71,7 @@ def off_by(percent: int, says: Callable[..., Any]) -> dict[str, Callable[..., An
 
         return twin
 
-    return {
-        f"{percent}% too large": times(1 + percent / 100),
-        f"{percent}% too small": times(1 - percent / 100),
-    }
+    return {f"{percent}% too large": times(1 + percent / 100), f"{percent}% too small": times(1 - percent / 100)}
 
 
 def converges(

@@ -23,9 +23,7 @@ def score_expansion(n: int) -> Run:
 
     def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
         fit = package.fit(model, x)
-        along = [
-            package.observed_information(model, x, theta + (1 + u) / 2 * (fit.theta - theta)) for u in nodes
-        ]
+        along = [package.observed_information(model, x, theta + (1 + u) / 2 * (fit.theta - theta)) for u in nodes]
         return {
             "d": fit.theta - theta,
             "score": package.score(model, x, theta),
@@ -42,9 +40,7 @@ def likelihood_expansion(n: int) -> Run:
     """The terms of Theorem 1.8's proof, for the gamma shape. There S is less than a quarter of I_ψψ."""
     case, theta = built_in("Gamma"), np.array([2.0, 3.0])
     angles = np.arange(8) * np.pi / 4
-    steps = np.concatenate(
-        [K / np.sqrt(n) * np.stack([np.cos(angles), np.sin(angles)], axis=-1) for K in (1, 2)]
-    )
+    steps = np.concatenate([K / np.sqrt(n) * np.stack([np.cos(angles), np.sin(angles)], axis=-1) for K in (1, 2)])
 
     def measure(package: Any, model: Any, x: Any) -> dict[str, Any]:
         fit, held = package.fit(model, x), package.fit(model, x, fixed={"shape": theta[0]})
@@ -52,9 +48,7 @@ def likelihood_expansion(n: int) -> Run:
         return {
             "u": theta[0] - fit.theta[..., 0],
             "top": fit.log_likelihood,
-            "around": np.stack(
-                [package.log_likelihood(model, x, fit.theta + step) for step in steps], axis=-1
-            ),
+            "around": np.stack([package.log_likelihood(model, x, fit.theta + step) for step in steps], axis=-1),
             "constrained": held.theta - fit.theta,
             "profile": held.log_likelihood,
             "lr": package.lr_test(model, x, {"shape": theta[0]}).statistic,

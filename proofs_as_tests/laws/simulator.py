@@ -120,9 +120,7 @@ def _in_order(study: _Study, executor: Executor | None, in_flight: int) -> Gener
     waiting: deque[Future[Summaries]] = deque()
     try:
         while True:
-            waiting.extend(
-                executor.submit(study, start) for start in islice(starts, in_flight - len(waiting))
-            )
+            waiting.extend(executor.submit(study, start) for start in islice(starts, in_flight - len(waiting)))
             if not waiting:
                 return
             yield waiting.popleft().result()

@@ -56,9 +56,7 @@ class Summary:
     @np.errstate(all="ignore")
     def __add__(self, other: "Summary") -> "Summary":
         if np.shape(self.failed) != np.shape(other.failed):
-            raise ValueError(
-                f"a replicate's value changed shape, from {self.failed.shape} to {other.failed.shape}"
-            )
+            raise ValueError(f"a replicate's value changed shape, from {self.failed.shape} to {other.failed.shape}")
         mine, theirs = self.replicates - self.failed, other.replicates - other.failed
         share = theirs / np.maximum(mine + theirs, 1)
         a = np.where(mine, self.mean_of_answered, other.mean_of_answered)
@@ -95,6 +93,4 @@ def summarise(values: Floats, flagged: NDArray[np.bool_], cuts: Floats, keep: in
         for index in np.ndindex(count.shape):
             below[..., *index] = np.searchsorted(np.sort(columns[index]), cuts, side="right")
     kept = (values[:keep].copy(),) if keep > 0 else ()
-    return Summary(
-        len(values), len(values) - count, int(flagged.sum()), cuts, below[()], mean, seed, squares, kept
-    )
+    return Summary(len(values), len(values) - count, int(flagged.sum()), cuts, below[()], mean, seed, squares, kept)

@@ -52,9 +52,7 @@ def follows_normal(
     vectors, said = np.asarray(values, np.float64), np.atleast_2d(np.asarray(covariance, np.float64))
     vectors = vectors[:, None] if vectors.ndim == 1 else vectors
     if vectors.ndim != 2 or said.shape != (vectors.shape[1],) * 2:
-        raise Fault(
-            "values of shape {a} cannot have a covariance of shape {b}", a=vectors.shape, b=said.shape
-        )
+        raise Fault("values of shape {a} cannot have a covariance of shape {b}", a=vectors.shape, b=said.shape)
     claimed = _as_claimed(vectors, "covariance", said)
     units = np.sqrt(np.diag(said if claimed is None else claimed))
     lines = [(what + name, vectors @ a, a @ said @ a) for name, a in _directions(units)]
@@ -64,9 +62,7 @@ def follows_normal(
     _judge(signed, len(vectors), max(margin, signed_margin), BUDGET)
 
 
-def happens(
-    values: ArrayLike, *, at_most: float, probability: float, margin: float = 0, what: str = "T"
-) -> None:
+def happens(values: ArrayLike, *, at_most: float, probability: float, margin: float = 0, what: str = "T") -> None:
     """A value is at most `at_most` with `probability`, give or take `margin`."""
     __tracebackhide__ = True
     sample, said = _sample(values), np.array([probability], np.float64)
@@ -89,9 +85,7 @@ def replicates_for(law: Distribution, percent: float, *, margin: float = 0) -> i
     """How many replicates tell `law` from itself made `percent` larger or smaller, within the budget."""
     twins = [scaled(law, 1 + sign * percent / 100) for sign in (1, -1)]
     cuts = [twin.ppf(LEVELS) for twin in twins]
-    pairs = [
-        (around(twin.cdf(c), margin), around(law.cdf(c), margin)) for twin, c in zip(twins, cuts, strict=True)
-    ]
+    pairs = [(around(twin.cdf(c), margin), around(law.cdf(c), margin)) for twin, c in zip(twins, cuts, strict=True)]
     share = BUDGET / 50  # a twin is judged at half the budget, on up to 25 statistics at once
     for replicates in np.geomspace(100, 1e10, 370).astype(int).tolist():
         if all(band(said, replicates, share).miss(truth) <= BUDGET for said, truth in pairs):
@@ -158,9 +152,7 @@ def _judge(counts: list[_Counts], replicates: int, margin: float, budget: float)
         if not rejected:
             return
     false_alarm = accepted.false_alarm(said)
-    guarantee(
-        false_alarm=false_alarm, miss=miss, basis="margin" if margin else "proved", replicates=replicates
-    )
+    guarantee(false_alarm=false_alarm, miss=miss, basis="margin" if margin else "proved", replicates=replicates)
     if rejected:
         j = outside.argmax()
         raise Mismatch(

@@ -107,18 +107,14 @@ class Model(ABC):
         values = inputs.vector(theta, name)
         if len(values) != len(self.parameters):
             names = ", ".join(self.parameters)
-            raise ValueError(
-                f"{name} must have {len(self.parameters)} entries ({names}): it has {len(values)}"
-            )
+            raise ValueError(f"{name} must have {len(self.parameters)} entries ({names}): it has {len(values)}")
         self.check_ranges(dict(zip(self.parameters, values, strict=True)))
         return values
 
     def read_fixed(self, fixed: Any) -> dict[str, mpq]:
         if not isinstance(fixed, Mapping):
             raise ValueError(f"fixed must be a dict from parameter names to values, not {fixed!r:.60}")
-        values = {
-            self.read_name(name): inputs.number(value, f"fixed[{name!r}]") for name, value in fixed.items()
-        }
+        values = {self.read_name(name): inputs.number(value, f"fixed[{name!r}]") for name, value in fixed.items()}
         self.check_ranges(values)
         return values
 

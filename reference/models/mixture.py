@@ -24,13 +24,7 @@ Floats = NDArray[np.float64]
 class NormalMixture(BuiltIn):
     """`weight` is the first component's. A fit has mu1 <= mu2, unless that would move a fixed parameter."""
 
-    parameters = {
-        "weight": (0, 1),
-        "mu1": REAL_LINE,
-        "mu2": REAL_LINE,
-        "sigma1": POSITIVE,
-        "sigma2": POSITIVE,
-    }
+    parameters = {"weight": (0, 1), "mu1": REAL_LINE, "mu2": REAL_LINE, "sigma1": POSITIVE, "sigma2": POSITIVE}
 
     def log_density(self, x: mpf, weight: mpf, mu1: mpf, mu2: mpf, sigma1: mpf, sigma2: mpf) -> mpf:
         first = weight / sigma1 * exp(((x - mu1) / sigma1) ** 2 / -2)
@@ -60,10 +54,7 @@ class NormalMixture(BuiltIn):
             others = (_em(z, share, held) for split in splits for share in (split, 1 - split))
             allowed = (end for end in others if end.is_ordered or not followed or _is_symmetric(fixed))
             ends = _best_first([*followed, *allowed])
-        return [
-            [a + b * mpf(value) for value, a, b in zip(end.theta, shifts, scales, strict=True)]
-            for end in ends
-        ]
+        return [[a + b * mpf(value) for value, a, b in zip(end.theta, shifts, scales, strict=True)] for end in ends]
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
         if x.is_constant and not fixed:
@@ -127,9 +118,7 @@ def _em(z: Floats, share: Floats, held: Floats) -> _End:
             mu = np.where(np.isnan(held[1:3]), shares @ z / sizes, held[1:3])
             squares = (z - mu[:, None]) ** 2
             sigma = np.where(np.isnan(held[3:]), np.sqrt((shares * squares).sum(axis=1) / sizes), held[3:])
-            logs = np.log(np.array([weight, 1 - weight]) / sigma)[:, None] - squares / (
-                2 * sigma[:, None] ** 2
-            )
+            logs = np.log(np.array([weight, 1 - weight]) / sigma)[:, None] - squares / (2 * sigma[:, None] ** 2)
             total = np.logaddexp(*logs)
             shares, gain, height = np.exp(logs - total), total.sum() - height, total.sum()
             if not gain > 1e-9:

@@ -50,15 +50,11 @@ class Own(Model):
         if not isinstance(model.parameters, Mapping) or not model.parameters:
             raise ValueError('parameters must be a dict of names and ranges, such as {"rate": (0, inf)}')
         self.model = model
-        self.parameters = {
-            name: _range(span, f"the range of {name}") for name, span in model.parameters.items()
-        }
+        self.parameters = {name: _range(span, f"the range of {name}") for name, span in model.parameters.items()}
         self.support = _range(model.support, "support")
         self.discrete = bool(getattr(model, "discrete", False))
         start = getattr(model, "start", None)
-        self.start = self.read_theta(
-            map(_inside, self.parameters.values()) if start is None else start, "start"
-        )
+        self.start = self.read_theta(map(_inside, self.parameters.values()) if start is None else start, "start")
 
     def log_density(self, x: mpf, *theta: mpf) -> mpf:
         value = self.model.log_density(xp, x, *theta)

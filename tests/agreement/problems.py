@@ -101,9 +101,7 @@ def point_for(family, x, rng):
         fit = fast.fit(family.fast, x)
         stderr = fit.stderr
     if family.name == "Categorical":
-        return (
-            rng.dirichlet([rng.choice([0.3, 5])] * 4)[:3] if fit.status or rng.random() < 0.8 else fit.theta
-        )
+        return rng.dirichlet([rng.choice([0.3, 5])] * 4)[:3] if fit.status or rng.random() < 0.8 else fit.theta
     distance = rng.choice([0, 1e-6, 1, 1, 2] + [1e3] * (family is not MIXTURE))
     theta, reach = [], rng.choice([5, 25])
     for name, value, error in zip(family.names, fit.theta, stderr, strict=True):

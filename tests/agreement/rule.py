@@ -23,22 +23,14 @@ def agrees(got, exact, what, *, scale=0, digits=DIGITS, condition=1):
     kept = correct_digits(got, exact, scale=scale)
     needed = digits - float(mp.log10(condition))
     if kept < needed:
-        raise AssertionError(
-            f"{what} keeps {kept:.1f} digits of {needed:.1f}: got {_entries(got)}, not {exact}"
-        )
+        raise AssertionError(f"{what} keeps {kept:.1f} digits of {needed:.1f}: got {_entries(got)}, not {exact}")
 
 
 def agrees_in_pvalue(got, exact_log, what="pvalue", *, digits=DIGITS):
     """A p-value is judged by its logarithm, and may underflow."""
     __tracebackhide__ = True
     exact_log = mp.mpf(exact_log)
-    agrees(
-        got,
-        mp.exp(exact_log),
-        what,
-        digits=digits,
-        condition=1 if mp.isnan(exact_log) else max(1, -exact_log),
-    )
+    agrees(got, mp.exp(exact_log), what, digits=digits, condition=1 if mp.isnan(exact_log) else max(1, -exact_log))
 
 
 def correct_digits(got, exact, *, scale=0):

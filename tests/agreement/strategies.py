@@ -56,9 +56,7 @@ REAL = {
     "far from zero, any scale": _at_any_scale(_offset(1, 14)),
     "last bits": _last_bits,
     "ties": lambda rng, n: rng.choice(np.round(_ordinary(rng, 3), 1), n),
-    "outlier": lambda rng, n: (
-        _ordinary(rng, n) * np.where(np.arange(n) == rng.integers(n), _power(rng, 2, 12), 1)
-    ),
+    "outlier": lambda rng, n: _ordinary(rng, n) * np.where(np.arange(n) == rng.integers(n), _power(rng, 2, 12), 1),
     "constant": _constant,
 }
 POSITIVE = {
@@ -119,17 +117,13 @@ def near_the_mean(rng, x):
     mean, spread = (x / len(x)).sum(), x.max() / 2 - x.min() / 2
     with np.errstate(over="ignore"):
         distance = spread * rng.choice([0, 0.1, 1, 1, _power(rng, 0, 20)]) * rng.normal()
-        return float(
-            np.nan_to_num(rng.choice([mean + distance, 0, _power(rng, -200, 200)], p=[0.8, 0.1, 0.1]))
-        )
+        return float(np.nan_to_num(rng.choice([mean + distance, 0, _power(rng, -200, 200)], p=[0.8, 0.1, 0.1])))
 
 
 def response(rng, x):
     """A y for the design `x`: unrelated to it, or on a line with any noise down to none."""
     x = np.asarray(x, dtype=np.float64)
-    kind = rng.choice(
-        ["unrelated", "noisy", "nearly perfect", "rounded", "perfect"], p=[0.2, 0.4, 0.2, 0.1, 0.1]
-    )
+    kind = rng.choice(["unrelated", "noisy", "nearly perfect", "rounded", "perfect"], p=[0.2, 0.4, 0.2, 0.1, 0.1])
     if kind == "unrelated":
         return REAL[rng.choice(list(REAL))](rng, len(x))
     if kind == "perfect":

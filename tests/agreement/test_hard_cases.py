@@ -7,9 +7,7 @@ import fast
 import reference
 from tests.agreement.rule import agrees, covariance_scale, mp
 
-pytestmark = pytest.mark.filterwarnings(
-    "error", "ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning"
-)
+pytestmark = pytest.mark.filterwarnings("error", "ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
 
 X = np.array([1.0, 2.0, 7.0, 4.5])
 HUMPS = np.array([0.5, 1.25, 1.5, 2.25, 2.5, 3.25, 3.75, 4, 4.5, 6.5, 6.75, 7, 7.5, 7.75, 8.5, 9.25])
@@ -84,9 +82,7 @@ def test_a_category_with_nearly_all_of_a_long_sample():
     variance = rare * (1 - rare) / n
     agrees(fit.log_likelihood, (n - 1) * mp.log(1 - rare) + mp.log(rare), "log-likelihood")
     agrees(fit.covariance[0, 0], variance, "variance")
-    agrees(
-        fast.wald_test(model, x, {"p1": 0.999998}).statistic, (1 - rare - 0.999998) ** 2 / variance, "Wald"
-    )
+    agrees(fast.wald_test(model, x, {"p1": 0.999998}).statistic, (1 - rare - 0.999998) ** 2 / variance, "Wald")
 
 
 @pytest.mark.parametrize("x", [[1], [2], [1, 2, 2, 2], [1] * 25 + [2]], ids=len)

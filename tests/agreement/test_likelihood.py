@@ -25,9 +25,7 @@ EXACT = {"digits": 20}
 def scales(model, x, theta):
     """For ℓ, score and Hessian: the sum of the terms' sizes, or the information's if that is larger."""
     point = theta[:, None]
-    roots = np.sqrt(model.information(point)[..., 0].diagonal()) / [
-        mp.mpf(u) for u in model.units(point)[:, 0]
-    ]
+    roots = np.sqrt(model.information(point)[..., 0].diagonal()) / [mp.mpf(u) for u in model.units(point)[:, 0]]
     for function, least in zip(DERIVATIVES, [0, roots, roots * roots[:, None]], strict=True):
         sizes = np.abs(getattr(fast, function)(model, np.asarray(x)[:, None], theta)).sum(axis=0)
         yield np.maximum(np.minimum(sizes, 1e308), least)
@@ -84,13 +82,7 @@ def test_fit_and_profile(family, data):
         got = fast.fit(family.fast, x, fixed=fixed)
         exact = confirmed(family, x, got, fixed)
         assert got.status == exact.status
-        agrees(
-            got.theta,
-            list(exact.theta),
-            "theta",
-            scale=errors_of_locations(family, got),
-            digits=family.digits,
-        )
+        agrees(got.theta, list(exact.theta), "theta", scale=errors_of_locations(family, got), digits=family.digits)
         agrees(got.log_likelihood, exact.log_likelihood, "log_likelihood", scale=1, digits=family.digits)
     agrees(fast.profile(family.fast, x, held), exact.log_likelihood, "profile", scale=1, digits=family.digits)
 
@@ -165,9 +157,7 @@ def test_a_long_sample_keeps_its_digits(family, rng):
     x = rng.permutation(np.repeat(family.kinds["ordinary"](rng, 14), 7001))
     got = fast.fit(family.fast, x)
     exact = confirmed(family, x, got, {})
-    agrees(
-        got.theta, list(exact.theta), "theta", scale=errors_of_locations(family, got), digits=family.digits
-    )
+    agrees(got.theta, list(exact.theta), "theta", scale=errors_of_locations(family, got), digits=family.digits)
     for name, value in zip(family.names[:2], got.theta + 1.5 * got.stderr, strict=False):
         fixed = {name: value}
         held = confirmed(family, x, fast.fit(family.fast, x, fixed=fixed), fixed)

@@ -22,9 +22,7 @@ from tests.agreement.strategies import (
     sizes,
 )
 
-pytestmark = pytest.mark.filterwarnings(
-    "error", "ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning"
-)
+pytestmark = pytest.mark.filterwarnings("error", "ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
 
 FLOATS = REAL | EXTREME | {"small shape": POSITIVE["small shape"]}
 ANY_TYPE = FLOATS | OTHER_TYPES
@@ -97,9 +95,7 @@ def test_prediction(x, rng):
     y = response(rng, x)
     exact = reference.regression(x, y)
     agrees(fast.regression(x, y).predict(x), list(exact.predict(x)), "prediction", scale=np.abs(y).max())
-    agrees(
-        fast.regression(x, y).predict(0), exact.predict(0), "prediction at 0", scale=exact.intercept_stderr
-    )
+    agrees(fast.regression(x, y).predict(0), exact.predict(0), "prediction at 0", scale=exact.intercept_stderr)
 
 
 @covers("regression_covariance")

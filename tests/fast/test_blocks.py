@@ -90,9 +90,7 @@ JOBS = {
     "strided rows": lambda z: fast.two_sample_t_test(z.reshape(50, -1).T, z.reshape(-1, 50)),
     "one long row": lambda z: fast.regression(z, z[::-1]),
     "one long perfect fit": lambda z: fast.regression(z, z),
-    "every pair of rows": lambda z: fast.regression(
-        z[:20_000].reshape(200, 1, 100), z[-50_000:].reshape(500, 100)
-    ),
+    "every pair of rows": lambda z: fast.regression(z[:20_000].reshape(200, 1, 100), z[-50_000:].reshape(500, 100)),
     "rows of every scale": lambda z: fast.t_test(10 ** (600 * z[:70_000].reshape(2, -1) - 300)),
     "matrices": lambda z: fast.block_inverse(tiled_information(z), 2),
 }

@@ -28,11 +28,7 @@ def cases(shared):
 def test_t_at_extreme_scales(cases):
     for given, expected in cases("t_one_sample"):
         test = fast.t_test(**given)
-        agrees(
-            [test.statistic, test.df, test.pvalue, test.lr],
-            [expected[k] for k in ("t", "df", "p", "lr")],
-            "t",
-        )
+        agrees([test.statistic, test.df, test.pvalue, test.lr], [expected[k] for k in ("t", "df", "p", "lr")], "t")
 
 
 def test_two_samples_of_one_constant(cases):

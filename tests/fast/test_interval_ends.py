@@ -8,9 +8,7 @@ from tests.agreement.rule import agrees
 
 
 @pytest.mark.parametrize("level", [1e-3, 0.999, 1 - 1e-9])
-@pytest.mark.parametrize(
-    "name", ["Normal", "NormalVariance", "Gamma", "GammaMean", "Weibull", "Logistic", "Cauchy"]
-)
+@pytest.mark.parametrize("name", ["Normal", "NormalVariance", "Gamma", "GammaMean", "Weibull", "Logistic", "Cauchy"])
 def test_three_observations_close_every_interval_at_its_cut_off(name, level):
     model, x = getattr(fast, name)(), [1, 2, 2.5]
     for parameter in model.parameters:

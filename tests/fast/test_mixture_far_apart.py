@@ -15,9 +15,7 @@ def test_the_derivatives_are_those_of_each_component_alone(apart):
     x, z = [0.5, -2, apart], np.array([0.5, -2])
     exact = norm.logpdf([*z, 0]).sum() + np.log(0.25**2 * 0.75 / 2)
     agrees(fast.log_likelihood(model, x, theta), exact, "log_likelihood")
-    agrees(
-        fast.score(model, x, theta), [2 / 0.25 - 1 / 0.75, z.sum(), 0, z @ z - 2, -1 / 2], "score", scale=1
-    )
+    agrees(fast.score(model, x, theta), [2 / 0.25 - 1 / 0.75, z.sum(), 0, z @ z - 2, -1 / 2], "score", scale=1)
     exact = np.diag([2 / 0.25**2 + 1 / 0.75**2, 2, 1 / 4, 3 * z @ z - 2, -1 / 4])
     exact[1, 3] = exact[3, 1] = 2 * z.sum()
     agrees(fast.observed_information(model, x, theta), exact, "observed_information", scale=1)

@@ -81,21 +81,13 @@ def test_information_matrices(shared):
 def test_pearsons_crabs(shared):
     crabs = pd.read_csv(shared / "data/pearson.txt", sep=r"\s+").replace(np.inf, 0.6955)
     fit = fast.fit(MIXTURE, np.repeat(crabs["ratio"], crabs["freq"]))
-    theta = [
-        0.43274399570270898,
-        0.63374076683983,
-        0.65657919087064964,
-        0.018311180752689528,
-        0.0126188879126045,
-    ]
+    theta = [0.43274399570270898, 0.63374076683983, 0.65657919087064964, 0.018311180752689528, 0.0126188879126045]
     agrees([*fit.theta, fit.log_likelihood], [*theta, 2567.578898987133], "fit", digits=10)
 
 
 def test_published_interval_for_a_gamma_mean(shared):
     x = pd.read_csv(shared / "data/tccb_reference.csv").iloc[:, -1]
-    assert fast.profile_interval(fast.GammaMean(), x, "mean", level=0.8).high == pytest.approx(
-        0.6527009, abs=1e-6
-    )
+    assert fast.profile_interval(fast.GammaMean(), x, "mean", level=0.8).high == pytest.approx(0.6527009, abs=1e-6)
 
 
 @each([*CONTINUOUS, (fast.Gamma(), [0.08, 3])])
@@ -242,9 +234,7 @@ def test_lambda_near_the_estimate_is_the_quadratic(model, theta):
     x = fast.sample(model, theta, 200, rng=0)
     fit = fast.fit(model, x)
     step = 1e-5 * fit.stderr[0]
-    ratios = fast.lr_test(
-        model, x, {next(iter(model.parameters)): fit.theta[0] + np.array([0, step])}
-    ).statistic
+    ratios = fast.lr_test(model, x, {next(iter(model.parameters)): fit.theta[0] + np.array([0, step])}).statistic
     variance = np.linalg.inv(fast.observed_information(model, x, fit.theta))[0, 0]
     assert 0 <= ratios[0] < 1e-20
     agrees(ratios[1], step**2 / variance, "Λ", digits=4)
@@ -264,10 +254,7 @@ def test_fixed_values_broadcast_against_the_batch(model, theta):
 def test_a_profile_is_the_maximum_over_the_rest(model, theta):
     x, name = fast.sample(model, theta, 80, rng=1), next(iter(model.parameters))
     search = optimize.minimize(
-        lambda rest: -fast.log_likelihood(model, x, [theta[0], *rest]),
-        theta[1:],
-        method="Nelder-Mead",
-        tol=1e-6,
+        lambda rest: -fast.log_likelihood(model, x, [theta[0], *rest]), theta[1:], method="Nelder-Mead", tol=1e-6
     )
     assert 0 <= fast.profile(model, x, {name: theta[0]}) + search.fun + 1e-12 < 1e-6
 

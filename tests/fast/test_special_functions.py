@@ -22,11 +22,7 @@ def exactly(function, values):
     [
         (special.digamma_gap, digamma_gap, 0),
         (special.trigamma_gap, lambda a: a * a * mp.psi(1, a) - a, 0),
-        (
-            special.stirling_error,
-            lambda a: mp.loggamma(a) - (a - 0.5) * mp.log(a) + a - mp.log(2 * mp.pi) / 2,
-            1,
-        ),
+        (special.stirling_error, lambda a: mp.loggamma(a) - (a - 0.5) * mp.log(a) + a - mp.log(2 * mp.pi) / 2, 1),
     ],
     ids=["digamma_gap", "trigamma_gap", "stirling_error"],
 )

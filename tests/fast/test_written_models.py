@@ -14,9 +14,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def each(*points):
-    return pytest.mark.parametrize(
-        ("model", "theta"), points, ids=[f"{type(m).__name__}{t}" for m, t in points]
-    )
+    return pytest.mark.parametrize(("model", "theta"), points, ids=[f"{type(m).__name__}{t}" for m, t in points])
 
 
 @each(

@@ -37,10 +37,7 @@ def test_a_canvas_zip_fills_in_the_exported_sheet(grade):
         ["이두리", "102", "101", "b", "01", "5", ""],
         ["박세찌", "103", "0103", "c", "01", "3", ""],
     ]
-    write(
-        ".",
-        {"hw.zip": zipped(files), "sheet.csv": "\n".join(",".join(f'"{c}"' for c in row) for row in sheet)},
-    )
+    write(".", {"hw.zip": zipped(files), "sheet.csv": "\n".join(",".join(f'"{c}"' for c in row) for row in sheet)})
     records = grade("hw.zip --sheet sheet.csv --column 'HW 2'")
     assert scores(records) == {"101": 2, "102": 1, "103": None, "a9Z": 2}
     sheet[2][6], sheet[3][6] = "2", "1"

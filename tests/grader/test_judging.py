@@ -106,9 +106,7 @@ def test_a_grid_is_named_only_if_it_stops_next_to_the_answer(spoil, mistake):
 
 
 def test_a_function_split_over_its_argument_is_named():
-    result = wilks.check(
-        "normal_profile_lr", lambda x, m: len(x) * np.log(np.mean((x - m) ** 2)) / np.log(x.var())
-    )
+    result = wilks.check("normal_profile_lr", lambda x, m: len(x) * np.log(np.mean((x - m) ** 2)) / np.log(x.var()))
     assert result.mistake.startswith("works out as n * (log(mean((x - mu0) ** 2)) / log(var(x)))")
 
 
@@ -132,8 +130,7 @@ def test_any_container_of_the_right_numbers_is_right(container):
 
 
 @pytest.mark.parametrize(
-    "spoil",
-    [str, lambda w: [w, w], lambda w: np.nan, lambda w: w + 1j, lambda w: np.zeros(10**6), lambda w: 10**400],
+    "spoil", [str, lambda w: [w, w], lambda w: np.nan, lambda w: w + 1j, lambda w: np.zeros(10**6), lambda w: 10**400]
 )
 def test_what_is_not_the_number_is_wrong(spoil):
     assert wilks.check("wald_statistic", lambda *args: spoil(wald(*args))).verdict == "wrong"

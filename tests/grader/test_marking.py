@@ -51,8 +51,7 @@ def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accid
         RIGHT + "if __name__ == '__main__':\n    while True: pass",
         RIGHT.replace("(x, y):", "(x: pd.Series, y: 'Y') -> Tuple:"),
         RIGHT.replace("import numpy as np", "import missing, numpy as np"),
-        "import sys, io\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n"
-        + wald_doing("print('가' * 10**6)"),
+        "import sys, io\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n" + wald_doing("print('가' * 10**6)"),
         'oops(\nTEXT = """\nat the margin\n"""\nN = [\n1,\n]\n' + wald_doing("n *= N[0] * bool(TEXT)"),
         "import functools\n%time K = 1\n@functools.wraps(len)\n" + wald_doing("n *= K"),
         "from dataclasses import dataclass\n@dataclass\nclass A:\n    k: int\n" + wald_doing("n = A(n).k"),
@@ -61,11 +60,7 @@ def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accid
         RIGHT.replace("import numpy as np", "import numpy as np\n    K = 1\n  x = ("),
         "\ufeff" + RIGHT.replace("\n", "\r\n"),
         {"hw.ipynb": notebook("%%time\n" + WALD, "np.mean?", "  K = 1\n  L = 2", "def f(:", REGRESSION)},
-        {
-            "hw.py": "from tools import one\n" + wald_doing("n *= one"),
-            "tools.py": "one = 1",
-            "json.py": "1 / 0",
-        },
+        {"hw.py": "from tools import one\n" + wald_doing("n *= one"), "tools.py": "one = 1", "json.py": "1 / 0"},
         {"hw.py": RIGHT, "hw.ipynb": notebook(WALD + "# again", REGRESSION)},
         {"hw.py": RIGHT, "starter.py": "def wald_statistic(*args):\n    raise NotImplementedError\n"},
         RIGHT.replace("    ", "\xa0" * 4).replace("d = ", "d\u3000=\u200b "),
@@ -146,12 +141,7 @@ def test_a_forbidden_import_costs_the_function_that_uses_it(marked, use):
 
 @pytest.mark.parametrize(
     "code",
-    [
-        "",
-        "{\\rtf1\\ansi 숙제}",
-        notebook(RIGHT)[:-9],
-        {"a.py": RIGHT, "b.py": wald_doing("n = 1")},
-    ],
+    ["", "{\\rtf1\\ansi 숙제}", notebook(RIGHT)[:-9], {"a.py": RIGHT, "b.py": wald_doing("n = 1")}],
     ids=["empty", "rich text", "half a notebook", "two versions"],
 )
 def test_what_cannot_be_graded_is_not_a_zero(marked, code):

@@ -18,36 +18,8 @@ from wilks.grader.messages import Refused, Unreadable
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 encodings = st.sampled_from([None, "cp949", "utf-16"])
-PIECES = [
-    "def f(x):",
-    "\n",
-    "\n",
-    "    ",
-    "\t",
-    "\f",
-    "\r",
-    "(",
-    ")",
-    '"""',
-    "'",
-    "\\",
-    "%time ",
-    "!ls",
-    "x?",
-    "@d",
-]
-PIECES += [
-    "x = 1",
-    ";",
-    "else:",
-    "# coding: ",
-    "rot13",
-    "한",
-    "from a import b, c",
-    "lambda: ",
-    "\0",
-    "if x:",
-]
+PIECES = ["def f(x):", "\n", "\n", "    ", "\t", "\f", "\r", "(", ")", '"""', "'", "\\", "%time ", "!ls", "x?", "@d"]
+PIECES += ["x = 1", ";", "else:", "# coding: ", "rot13", "한", "from a import b, c", "lambda: ", "\0", "if x:"]
 scraps = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 values = st.recursive(
     st.none() | st.booleans() | st.integers(-1, 5) | st.floats() | st.text(max_size=4) | st.just("\ud800"),
@@ -124,11 +96,7 @@ NAME_PARTS = ["a", "/", "\\", ".", "_1", "_LATE", "_assignsubmission_file", ".py
 
 
 @seeded
-@given(
-    st.sets(
-        st.lists(st.sampled_from(NAME_PARTS), min_size=1, max_size=6).map("".join), min_size=1, max_size=4
-    )
-)
+@given(st.sets(st.lists(st.sampled_from(NAME_PARTS), min_size=1, max_size=6).map("".join), min_size=1, max_size=4))
 def test_with_any_names_in_a_zip_each_file_goes_to_one_student(file, names):
     with suppress(Refused):
         files = submissions.files_in(file("a.zip", zipped({name: name for name in names})), None)
@@ -170,21 +138,7 @@ def test_limits_of_size_and_count(file, monkeypatch):
             submissions.files_in(path, None)
 
 
-TOML_VALUES = [
-    "0",
-    "-1",
-    "2",
-    "0.5",
-    "nan",
-    "inf",
-    "true",
-    '"ko"',
-    '"\\u0000"',
-    "[]",
-    "[[1]]",
-    "{}",
-    "1979-05-27",
-]
+TOML_VALUES = ["0", "-1", "2", "0.5", "nan", "inf", "true", '"ko"', '"\\u0000"', "[]", "[[1]]", "{}", "1979-05-27"]
 TOML_VALUES += ['["cv_variance"]', "{cv_variance = 2}", '{cv_variance = "2"}', "{other = 1}"]
 
 
@@ -215,8 +169,7 @@ def test_a_sheet_takes_the_grade_in_its_students_row_alone(file, data, system, e
 
 
 @pytest.mark.parametrize(
-    ("rows", "maximum"),
-    [("    Points Possible,,20\n", 20), (",,Manual Posting\n가능한 점수,,20\n", 20), ("", None)],
+    ("rows", "maximum"), [("    Points Possible,,20\n", 20), (",,Manual Posting\n가능한 점수,,20\n", 20), ("", None)]
 )
 def test_canvas_says_what_the_grade_is_out_of_in_any_language(file, rows, maximum):
     text = f"Student,ID,HW (5)\n{rows}김,11,7\n평균,,7\n"

@@ -20,10 +20,7 @@ def moments(law, low, high):
 
 
 def test_inversion_of_a_known_characteristic_function():
-    law, x = (
-        exact._inverted(lambda t: -9.5 * np.log(1 - 2j * t), 19, 38),
-        np.array([-1e9, 3, 10, 19, 45, 1e9]),
-    )
+    law, x = (exact._inverted(lambda t: -9.5 * np.log(1 - 2j * t), 19, 38), np.array([-1e9, 3, 10, 19, 45, 1e9]))
     np.testing.assert_allclose(law.cdf(x), stats.chi2.cdf(x, 19), rtol=0, atol=1e-12)
 
 
@@ -31,9 +28,7 @@ def test_inversion_of_a_known_characteristic_function():
 def test_the_gamma_spread_has_the_moments_of_its_dirichlet(n):
     mean = n * (special.digamma(2 * n) - special.digamma(2) - np.log(n))
     variance = n * special.polygamma(1, 2) - n**2 * special.polygamma(1, 2 * n)
-    first, second = moments(
-        exact._gamma_spread(2, n), max(0, mean - 9 * variance**0.5), mean + 20 * variance**0.5
-    )
+    first, second = moments(exact._gamma_spread(2, n), max(0, mean - 9 * variance**0.5), mean + 20 * variance**0.5)
     assert (first, second - first**2) == pytest.approx((mean, variance), rel=1e-6)
 
 

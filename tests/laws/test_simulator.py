@@ -16,16 +16,11 @@ row_means = partial(np.mean, axis=-1)
 
 
 def study(statistic=row_means, **options):
-    return simulate(
-        GAMMA, (2, 3), 20, statistic, 150_001, cuts=[5, 6, 7], keep=40_000, **{"seed": 7} | options
-    )
+    return simulate(GAMMA, (2, 3), 20, statistic, 150_001, cuts=[5, 6, 7], keep=40_000, **{"seed": 7} | options)
 
 
 def figures(summary):
-    return [
-        np.asarray(figure).tolist()
-        for figure in (summary.below, summary.mean, summary.variance, summary.values)
-    ]
+    return [np.asarray(figure).tolist() for figure in (summary.below, summary.mean, summary.variance, summary.values)]
 
 
 def test_figures_are_those_of_all_the_values():
@@ -52,9 +47,7 @@ def test_a_dict_of_statistics_and_a_sampler_of_ones_own():
         return {"least": x.min(axis=-1), "most": x.max(axis=-1)}
 
     result = simulate(lambda rng, size, top: rng.uniform(0, top, size), 5, 4, both_ends, 50_000, seed=1)
-    assert {name: summary.mean for name, summary in result.items()} == pytest.approx(
-        {"least": 1, "most": 4}, abs=0.02
-    )
+    assert {name: summary.mean for name, summary in result.items()} == pytest.approx({"least": 1, "most": 4}, abs=0.02)
 
 
 def test_a_result_names_the_seed_that_repeats_it():
@@ -76,12 +69,7 @@ def test_a_dask_cluster_gives_the_same_result():
     def lr(x):
         return fast.lr_test(fast.Gamma(), x, {"shape": 2}).statistic
 
-    settings = {
-        "n_workers": 2,
-        "threads_per_worker": 2,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
+    settings = {"n_workers": 2, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**settings) as cluster, Client(cluster) as client:
         assert figures(study(lr, executor=client.get_executor())) == figures(study(lr))
 

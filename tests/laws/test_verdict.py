@@ -93,10 +93,7 @@ def test_a_law_at_the_edge_of_the_margin_is_within_the_bound(rng, shift):
 @pytest.mark.parametrize(("percent", "margin"), [(10, 0), (10, 0.003), (2, 0)])
 def test_the_replicates_are_enough_and_not_twice_too_many(rng, percent, margin):
     law = chi2(1)
-    x, twin = (
-        rng.standard_normal(replicates_for(law, percent, margin=margin)) ** 2,
-        scaled(law, 1 + percent / 100),
-    )
+    x, twin = (rng.standard_normal(replicates_for(law, percent, margin=margin)) ** 2, scaled(law, 1 + percent / 100))
     rejected, evidence = as_twin(lambda said: follows(x, said, margin=margin), law, twin)
     assert rejected
     assert evidence.guarantees[0]["miss"] <= BUDGET
@@ -186,9 +183,7 @@ def test_the_suite_fails_by_chance_less_than_once_in_a_million(tmp_path):
     simulated = [claim for claim in claims if claim.kind != "exact"]
     assert BUDGET * sum(1 + len(claim.twins) for claim in simulated) < 1e-6
 
-    changing = [
-        claim.id for claim in simulated if "expansion" in (claim.group or "") or "independent" in claim.id
-    ]
+    changing = [claim.id for claim in simulated if "expansion" in (claim.group or "") or "independent" in claim.id]
     run = wilks("verify", *changing, "--json", tmp_path / "run.json")
     assert run.returncode == 0, run.stdout
     records = json.loads((tmp_path / "run.json").read_text("utf-8"))["claims"]

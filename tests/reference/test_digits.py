@@ -74,9 +74,7 @@ def test_location_and_scale(x, model, psi):
 
 @pytest.mark.parametrize("model", [Gamma(), Weibull(), Logistic()])
 def test_a_distant_start(model):
-    assert_digits(
-        reference.fit(model, X, start=(1e6, 1e-9), digits=20).theta, reference.fit(model, X).theta, 20
-    )
+    assert_digits(reference.fit(model, X, start=(1e6, 1e-9), digits=20).theta, reference.fit(model, X).theta, 20)
 
 
 def test_a_logistic_location_on_a_plateau():
@@ -107,9 +105,7 @@ def test_zeros_are_exact_and_small_values_are_not_zeros():
     for x in 1e-200, 1e200:
         assert_digits(reference.score(Normal(), [x], (0, 1))[0], x, 50)
     with mp.workdps(70):
-        assert_digits(
-            reference.observed_information(Logistic(), [300], (0, 1))[0, 0], mp.sech(150) ** 2 / 2, 50
-        )
+        assert_digits(reference.observed_information(Logistic(), [300], (0, 1))[0, 0], mp.sech(150) ** 2 / 2, 50)
 
 
 def test_a_pvalue_keeps_its_digits_under_a_large_statistic():
@@ -163,9 +159,7 @@ def test_any_function_can_be_differentiated_and_maximised():
         assert_digits(gradient(lambda a, b: mp.sin(a) / b, (a, b)), [mp.cos(a) / b, -mp.sin(a) / b**2], 39)
         assert_digits(hessian(lambda a, b: a * mp.log(b), (a, b)), [0, 1 / b, 1 / b, -a / b**2], 39)
         # It starts on a saddle.
-        top = maximise(
-            lambda u, p: u**2 - u**4 + mp.log(p * (1 - p) ** 2), (0, "0.3"), [(-mp.inf, mp.inf), (0, 1)]
-        )
+        top = maximise(lambda u, p: u**2 - u**4 + mp.log(p * (1 - p) ** 2), (0, "0.3"), [(-mp.inf, mp.inf), (0, 1)])
         assert_digits([abs(top[0]), top[1]], [mp.sqrt(0.5), mpf(1) / 3], 39)
         with pytest.raises(ArithmeticError, match="no strict maximum"):
             maximise(lambda v: -1 / v, [1], [(0, mp.inf)])
@@ -175,9 +169,7 @@ def test_the_callers_precision_is_neither_used_nor_changed():
     def everything(x):
         fit, line = reference.fit(Gamma(), x, digits=18), reference.regression(x, x[::-1], digits=18)
         interval = reference.profile_interval(Gamma(), x, "scale", digits=18)
-        tests = [
-            test(Gamma(), x, {"shape": "0.3"}, digits=18) for test in (reference.lr_test, reference.wald_test)
-        ]
+        tests = [test(Gamma(), x, {"shape": "0.3"}, digits=18) for test in (reference.lr_test, reference.wald_test)]
         results = [fit.theta, fit.stderr, interval.low, interval.high, line.pvalue, line.predict("0.1")]
         results += [reference.observed_information(Gamma(), x, ["0.3", "0.7"], digits=18)]
         return [*results, *(test.pvalue for test in tests), reference.t_test(x, digits=18).lr]

@@ -17,9 +17,7 @@ POSITIVE, REAL = (0, inf), (-inf, inf)
 
 def test_worked_matrices(shared):
     for case in json.loads((shared / "cases/information.json").read_text()):
-        info = reference.information(
-            getattr(reference, case["model"])(), case["theta"], digits=case["digits"] + 2
-        )
+        info = reference.information(getattr(reference, case["model"])(), case["theta"], digits=case["digits"] + 2)
         for got, printed in zip(info, (entry for row in case["information"] for entry in row), strict=True):
             assert_printed(got, printed)
             assert (got == 0) == (printed == "0.0")
@@ -139,14 +137,8 @@ def test_expect():
     [
         (lambda: expect(Cauchy(), (0, 1), lambda x: [x * x], digits=15), "does not die away"),
         (lambda: expect(Normal(), (0, 1), lambda x: [abs(x)], digits=15), "does not settle"),
-        (
-            lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: -a * x), [2]),
-            "0.5, not 1",
-        ),
-        (
-            lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]),
-            "no peak",
-        ),
+        (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: -a * x), [2]), "0.5, not 1"),
+        (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]), "no peak"),
     ],
 )
 def test_it_raises_sooner_than_guess(call, cause):

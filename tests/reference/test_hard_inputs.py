@@ -46,13 +46,7 @@ def test_regression_without_an_answer(cases):
     for given, expected in (constant_y, level), cases["regression-perfect-fit"][0]:
         with pytest.warns(NoAnswerWarning, match="fits perfectly"):
             line = reference.regression(**given)
-        check(
-            expected,
-            slope=line.slope,
-            intercept=line.intercept,
-            rss=line.sigma2_mle,
-            se_slope=line.slope_stderr,
-        )
+        check(expected, slope=line.slope, intercept=line.intercept, rss=line.sigma2_mle, se_slope=line.slope_stderr)
         assert mp.isnan(line.pvalue)
 
 
@@ -86,9 +80,7 @@ def test_tiny_pvalues(cases):
 def test_profile_interval(cases):
     ((given, expected),) = cases["profile-interval"]
     interval = reference.profile_interval(Gamma(), given["x"], "shape", level=str(given["level"]))
-    check(
-        expected, shape=reference.fit(Gamma(), given["x"]).theta[0], lower=interval.low, upper=interval.high
-    )
+    check(expected, shape=reference.fit(Gamma(), given["x"]).theta[0], lower=interval.low, upper=interval.high)
 
 
 def test_overlapping_mixture(cases):

@@ -117,9 +117,7 @@ def test_pearsons_crabs(shared, package):
     fit = package.fit(package.NormalMixture(), x if package is reference else list(map(float, x)))
     weight_and_means = ["0.43274399570270898", "0.63374076683983004", "0.65657919087064964"]
     sigmas = ["0.018311180752689528", "0.012618887912604518"]
-    assert_computed(
-        package, [*fit.theta, fit.log_likelihood], [*weight_and_means, *sigmas, "2567.5788989871330"]
-    )
+    assert_computed(package, [*fit.theta, fit.log_likelihood], [*weight_and_means, *sigmas, "2567.5788989871330"])
     # MixtureInf's published fit is penalised, so it lies nearby and a little lower.
     assert 0 < fit.log_likelihood - 2567.577 < 0.003
     assert_printed(fit.theta[1], "0.634")

@@ -102,9 +102,7 @@ def test_a_constant_sample(model):
     x, first = [0.1] * 5, next(iter(model.parameters))
     fit, interval = warned(r.fit, model, x), warned(r.profile_interval, model, x, first)
     tests = [warned(test, model, x, {first: 2}) for test in (r.lr_test, r.wald_test)]
-    assert all_nan(
-        fit.theta, fit.log_likelihood, fit.covariance, interval.low, [test.pvalue for test in tests]
-    )
+    assert all_nan(fit.theta, fit.log_likelihood, fit.covariance, interval.low, [test.pvalue for test in tests])
     assert {fit.status, interval.high_status, *(test.status for test in tests)} == {Status.CONSTANT_SAMPLE}
     assert r.fit(model, x, fixed={first: 2}, digits=15).status is Status.OK
 

@@ -35,10 +35,7 @@ def _texts(value: Any) -> bool:
 SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "version": (lambda value: value == VERSION, f"{VERSION}; a later one needs a newer Wilks"),
     "title": (lambda value: isinstance(value, str), "text"),
-    "exercises": (
-        lambda value: _texts(value) and 0 < len(value) == len(set(value)),
-        "a list of distinct names",
-    ),
+    "exercises": (lambda value: _texts(value) and 0 < len(value) == len(set(value)), "a list of distinct names"),
     "include": (lambda value: isinstance(value, str), "the name of a Python file"),
     "points": (
         lambda value: all(map(_within(0, 1e6), value.values() if isinstance(value, dict) else [value])),
@@ -109,9 +106,7 @@ def load(path: Path | None, encoding: str | None = None, **overrides: Any) -> As
 
 def template(assignment: Assignment, include: str | None) -> str:
     rules = assignment.rules
-    names = "".join(
-        f"    {json.dumps(exercise.name, ensure_ascii=False)},\n" for exercise in assignment.exercises
-    )
+    names = "".join(f"    {json.dumps(exercise.name, ensure_ascii=False)},\n" for exercise in assignment.exercises)
     return (
         f"version = {VERSION}\nexercises = [\n{names}]\n"
         + (f"include = {json.dumps(include, ensure_ascii=False)}\n" if include else "")

@@ -34,12 +34,8 @@ def _pattern(text: str) -> re.Pattern[str]:
         raise ValueError(error) from None
 
 
-assignment_option = click.option(
-    "--assignment", "plan", type=FILE, help="The assignment file. Default: all 14."
-)
-language_option = click.option(
-    "--lang", type=click.Choice(LANGUAGES), help="The language that students read."
-)
+assignment_option = click.option("--assignment", "plan", type=FILE, help="The assignment file. Default: all 14.")
+language_option = click.option("--lang", type=click.Choice(LANGUAGES), help="The language that students read.")
 seed_option = click.option("--seed", type=click.IntRange(0), help="Use the inputs of this seed.")
 encoding_option = click.option("--encoding", callback=_encoding, help="For what is not UTF-8, such as cp949.")
 
@@ -121,23 +117,14 @@ def grade(
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
         row = bar.add_task("Grading", total=len(found))
         results = classroom.grade(
-            found,
-            task,
-            begun,
-            access,
-            folder,
-            encoding=encoding,
-            jobs=jobs or cores,
-            advance=lambda: bar.advance(row),
+            found, task, begun, access, folder, encoding=encoding, jobs=jobs or cores, advance=lambda: bar.advance(row)
         )
     feedback.publish(results, folder, sheet)
 
     scores = [record["score"] for record in results["submissions"] if not record["review"]]
     review = feedback.to_review(results, sheet)
     mean = f", mean {sum(scores) / len(scores):.1f} of {total:g}" if scores else ""
-    click.echo(
-        f"Graded {len(scores)} of {len(found)}{mean}. Seed {results['seed']}, isolation {access.isolation}."
-    )
+    click.echo(f"Graded {len(scores)} of {len(found)}{mean}. Seed {results['seed']}, isolation {access.isolation}.")
     if review:
         click.echo(f"To review ({len(review)}):")
     for record, reasons in review[:SHOWN]:
@@ -147,9 +134,7 @@ def grade(
 
 @click.command()
 @click.argument("exercises", nargs=-1)
-@click.option(
-    "--out", type=NEW_FILE, default="hw.toml", show_default=True, help="The assignment file to write."
-)
+@click.option("--out", type=NEW_FILE, default="hw.toml", show_default=True, help="The assignment file to write.")
 @click.option("--include", type=FILE, help="A Python file of your own exercises.")
 @language_option
 @plain_errors()
@@ -157,9 +142,7 @@ def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: st
     """Write an assignment file of the EXERCISES (default: all) and the students' starter file."""
     from wilks.grader import assignment
 
-    task = assignment.load(
-        None, exercises=list(exercises) or None, include=include and str(include), language=lang
-    )
+    task = assignment.load(None, exercises=list(exercises) or None, include=include and str(include), language=lang)
     text = assignment.template(task, os.path.relpath(include, out.parent) if include else None)
     create({out: text.encode(), out.with_name(f"{out.stem}_starter.py"): assignment.starter(task).encode()})
 
@@ -218,13 +201,7 @@ def gradescope(
 
     task = assignment.load(plan, encoding, language=lang, seed=seed)
     seed = assignment.new_seed() if task.seed is None else task.seed
-    create(
-        {
-            out: build(
-                [exercise.key(seed) for exercise in task.exercises], task.rules, seed, visibility, encoding
-            )
-        }
-    )
+    create({out: build([exercise.key(seed) for exercise in task.exercises], task.rules, seed, visibility, encoding)})
     click.echo(f"Seed {seed}. Set the autograder's points to {sum(task.rules.points.values()):g}.")
 
 

@@ -91,10 +91,7 @@ class Diagnosis:
         yield say("returns the same value whatever the input"), each(lambda _: self.got[0])
         yield say("returns extra values beside the right answer"), map(_with_extras, self.right, self.got)
         if any(right.ndim == 2 for right in self.right):
-            yield (
-                say("is the inverse of the right matrix"),
-                each(lambda v: np.linalg.inv(v) if v.ndim else 1 / v),
-            )
+            yield (say("is the inverse of the right matrix"), each(lambda v: np.linalg.inv(v) if v.ndim else 1 / v))
         for order in permutations(range(len(self.key.entries))):
             names = ", ".join(self.key.entries[k] for k in order)
             yield (
@@ -148,9 +145,7 @@ class Diagnosis:
             if not all(self._fits(self.right, where)):
                 if not (name := self._first(self._entrywise(where), where)):
                     return None
-                wrong.setdefault(name, []).append(
-                    self.key.entries[k] if self.key.entries else str(list(index))
-                )
+                wrong.setdefault(name, []).append(self.key.entries[k] if self.key.entries else str(list(index)))
         return "; ".join(f"{', '.join(entries)}: {name}" for name, entries in wrong.items())
 
     def _single_slip(self) -> str | None:
@@ -163,9 +158,7 @@ class Diagnosis:
         ladder = [json.dumps(case.args) for case in self.cases]
         for slip in slips(tuple(self.key.derivations), tuple(self.key.parameters)):
             first = slip.output(ladder[k])
-            promising = first is not None and close(
-                self.got[k], np.array(first), self.cases[k], self.key.tolerance
-            )
+            promising = first is not None and close(self.got[k], np.array(first), self.cases[k], self.key.tolerance)
             if promising and all(self._fits(map(slip.output, ladder))):
                 return self.say("works out as {wrong} in place of {right}", **slip.written())
         return None
@@ -191,9 +184,7 @@ class Diagnosis:
         errors = [np.max(abs(got - right) / case.scale) for got, right, case in triples]
         worst, typical = (0.25, 0.03) if searching else (1e-3, 1e-3)
         if max(errors) < worst and np.median(errors) < typical:
-            return self.say(
-                "is close but not exact, as when a search stops early or an approximation is coarse"
-            )
+            return self.say("is close but not exact, as when a search stops early or an approximation is coarse")
         return None
 
     def _grid_step(self) -> float | None:

@@ -82,9 +82,7 @@ class Exercise:
             rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
             drawn = inputs(rng) if callable(inputs) else _examples(inputs, seed)
             tuples = [args if isinstance(args, tuple) else (args,) for args in drawn]
-            texts = dict.fromkeys(
-                json.dumps([np.asarray(value).tolist() for value in args]) for args in tuples
-            )
+            texts = dict.fromkeys(json.dumps([np.asarray(value).tolist() for value in args]) for args in tuples)
         except Exception as error:
             cause = error if isinstance(error, Refused) else repr(error)
             raise Refused(f"cannot draw inputs for {self.name}: {cause}") from error

@@ -34,9 +34,7 @@ def _written(constant: float, powers: dict[str, float]) -> str:
     tidy = abs(fraction - constant) < 1e-4 * abs(constant)
     above, below = map(str, fraction.as_integer_ratio()) if tidy else (f"{constant:.4g}", "1")
     numerator = " × ".join([above, *(_power(name, k) for name, k in powers.items() if k > 0)])
-    divisors = [
-        text for text in [below, *(_power(name, -k) for name, k in powers.items() if k < 0)] if text != "1"
-    ]
+    divisors = [text for text in [below, *(_power(name, -k) for name, k in powers.items() if k < 0)] if text != "1"]
     denominator = f"({' × '.join(divisors)})" if len(divisors) > 1 else "".join(divisors)
     return f"{numerator.removeprefix('1 × ')}/{denominator}".removesuffix("/")
 

@@ -64,9 +64,7 @@ def publish(results: dict[str, Any], out: OutputFolder, sheet: Sheet | None) -> 
     out.prune("feedback/*.html", keep=pages.values())
     tallies = {name: tally(records, name) for name in points}
     review = to_review(results, sheet)
-    summary = render(
-        "summary.html", lang, results=results, pages=pages, tallies=tallies, review=review, **common
-    )
+    summary = render("summary.html", lang, results=results, pages=pages, tallies=tallies, review=review, **common)
     out.write("summary.html", summary.encode())
     out.write("gradebook.csv", gradebook(records, list(points)))
     if sheet:

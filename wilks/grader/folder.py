@@ -14,16 +14,12 @@ class OutputFolder:
         self.written = set(self.ledger.read_text().split()) if self.ledger.exists() else set()
 
     def _is_ours(self, path: Path) -> bool:
-        return (
-            path.is_file() and not path.is_symlink() and sha256(path.read_bytes()).hexdigest() in self.written
-        )
+        return path.is_file() and not path.is_symlink() and sha256(path.read_bytes()).hexdigest() in self.written
 
     def claim(self, names: Iterable[str]) -> None:
         for path in (self.root / name for name in names):
             if (path.exists() or path.is_symlink()) and not self._is_ours(path):
-                raise Refused(
-                    f"{path} was edited, or not written by the grader. Move it, or choose another --out"
-                )
+                raise Refused(f"{path} was edited, or not written by the grader. Move it, or choose another --out")
 
     def read(self, name: str) -> bytes | None:
         self.claim([name])

@@ -33,9 +33,7 @@ def gradebook(records: Sequence[Record], names: Sequence[str]) -> bytes:
     rows = [["id", "name", "score", *names, "review"]]
     for record in records:
         scores = [record["exercises"].get(name, {}).get("score") for name in names]
-        rows.append(
-            list(map(_cell, [record["id"], record["name"], record["score"], *scores, record["review"]]))
-        )
+        rows.append(list(map(_cell, [record["id"], record["name"], record["score"], *scores, record["review"]])))
     return _csv(rows)
 
 
@@ -56,9 +54,7 @@ class Sheet:
         self.heading = headings[top] if headings else []
         columns = [k for k, heading in enumerate(self.heading) if names_grade(heading)]
         if len(columns) != 1:
-            choices = ", ".join(
-                repr(heading) for heading in [self.heading[k] for k in columns] or self.heading
-            )
+            choices = ", ".join(repr(heading) for heading in [self.heading[k] for k in columns] or self.heading)
             raise Refused(f"say with --column which column of {path} takes the grades: {choices}")
         self.column, self.factor = columns[0], 1.0
         self.canvas_ids = [k for k, heading in enumerate(self.heading) if heading.upper() == "ID"]
@@ -77,18 +73,12 @@ class Sheet:
             columns = [k for k in range(len(self.heading)) if k != self.column]
         prefix = r"^\D+" if system == "moodle" else "^"  # "Participant 123", in any language
         candidates = [
-            [
-                (key, row)
-                for row in self.body
-                if k < len(row) and (key := re.sub(prefix, "", row[k].strip())) in ids
-            ]
+            [(key, row) for row in self.body if k < len(row) and (key := re.sub(prefix, "", row[k].strip())) in ids]
             for k in columns
         ]
         matches = max(candidates, key=len, default=[])
         if len(row_of := dict(matches)) < len(matches):
-            raise Refused(
-                f"the sheet has two rows for {next(key for key, row in matches if row is not row_of[key])}"
-            )
+            raise Refused(f"the sheet has two rows for {next(key for key, row in matches if row is not row_of[key])}")
         return row_of
 
     def maximum(self) -> float | None:

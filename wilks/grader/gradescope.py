@@ -23,12 +23,7 @@ from wilks.grader.submissions import Submission, files_in
 
 GRADER = """__init__ diagnosis factors gradescope isolation judge key marking messages recovery sandbox slips
     sources submissions"""
-SHIPPED = [
-    "language.py",
-    "ko/grader*.toml",
-    "grader/inside/*.py",
-    *(f"grader/{name}.py" for name in GRADER.split()),
-]
+SHIPPED = ["language.py", "ko/grader*.toml", "grader/inside/*.py", *(f"grader/{name}.py" for name in GRADER.split())]
 MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the container's 768 MB
 SETUP = """#!/usr/bin/env bash
 set -e
@@ -95,14 +90,10 @@ def run(root: Path) -> None:
     setup = json.loads((root / "source" / "answers.json").read_bytes())
     rules, encoding = Rules(**setup["rules"]), setup["encoding"]
     (root / "results").mkdir(exist_ok=True)
-    for private in filter(
-        Path.exists, [root / "source", root / "results", root / "submission_metadata.json"]
-    ):
+    for private in filter(Path.exists, [root / "source", root / "results", root / "submission_metadata.json"]):
         private.chmod(0o700)
     # The container's kernel may lack Landlock; but it is ours alone, so an unprivileged user is enough there.
-    access = isolation.probe(
-        [root], ["landlock", "nobody"] if os.geteuid() == 0 else ["landlock", "bubblewrap"]
-    )
+    access = isolation.probe([root], ["landlock", "nobody"] if os.geteuid() == 0 else ["landlock", "bubblewrap"])
     try:
         if access is None:
             raise SandboxError(f"no isolation works under {sys.executable}")
@@ -112,6 +103,4 @@ def run(root: Path) -> None:
     except Exception as error:
         record = unmarked(error, rules.language)
     extra = {"extra_data": {"isolation": access and access.isolation}}
-    (root / "results" / "results.json").write_text(
-        json.dumps(_results(record, rules, setup["visibility"]) | extra)
-    )
+    (root / "results" / "results.json").write_text(json.dumps(_results(record, rules, setup["visibility"]) | extra))

@@ -13,30 +13,18 @@ from pathlib import Path
 from wilks.grader.sandbox import Access, Sandbox
 
 OWN_PACKAGES = ("wilks", "reference", "fast", "proofs_as_tests")
-SYSTEM = (
-    "/lib",
-    "/lib64",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/share/zoneinfo",
-    "/etc/ld.so.cache",
-    "/dev/urandom",
-)
+SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/dev/urandom")
 
 
 def library_folders() -> list[Path]:
     """Where installed packages are. The rest of `sys.path` may be the teacher's own folders."""
     folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     folders += [
-        str(Path(spec.origin).parents[1])
-        for spec in map(find_spec, ["numpy", "scipy"])
-        if spec and spec.origin
+        str(Path(spec.origin).parents[1]) for spec in map(find_spec, ["numpy", "scipy"]) if spec and spec.origin
     ]
     roots = [Path(folder).resolve() for folder in folders]
     return [
-        path
-        for entry in sys.path
-        if (path := Path(entry).resolve()) in roots or path.name in ("lib-dynload", "DLLs")
+        path for entry in sys.path if (path := Path(entry).resolve()) in roots or path.name in ("lib-dynload", "DLLs")
     ]
 
 
@@ -60,9 +48,7 @@ def access(isolation: str, private: Iterable[Path]) -> Access:
     private = [*private, *(home / name for home in homes for name in OWN_PACKAGES)]
     secrets = {path.resolve() for path in private if path.exists()}
     readable = sorted({str(part) for root in roots for part in _without(root, secrets)})
-    return Access(
-        isolation, list(map(str, libraries)), readable, [str(root) for root in roots if root.is_dir()]
-    )
+    return Access(isolation, list(map(str, libraries)), readable, [str(root) for root in roots if root.is_dir()])
 
 
 def holds(candidate: Access) -> bool:
@@ -77,12 +63,7 @@ def holds(candidate: Access) -> bool:
             f"open({canary!r})",
             f"socket.socket(socket.AF_UNIX).connect({address!r})",
         ]
-        job = {
-            "statements": [("probe", 1, code) for code in trials],
-            "calls": {},
-            "forbidden": [],
-            "memory": 256,
-        }
+        job = {"statements": [("probe", 1, code) for code in trials], "calls": {}, "forbidden": [], "memory": 256}
         try:
             with Sandbox(candidate) as sandbox:
                 replies = sandbox.run(job, [30] * len(trials))

@@ -100,11 +100,5 @@ def judge(key: Key, replies: Sequence[Reply], lang: str) -> Verdict:
     ordinary = replies[: sum(not case.hard for case in key.cases)]
     finished = "ended" not in ordinary[-1]
     mistake = Diagnosis(key, ordinary, speaker(lang)).name() if finished else None
-    kind = (
-        "timeout"
-        if reply.get("ended") == "timeout"
-        else "error"
-        if {"ended", "error"} & set(reply)
-        else "wrong"
-    )
+    kind = "timeout" if reply.get("ended") == "timeout" else "error" if {"ended", "error"} & set(reply) else "wrong"
     return verdict(kind, mistake, *evidence, translate(key.statement, lang) or None)

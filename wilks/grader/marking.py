@@ -68,9 +68,7 @@ def _run(
     needed = dict(zip(runnable, recovery.needed([s.tree for s in program if s.tree]), strict=True))
     text = "\n".join(statement.code for statement in runnable)
     libraries = [library for library in LIBRARIES if library.partition(".")[0] in text]
-    modules = {
-        cell.label: cell.code for cells in code.values() for cell in cells if cell.label.endswith(".py")
-    }
+    modules = {cell.label: cell.code for cells in code.values() for cell in cells if cell.label.endswith(".py")}
     outcomes: dict[Statement, Reply] = {}
     answers: dict[str, list[Reply]] = {}
     while waiting := [key for key in keys if key.name not in answers]:
@@ -117,9 +115,7 @@ def _run_apart(
     return outcomes, answers
 
 
-def _skipped(
-    program: Sequence[Statement], outcomes: Mapping[Statement, Reply], lang: str
-) -> dict[Statement, str]:
+def _skipped(program: Sequence[Statement], outcomes: Mapping[Statement, Reply], lang: str) -> dict[Statement, str]:
     reasons = {
         statement: describe(outcomes[statement], lang) if statement.tree else printable(statement.error)
         for statement in program
@@ -143,9 +139,7 @@ def _doubts(
             place = f"{versions[-1].label}:{versions[-1].line}"
             yield say("{name} is defined more than once. The last counted: {place}", name=name, place=place)
     if any("NameError" in error for error in errors):
-        yield from (
-            say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3]
-        )
+        yield from (say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3])
     yield from dict.fromkeys(error for error in errors if "ModuleNotFoundError" in error)
 
 
@@ -176,11 +170,7 @@ def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Rec
         "doubts": [*doubts, *_doubts(verdicts, program, list(skipped.values()), lang)],
         "exercises": {v.exercise: asdict(v) | {"score": rules.credit(v)} for v in verdicts},
         "skipped": [
-            {
-                "place": f"{s.label}:{s.line}",
-                "code": printable(s.code.partition("\n")[0][:100]),
-                "reason": reason,
-            }
+            {"place": f"{s.label}:{s.line}", "code": printable(s.code.partition("\n")[0][:100]), "reason": reason}
             for s, reason in skipped.items()
         ],
     }
@@ -195,9 +185,7 @@ def unmarked(error: Exception, lang: str) -> Record:
 
 def verdicts_in(record: Record) -> list[Verdict]:
     stored = record["exercises"].values()
-    return [
-        Verdict(**{field: value for field, value in fields.items() if field != "score"}) for fields in stored
-    ]
+    return [Verdict(**{field: value for field, value in fields.items() if field != "score"}) for fields in stored]
 
 
 def skipped_in(record: Record, lang: str) -> list[str]:

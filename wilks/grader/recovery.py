@@ -15,9 +15,7 @@ from wilks.grader.sources import Cell
 MAX_BROKEN = 100
 MAX_RUN_ON = 200
 BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-MAGIC = re.compile(
-    r"(?m)^([ \t]*)(?:%time[ \t]+|((?:\w+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|![^=\n]).*|[\w.]+\?\??$))"
-)
+MAGIC = re.compile(r"(?m)^([ \t]*)(?:%time[ \t]+|((?:\w+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|![^=\n]).*|[\w.]+\?\??$))")
 OTHER_LANGUAGE = re.compile(r"\s*%%(script|bash|sh|html|markdown|latex|javascript|js|R|sql)\b")
 # What a web page or a word processor puts in pasted code: wide and non-breaking spaces, and invisible marks.
 PASTED = str.maketrans("\xa0\u2002\u2003\u2009\u202f\u3000", " " * 6, "\u200b\u200c\u200d\u2060\ufeff")
@@ -91,9 +89,7 @@ def _split(label: str, offset: int, code: str, module: ast.Module) -> Iterator[S
 
 def _without_magics(code: str) -> tuple[str, list[tuple[int, str]]]:
     """The code with `pass` for each notebook command, and each command with its line."""
-    commands = [
-        (code.count("\n", 0, magic.start()) + 1, magic[2]) for magic in MAGIC.finditer(code) if magic[2]
-    ]
+    commands = [(code.count("\n", 0, magic.start()) + 1, magic[2]) for magic in MAGIC.finditer(code) if magic[2]]
     return MAGIC.sub(lambda magic: magic[1] + ("pass" if magic[2] else ""), code), commands
 
 
@@ -163,9 +159,7 @@ def statements(cells: Sequence[Cell]) -> list[Statement]:
 
 
 def _names(tree: ast.AST, context: type) -> set[str]:
-    return {
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)
-    }
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)}
 
 
 def needed(trees: Sequence[ast.AST]) -> list[bool]:

@@ -130,9 +130,7 @@ class Slip:
 
     def written(self) -> dict[str, str]:
         """The wrong line and the right one; of an answer with several entries, the entry that differs."""
-        wrong, right = (
-            ast.parse(line.removeprefix("answer = ")).body[0] for line in (self.wrong, self.right)
-        )
+        wrong, right = (ast.parse(line.removeprefix("answer = ")).body[0] for line in (self.wrong, self.right))
         match wrong, right:
             case ast.Expr(ast.List(ours)), ast.Expr(ast.List(theirs)):
                 pairs = zip(map(ast.unparse, ours), map(ast.unparse, theirs), strict=True)

@@ -42,13 +42,9 @@ def _notebook(text: str, name: str) -> list[Cell]:
         if notebook.nbformat not in (3, 4):
             raise ValueError(f"its format is {notebook.nbformat}, and only 3 and 4 are read")
         numbered = enumerate(nbformat.convert(notebook, 4).cells, 1)  # type: ignore[no-untyped-call]
-        return [
-            Cell(f"{name}[{k}]", "".join(cell.source)) for k, cell in numbered if cell.cell_type == "code"
-        ]
+        return [Cell(f"{name}[{k}]", "".join(cell.source)) for k, cell in numbered if cell.cell_type == "code"]
     except Exception as error:  # nbformat raises whatever a malformed field happens to cause
-        raise Unreadable(
-            "{file} is not a valid notebook: {error}", file=name, error=str(error)[:100]
-        ) from None
+        raise Unreadable("{file} is not a valid notebook: {error}", file=name, error=str(error)[:100]) from None
 
 
 def cells(data: bytes, name: str, encoding: str | None) -> list[Cell]:

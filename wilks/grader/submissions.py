@@ -22,9 +22,7 @@ MAX_FILES_EACH = 50
 CODE = (".py", ".ipynb")
 LITTER = re.compile(r"(^|/)(\.[^/.][^/]*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini)(/|$)")
 MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*)_(?P<id>\d+)_assignsubmission_")
-CANVAS = re.compile(
-    r"(?i)^(?:LATE_)?(?P<name>[^/]*?)_(?:LATE_)?(?P<id>\d+|(?<=anon_)[a-z\d]+)_\d+_(?=[^/]+$)"
-)
+CANVAS = re.compile(r"(?i)^(?:LATE_)?(?P<name>[^/]*?)_(?:LATE_)?(?P<id>\d+|(?<=anon_)[a-z\d]+)_\d+_(?=[^/]+$)")
 LOOSE = re.compile(r"^(?P<id>[^/]+(?=/)|.+(?=\.[^.]*$)|.+)")
 
 
@@ -134,9 +132,7 @@ def _folder(root: Path, encoding: str | None, exclude: Sequence[Path]) -> Iterat
         except Unreadable as error:
             raise Refused(error) from None
         if path.is_dir() and not path.is_symlink():
-            inner = list(_folder(path, encoding, exclude)) or [
-                File("", bytes)
-            ]  # an empty folder is a student too
+            inner = list(_folder(path, encoding, exclude)) or [File("", bytes)]  # an empty folder is a student too
             yield from (File(f"{name}/{file.path}", file.read) for file in inner)
         else:
             yield File(name, partial(_read, partial(_open_plain, path), name))

@@ -66,9 +66,7 @@ def nuisance(axes: Axes, data: Any, t: Text) -> None:
 def distance(axes: Axes, data: Any, t: Text) -> None:
     for label, curve in data.items():
         n, gap, rate = np.array(curve["n"]), curve["distance"], curve["rate"]
-        (dots,) = axes.loglog(
-            n, gap, "o", markersize=3.5, label=f"{t(label)}: {'1/n' if rate == 1 else '1/√n'}"
-        )
+        (dots,) = axes.loglog(n, gap, "o", markersize=3.5, label=f"{t(label)}: {'1/n' if rate == 1 else '1/√n'}")
         axes.loglog(n, gap[-1] * (n[-1] / n) ** rate, color=dots.get_color(), linewidth=0.7)
     axes.set(xlabel="n", ylabel=t("distance to the limit law"))
 
@@ -93,9 +91,7 @@ def centred_coefficients(axes: Axes, data: Any, t: Text) -> None:
 def _joint_law(axes: Axes, data: Any, intercept: str, xbar: float) -> None:
     shift = np.array([[1, xbar], [0, 1]])
     axes.plot(data[intercept], data["slope"], ".", color=BLUE, alpha=0.35, markersize=3)
-    axes.plot(
-        *_ellipse(shift @ [data["alpha"], data["beta"]], shift @ data["covariance"] @ shift.T), color=ORANGE
-    )
+    axes.plot(*_ellipse(shift @ [data["alpha"], data["beta"]], shift @ data["covariance"] @ shift.T), color=ORANGE)
 
 
 def _shapes(x: list[float]) -> Any:
@@ -130,11 +126,7 @@ class Plot:
 
 
 PLOTS = [
-    Plot(
-        "profile-sample",
-        surface,
-        "Contours of a gamma log-likelihood. The profile is the height along the ridge.",
-    ),
+    Plot("profile-sample", surface, "Contours of a gamma log-likelihood. The profile is the height along the ridge."),
     Plot(
         "profile-sample",
         profile,
@@ -160,9 +152,5 @@ PLOTS = [
         coefficients,
         "Simulated coefficients and the 95% ellipse of their law. With x̄ ≠ 0 they are correlated.",
     ),
-    Plot(
-        "regression-joint-law",
-        centred_coefficients,
-        "The same samples with x centred: now they are independent.",
-    ),
+    Plot("regression-joint-law", centred_coefficients, "The same samples with x centred: now they are independent."),
 ]

@@ -29,9 +29,7 @@ def render_report(result: dict[str, Any], claims: list[Claim], lang: str) -> str
         verdict=verdict(records, lang),
         chance=chance(records, lang),
         errata=errata(records),
-        sections=[
-            _section(id, own, declared, lang) for id, own in grouped(records, itemgetter("statement")).items()
-        ],
+        sections=[_section(id, own, declared, lang) for id, own in grouped(records, itemgetter("statement")).items()],
         heading=lambda id: statement(id, lang).title or id,
         worded=lambda finding: worded(finding, lang),
         formatter=FORMATTER,
@@ -50,16 +48,12 @@ def _section(id: str, records: list[Record], declared: dict[str, Claim], lang: s
         "formulas": [Markup(convert(formula, display="block")) for formula in about.formulas],
         "total": tally(records),
         "figures": [(plot.image(kept[plot.kept], lang), plot.caption) for plot in PLOTS if plot.kept in kept],
-        "checks": [
-            {"records": own, "total": tally(own), "source": _source(declared[own[0]["id"]])} for own in checks
-        ],
+        "checks": [{"records": own, "total": tally(own), "source": _source(declared[own[0]["id"]])} for own in checks],
     }
 
 
 def _source(claim: Claim) -> Markup:
-    return Markup(
-        highlight(inspect.getsource(claim.function), PythonLexer(), FORMATTER)
-    )
+    return Markup(highlight(inspect.getsource(claim.function), PythonLexer(), FORMATTER))
 
 
 def _typeset(text: str) -> Markup:

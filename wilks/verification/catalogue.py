@@ -31,9 +31,7 @@ def to_run(names: Sequence[str]) -> list[Claim]:
         named = [claim for claim in claims if _matches(claim, name)] or claims
         if not any(claim.in_this_run for claim in named):
             slow = not options.thorough() and all(claim.thorough for claim in named)
-            raise UsageError(
-                f"{name} runs only with --thorough" if slow else f"{name} does not apply to your model"
-            )
+            raise UsageError(f"{name} runs only with --thorough" if slow else f"{name} does not apply to your model")
     return [claim for claim in claims if claim.in_this_run]
 
 
@@ -41,9 +39,7 @@ def select(names: Sequence[str]) -> list[Claim]:
     """The claims named, in the notes' order. A file stands for its claims, unless an id picks among them."""
     files = [name for name in names if name.endswith(".py")]
     ids = [name for name in names if name not in files]
-    own = [
-        claim for file in dict.fromkeys(Path(file).resolve() for file in files) for claim in _from_file(file)
-    ]
+    own = [claim for file in dict.fromkeys(Path(file).resolve() for file in files) for claim in _from_file(file)]
     known = _of_the_notes() + own
     if doubled := [id for id, count in Counter(claim.id for claim in known).items() if count > 1]:
         raise UsageError(f"two claims have the id {doubled[0]}: rename one function")
@@ -69,9 +65,7 @@ def _unknown(name: str, known: list[Claim]) -> str:
 
 def _of_the_notes() -> list[Claim]:
     files = sorted(Path(proofs_as_tests.__file__).parent.glob("test_*.py"))
-    claims = [
-        claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.{file.stem}")))
-    ]
+    claims = [claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.{file.stem}")))]
     return sorted(claims, key=_reading_order)
 
 
@@ -88,9 +82,7 @@ def _from_file(path: Path) -> list[Claim]:
     try:
         claims = _declared(runpy.run_path(str(path), run_name=path.stem))
     except Exception as error:
-        details = "".join(
-            traceback.format_exception(error, limit=-1 if not isinstance(error, SyntaxError) else 0)
-        )
+        details = "".join(traceback.format_exception(error, limit=-1 if not isinstance(error, SyntaxError) else 0))
         raise UsageError(f"{path} could not be loaded:\n{details}") from None
     if not claims:
         raise UsageError(f"{path} holds no @claim. If it holds a model, pass it with --model")
@@ -98,7 +90,5 @@ def _from_file(path: Path) -> list[Claim]:
 
 
 def _declared(namespace: dict[str, Any]) -> list[Claim]:
-    tests = [
-        value for value in namespace.values() if getattr(value, "__module__", None) == namespace["__name__"]
-    ]
+    tests = [value for value in namespace.values() if getattr(value, "__module__", None) == namespace["__name__"]]
     return [claim for test in tests for claim in getattr(test, "claims", ())]

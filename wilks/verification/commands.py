@@ -27,9 +27,7 @@ def _literal(context: click.Context, option: click.Parameter, text: str | None) 
     try:
         return None if text is None else repr(dict(literal_eval(text)))
     except (ValueError, SyntaxError, TypeError):
-        raise click.BadParameter(
-            """expected the check's arguments as a dict, such as '{"x": [0, 1]}'"""
-        ) from None
+        raise click.BadParameter("""expected the check's arguments as a dict, such as '{"x": [0, 1]}'""") from None
 
 
 @contextmanager
@@ -44,23 +42,15 @@ def _session(**settings: object) -> Iterator[None]:
 
 _output = click.Path(dir_okay=False, writable=True, path_type=Path)
 _names = click.argument("names", nargs=-1, metavar="[STATEMENT | CLAIM | FILE.py]...")
-_lang = click.option(
-    "--lang", type=click.Choice(LANGUAGES), default="en", help="English (the default) or Korean."
-)
+_lang = click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="English (the default) or Korean.")
 
 
 @click.command()
 @_names
-@click.option(
-    "--seed", type=click.IntRange(min=0), default=1, show_default=True, help="Fixes every random input."
-)
+@click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True, help="Fixes every random input.")
 @click.option("--thorough", is_flag=True, help="More inputs, finer twins and the slow models.")
-@click.option(
-    "--model", type=click.Path(exists=True, dir_okay=False), help="Check your own model, from this file."
-)
-@click.option(
-    "--json", "json_file", type=_output, callback=_writable, help="Write every record to this file."
-)
+@click.option("--model", type=click.Path(exists=True, dir_okay=False), help="Check your own model, from this file.")
+@click.option("--json", "json_file", type=_output, callback=_writable, help="Write every record to this file.")
 @click.option("--html", type=_output, callback=_writable, help="Write a self-contained report to this file.")
 @click.option("--input", "at", callback=_literal, help="Run one claim on this input, as a failure prints it.")
 @_lang

@@ -48,15 +48,7 @@ def run(names: Sequence[str], claims: list[Claim], advance: Callable[[Record], N
         os.environ.update(WILKS_THREADS="1", OPENBLAS_NUM_THREADS="1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="wilks-") as root:
-        arguments = [
-            "--pyargs",
-            "wilks.verification.selected",
-            "--rootdir",
-            root,
-            "-c",
-            os.devnull,
-            "--noconftest",
-        ]
+        arguments = ["--pyargs", "wilks.verification.selected", "--rootdir", root, "-c", os.devnull, "--noconftest"]
         arguments += ["-p", "xdist.plugin", "--dist", "loadgroup"]
         arguments += ["-n", "logical", "--maxprocesses", str(groups)] if groups > 1 else ["-n", "0"]
         arguments += ["--no-loadscope-reorder", "--import-mode=importlib", "--assert=plain", "--capture=no"]

@@ -78,11 +78,7 @@ def chance(records: list[Record], lang: str) -> str:
         "That is proved for {proved} simulated claims and rests on a declared margin for {margins}."
     )
     fields = {"proved": total.simulated - total.on_margins, "margins": total.on_margins}
-    return (
-        translate(text, lang, bound=f"{total.false_alarm + total.miss:.1e}", **fields)
-        if total.simulated
-        else ""
-    )
+    return translate(text, lang, bound=f"{total.false_alarm + total.miss:.1e}", **fields) if total.simulated else ""
 
 
 def errata(records: list[Record]) -> list[Record]:

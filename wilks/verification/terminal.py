@@ -62,9 +62,7 @@ def print_result(result: dict[str, Any], lang: str) -> None:
         console.print("\n" + t("Errata found"), style="bold")
     for record in found:
         said = "; ".join(t(twin["name"]) for twin in record["twins"])
-        console.print(
-            f"  {record['statement']}  {t('The notes')}: {said}\n    {t('Instead')}: {t(record['title'])}"
-        )
+        console.print(f"  {record['statement']}  {t('The notes')}: {said}\n    {t('Instead')}: {t(record['title'])}")
 
     for needs, waiting in grouped(result["not_run"], lambda record: tuple(record["needs"])).items():
         console.print("\n" + t("Not run, for lack of: {needs}", needs=", ".join(map(t, needs))), style="bold")
@@ -77,9 +75,7 @@ def print_result(result: dict[str, Any], lang: str) -> None:
     if others := [record["id"] for record in failed[SHOWN_FAILURES:]]:
         console.print("\n" + t("These failed too:"), *others, sep="\n  ")
 
-    console.print(
-        "\n" + verdict(records, lang), style="bold green" if result["passed"] else "bold red", end=" "
-    )
+    console.print("\n" + verdict(records, lang), style="bold green" if result["passed"] else "bold red", end=" ")
     console.print(t("Seed {seed}, {seconds} s.", seed=result["seed"], seconds=round(result["seconds"])))
     if bound := chance(records, lang):
         console.print(bound)

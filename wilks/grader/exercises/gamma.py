@@ -187,9 +187,7 @@ EXERCISES = [
                 off_by(lambda x, a: -a * log(len(x))),
             ],
             "takes the log of the mean for the mean of the logs": off_by(lambda x, a: (a - 1) * spread(x)),
-            "has shape where shape - 1 belongs, and so drops the constant -Σ log x": off_by(
-                lambda x, a: log(x).mean()
-            ),
+            "has shape where shape - 1 belongs, and so drops the constant -Σ log x": off_by(lambda x, a: log(x).mean()),
             "passes the scale where scipy expects the location: write scale=": lambda x, a: log_likelihood(
                 x - x.mean() / a, a, 1
             ),
@@ -208,15 +206,12 @@ EXERCISES = [
             ),
             "takes logarithms to base 10": [
                 lambda x, a: profile(x, a) / log(10),
-                lambda x, a: (
-                    (profile(x, a) + len(x) * (gammaln(a) + a)) / log(10) - len(x) * (gammaln(a) + a)
-                ),
+                lambda x, a: (profile(x, a) + len(x) * (gammaln(a) + a)) / log(10) - len(x) * (gammaln(a) + a),
             ],
         },
         hard=lambda rng: zip(hard_samples(rng), [200.0, 2000.0], strict=True),
         derivations=[
-            "n = len(x); "
-            "n * ((shape - 1) * mean(log(x)) - gammaln(shape) - shape * log(mean(x) / shape) - shape)",
+            "n = len(x); n * ((shape - 1) * mean(log(x)) - gammaln(shape) - shape * log(mean(x) / shape) - shape)",
             "n = len(x); scale = mean(x) / shape; "
             "(shape - 1) * sum(log(x)) - sum(x) / scale - n * shape * log(scale) - n * gammaln(shape)",
         ],
@@ -259,9 +254,7 @@ EXERCISES = [
             ),
         },
         hard=hard_samples,
-        derivations=[
-            f"{SHAPE}; [top, mean(x) / top]",
-        ],
+        derivations=[f"{SHAPE}; [top, mean(x) / top]"],
         statement="Exercise 1.4",
         domain=f"{DATA}.",
         entries=("shape", "scale"),
@@ -273,9 +266,7 @@ EXERCISES = [
         gamma_profile_interval,
         interval_points,
         {
-            "leaves out the 2: Λ is twice the log-likelihood ratio": cut_at(
-                lambda level, n: 2 * quantile(level)
-            ),
+            "leaves out the 2: Λ is twice the log-likelihood ratio": cut_at(lambda level, n: 2 * quantile(level)),
             "halves the cut-off as well as doubling the drop": cut_at(lambda level, n: quantile(level) / 2),
             "uses a fixed cut-off in place of the one for level": [
                 cut_at(lambda level, n: 2 * quantile(0.95)),
@@ -313,12 +304,8 @@ EXERCISES = [
             "measures the drop from the moment estimate, not from the MLE": cut_at(
                 lambda level, n: quantile(level), centre=moment_shape
             ),
-            "returns extra values beside the right answer": lambda x, level: np.insert(
-                ends(x, level), 1, mle_shape(x)
-            ),
-            "gives the interval for the scale, not for the shape": lambda x, level: (
-                x.mean() / ends(x, level)[::-1]
-            ),
+            "returns extra values beside the right answer": lambda x, level: np.insert(ends(x, level), 1, mle_shape(x)),
+            "gives the interval for the scale, not for the shape": lambda x, level: x.mean() / ends(x, level)[::-1],
             "finds only one end: the interval is not symmetric about the MLE": [
                 lambda x, level: (low := ends(x, level)[0], 2 * mle_shape(x) - low),
                 lambda x, level: (2 * mle_shape(x) - (high := ends(x, level)[1]), high),
@@ -337,7 +324,7 @@ EXERCISES = [
         derivations=[
             f"{SHAPE}; lp = lambda a: n * (a * (log(a) - 1 - s) - gammaln(a)); "
             "cutoff = chi2_quantile(level, 1); excess = lambda a: 2 * (lp(top) - lp(a)) - cutoff; "
-            "[root(excess, high=top), root(excess, low=top)]",
+            "[root(excess, high=top), root(excess, low=top)]"
         ],
         statement="Theorem 1.8 and Exercise 1.4",
         domain=f"{DATA}; level from 0.8 to 0.99; the ends lie between 0.05 and 120.",

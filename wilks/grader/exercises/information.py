@@ -66,9 +66,7 @@ EXERCISES = [
         normal_information,
         lambda rng: [*normal_points(rng), (0.0, near(rng, 2.5))],
         {
-            "gives the information for (μ, σ²), not for (μ, σ)": [
-                lambda _, s: diag([s**-2, s**-4 / 2]),
-            ],
+            "gives the information for (μ, σ²), not for (μ, σ)": [lambda _, s: diag([s**-2, s**-4 / 2])],
             "takes sigma for the variance: it is the standard deviation": [
                 lambda _, s: diag([1 / s, 2 / s]),
                 lambda _, s: diag([1 / s, s**-2 / 2]),
@@ -99,9 +97,7 @@ EXERCISES = [
                 lambda a, b: -symmetric(polygamma(1, a), 1 / b, a / b**2)
             ),
             "treats shape and scale as orthogonal": lambda a, b: diag([polygamma(1, a), a / b**2]),
-            "gives the information for (shape, mean)": lambda a, b: diag(
-                [polygamma(1, a) - 1 / a, 1 / a / b**2]
-            ),
+            "gives the information for (shape, mean)": lambda a, b: diag([polygamma(1, a) - 1 / a, 1 / a / b**2]),
             "has the wrong derivative of log Γ: the second, polygamma(1, shape), is needed": [
                 with_first(lambda a, _: digamma(a)),
                 with_first(lambda a, _: digamma(a) ** 2),
@@ -110,9 +106,7 @@ EXERCISES = [
                 with_first(lambda a, _: -digamma(a)),
                 with_first(lambda a, _: gammaln(a)),
             ],
-            "takes the trigamma function at the scale, not at the shape": with_first(
-                lambda _, b: polygamma(1, b)
-            ),
+            "takes the trigamma function at the scale, not at the shape": with_first(lambda _, b: polygamma(1, b)),
             "replaces the trigamma function by its approximation for large shapes": [
                 with_first(lambda a, _: 1 / a),
                 with_first(lambda a, _: 1 / a + 1 / (2 * a**2)),
@@ -123,7 +117,7 @@ EXERCISES = [
         hard=lambda rng: [(near(rng, 225), 2.0), (near(rng, 2000), 0.5)],
         derivations=[
             "EX = shape * scale; I_shape = trigamma(shape); cross = 1 / scale; "
-            "I_scale = 2 * EX / scale**3 - shape / scale**2; [[I_shape, cross], [cross, I_scale]]",
+            "I_scale = 2 * EX / scale**3 - shape / scale**2; [[I_shape, cross], [cross, I_scale]]"
         ],
         statement="Theorem 1.2 and the remark after Theorem 1.6",
         domain="shape from 0.3 to 30; scale from 0.1 to 10.",
@@ -145,10 +139,7 @@ EXERCISES = [
             ],
             "swaps the variances of X̄ and σ̂": in_cv(lambda c: c**2 * (c**2 / 2 + 1)),
             "treats μ as known, and leaves out the variance of X̄": in_cv(lambda c: c**2 / 2),
-            "treats σ as known, and leaves out the variance of σ̂": [
-                in_cv(lambda c: c**4),
-                in_cv(lambda c: c**2),
-            ],
+            "treats σ as known, and leaves out the variance of σ̂": [in_cv(lambda c: c**4), in_cv(lambda c: c**2)],
             "uses the information where its inverse belongs": lambda m, s, n: (m**-4 + 2 / (m * s) ** 2) / n,
             "takes sigma for the variance: it is the standard deviation": [
                 lambda m, s, n: s / m**2 * (s / m**2 + 1 / 2) / n,

@@ -99,14 +99,10 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
         in_blocks(lambda A, B, D: A - B @ B.T),
     ],
     "takes the reciprocal of each entry, which is not the inverse of a matrix": [
-        in_blocks(lambda A, B, D: A - B @ (1 / D) @ B.T),
+        in_blocks(lambda A, B, D: A - B @ (1 / D) @ B.T)
     ],
-    "uses the formula for two parameters, whatever the size of info": [
-        lambda I, r: I[0, 0] - I[0, 1] ** 2 / I[1, 1],
-    ],
-    "ignores the entries off the diagonal of the nuisance block": [
-        in_blocks(lambda A, B, D: A - B / diag(D) @ B.T),
-    ],
+    "uses the formula for two parameters, whatever the size of info": [lambda I, r: I[0, 0] - I[0, 1] ** 2 / I[1, 1]],
+    "ignores the entries off the diagonal of the nuisance block": [in_blocks(lambda A, B, D: A - B / diag(D) @ B.T)],
     "multiplies entry by entry (*) where the matrix product (@) is needed": [
         in_blocks(lambda A, B, D: A - B * inv(D) * B.T),
         in_blocks(lambda A, B, D: A - B / D * B.T),
@@ -162,10 +158,7 @@ EXERCISES = [
         splits,
         {
             **{name: list(map(inverted, formulas)) for name, formulas in SCHUR_MISTAKES.items()},
-            "returns information where its inverse, the covariance, is asked for": [
-                schur,
-                lambda I, r: I[:r, :r],
-            ],
+            "returns information where its inverse, the covariance, is asked for": [schur, lambda I, r: I[:r, :r]],
             "takes reciprocals in place of the inverse": [
                 lambda I, r: 1 / schur(I, r),
                 lambda I, r: 1 / I[:r, :r],
@@ -199,9 +192,7 @@ EXERCISES = [
         wald_statistic,
         lambda rng: estimates(rng, gradients(rng)),
         {
-            "leaves out n: info is the information of one observation": in_difference(
-                lambda d, I, n: d @ I @ d
-            ),
+            "leaves out n: info is the information of one observation": in_difference(lambda d, I, n: d @ I @ d),
             "uses the inverse of the information where the information belongs": [
                 in_difference(lambda d, I, n: n * d @ solve(I, d)),
                 in_difference(lambda d, I, n: d @ solve(I, d) / n),
@@ -235,12 +226,8 @@ EXERCISES = [
                 lambda t, t0, I, n: n * t0 @ I @ t0,
                 lambda t, t0, I, n: n * t @ I @ t0,
             ],
-            "is written for two parameters only": in_difference(
-                lambda d, I, n: n * d[:2] @ I[:2, :2] @ d[:2]
-            ),
-            "returns the p-value, not the statistic": in_difference(
-                lambda d, I, n: chdtrc(len(d), n * d @ I @ d)
-            ),
+            "is written for two parameters only": in_difference(lambda d, I, n: n * d[:2] @ I[:2, :2] @ d[:2]),
+            "returns the p-value, not the statistic": in_difference(lambda d, I, n: chdtrc(len(d), n * d @ I @ d)),
         },
         hard=lambda rng: estimates(rng, hard_gradients(rng)),
         derivations=[
@@ -293,10 +280,7 @@ EXERCISES = [
             ],
         },
         hard=hard_gradients,
-        derivations=[
-            "gradient @ inv(info) @ gradient / n",
-            "sum(outer(gradient, gradient) * inv(n * info))",
-        ],
+        derivations=["gradient @ inv(info) @ gradient / n", "sum(outer(gradient, gradient) * inv(n * info))"],
         statement="Corollary 1.4(b)",
         domain=f"{INFO}; n from 3 to 200.",
         scale=itself,

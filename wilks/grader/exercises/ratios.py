@@ -51,10 +51,7 @@ def two_samples(rng: Generator) -> Inputs:
     yield integers(rng, 3, 1, 4), integers(rng, 3, 5, 9), 0.0
     yield np.array([0.0, 3, 3, -whole(rng, 1, 3)]), integers(rng, 3), 3.0
     for (m, mean, sd, distance), n in zip(SAMPLES, [4, 3, 5, 3, 30, 4, 45, 7, 170, 200], strict=True):
-        x, y = (
-            sample(rng, m, mean, sd),
-            sample(rng, n, mean * rng.uniform(0.3, 1), np.clip(sd * 0.7, 0.16, 8)),
-        )
+        x, y = (sample(rng, m, mean, sd), sample(rng, n, mean * rng.uniform(0.3, 1), np.clip(sd * 0.7, 0.16, 8)))
         yield x, y, round(x.mean() - y.mean() + near(rng, distance) * min(x.std(), y.std()), 3)
 
 
@@ -152,9 +149,7 @@ EXERCISES = [
             "takes E X² - mu0² for the variance about mu0": (
                 lambda x, mu0: len(x) * log(((x**2).mean() - mu0**2) / x.var())
             ),
-            "returns the p-value, not the statistic": in_moments(
-                lambda n, d, v, t: chdtrc(1, n * log(1 + d**2 / v))
-            ),
+            "returns the p-value, not the statistic": in_moments(lambda n, d, v, t: chdtrc(1, n * log(1 + d**2 / v))),
         },
         hard=hard_one_sample,
         derivations=[
@@ -192,16 +187,14 @@ EXERCISES = [
                 from_t(lambda N, t: t),
                 from_t(lambda N, t: abs(t)),
             ],
-            "does not estimate the variance afresh under each hypothesis": from_t(
-                lambda N, t: t**2 * N / (N - 2)
-            ),
+            "does not estimate the variance afresh under each hypothesis": from_t(lambda N, t: t**2 * N / (N - 2)),
             "returns the likelihood ratio, not twice its logarithm": from_t(
                 lambda N, t: (1 + t**2 / (N - 2)) ** (-N / 2)
             ),
             "takes logarithms to base 10": from_t(lambda N, t: N * np.log10(1 + t**2 / (N - 2))),
             "ignores the null value": from_t(difference=lambda d, psi0: d),
             "has the difference the wrong way round: it is the mean of x minus the mean of y": [
-                from_t(difference=lambda d, psi0: d + psi0),
+                from_t(difference=lambda d, psi0: d + psi0)
             ],
             "drops the sign of the difference of the means before subtracting psi0": from_t(
                 difference=lambda d, psi0: abs(d) - psi0
@@ -209,8 +202,7 @@ EXERCISES = [
             "gives each group a variance of its own": [
                 lambda x, y, psi0: sum(len(z) * log(np.r_[x - psi0, y].var() / z.var()) for z in (x, y)),
                 lambda x, y, psi0: sum(
-                    len(z) * log(((z - np.r_[x - psi0, y].mean()) ** 2).mean() / z.var())
-                    for z in (x - psi0, y)
+                    len(z) * log(((z - np.r_[x - psi0, y].mean()) ** 2).mean() / z.var()) for z in (x - psi0, y)
                 ),
             ],
             "has the wrong means under the null: shift x by psi0 before taking the common mean": [
@@ -221,10 +213,7 @@ EXERCISES = [
                 null_means(lambda x, y, psi0: np.r_[x - psi0, y].mean() + np.zeros(2)),
             ],
             "uses Welch's t, though the variance is common": [
-                from_t(
-                    variance=lambda x, y: x.var(ddof=1) / len(x) + y.var(ddof=1) / len(y),
-                    leverage=lambda m, n: 1,
-                ),
+                from_t(variance=lambda x, y: x.var(ddof=1) / len(x) + y.var(ddof=1) / len(y), leverage=lambda m, n: 1),
                 from_t(variance=lambda x, y: x.var() / len(x) + y.var() / len(y), leverage=lambda m, n: 1),
             ],
             "mixes up n and n - 1 in pooling the variances": [
@@ -243,9 +232,7 @@ EXERCISES = [
                 from_t(variance=lambda x, y: np.r_[x, y].var(ddof=1)),
                 from_t(variance=lambda x, y: np.r_[x, y].var(ddof=2)),
             ],
-            "returns the p-value, not the statistic": from_t(
-                lambda N, t: chdtrc(1, N * log(1 + t**2 / (N - 2)))
-            ),
+            "returns the p-value, not the statistic": from_t(lambda N, t: chdtrc(1, N * log(1 + t**2 / (N - 2)))),
         },
         hard=hard_two_samples,
         derivations=[

@@ -121,7 +121,7 @@ EXERCISES = [
                 variance=lambda x, y, a, b: sxx(y - a - b * x)
             ),
             "returns the standard deviation, not the variance": [
-                fitted(variance=lambda x, y, a, b: (y - a - b * x).std()),
+                fitted(variance=lambda x, y, a, b: (y - a - b * x).std())
             ],
             "returns a standard error where the variance σ̂² belongs": [
                 fitted(variance=lambda x, y, a, b: (y - a - b * x).std(ddof=2)),
@@ -161,9 +161,7 @@ EXERCISES = [
                 fitted(slope=lambda x, y: x @ y / (x @ x), intercept=lambda x, y, b: 0),
                 fitted(slope=lambda x, y: (x @ y - x.mean() * y.mean()) / (x @ x - x.mean() ** 2)),
             ],
-            "uses the centred model, whose intercept is α + βx̄": either_variance(
-                intercept=lambda x, y, b: y.mean()
-            ),
+            "uses the centred model, whose intercept is α + βx̄": either_variance(intercept=lambda x, y, b: y.mean()),
             "regresses x on y": [
                 lambda x, y: fitted()(y, x),
                 fitted(lambda x, y: np.polyfit(y, x, 1)[0], lambda x, y, b: np.polyfit(y, x, 1)[1]),
@@ -193,16 +191,12 @@ EXERCISES = [
         regression_covariance,
         designs,
         {
-            "treats the two estimators as independent, which holds only if x̄ = 0": covariance(
-                cross=lambda *_: 0
-            ),
+            "treats the two estimators as independent, which holds only if x̄ = 0": covariance(cross=lambda *_: 0),
             "has the wrong sign for the covariance: it is -σ² x̄ / Σ(x - x̄)²": [
                 covariance(cross=lambda n, m, s, v: v * m / s),
                 covariance(cross=lambda n, m, s, v: -v * abs(m) / s),
             ],
-            "uses the centred model, whose intercept is α + βx̄": lambda x, v: np.diag(
-                [v / len(x), v / sxx(x)]
-            ),
+            "uses the centred model, whose intercept is α + βx̄": lambda x, v: np.diag([v / len(x), v / sxx(x)]),
             "uses Σx² where Σ(x - x̄)² belongs": [
                 covariance(lambda x: x @ x),
                 covariance(lambda x: x @ x - x.mean() ** 2),
@@ -218,9 +212,7 @@ EXERCISES = [
             "takes sigma2 for the standard deviation: it is the variance": lambda x, v: covariance()(x, v**2),
             "returns standard errors, not the covariance": lambda x, v: np.diag(covariance()(x, v)) ** 0.5,
             "does not invert X'X": [lambda x, v: v * gram(x), lambda x, v: gram(x) / v],
-            "takes the reciprocal of each entry, which is not the inverse of a matrix": lambda x, v: (
-                v / gram(x)
-            ),
+            "takes the reciprocal of each entry, which is not the inverse of a matrix": lambda x, v: v / gram(x),
             "leaves the column of ones out of the design": lambda x, v: v / (x @ x),
         },
         hard=lambda rng: [(sample(rng, 8, 0, 1) + shift, 2.0) for shift in SHIFTS],

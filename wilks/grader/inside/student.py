@@ -36,18 +36,13 @@ class Session:
     def __init__(self, job: dict[str, Any]) -> None:
         module = sys.modules["submission"] = ModuleType("submission")
         self.names = vars(module)
-        self.names["__builtins__"] = vars(builtins) | {
-            "__import__": importer(job["forbidden"]),
-            "display": print,
-        }
+        self.names["__builtins__"] = vars(builtins) | {"__import__": importer(job["forbidden"]), "display": print}
         self.wanted = list(job["calls"])
         self.functions: dict[str, Callable[..., Any]] = {}
 
     def execute(self, file: str, line: int, code: str) -> Reply:
         # Annotations stay unevaluated, since they may name a package that is not installed.
-        exec(
-            compile("\n" * (line - 1) + code, file, "exec", __future__.annotations.compiler_flag), self.names
-        )
+        exec(compile("\n" * (line - 1) + code, file, "exec", __future__.annotations.compiler_flag), self.names)
         return {}
 
     def keep_functions(self) -> None:
