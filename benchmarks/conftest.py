@@ -1,5 +1,6 @@
 """`pytest benchmarks` races `fast` against its peers and prints one table."""
 
+import math
 import timeit
 
 import numpy as np
@@ -61,11 +62,14 @@ def race(benchmark, request, toy):
         larger of the value and `scale`, a number or one for each exact field. The two sides must have `same`
         digits in common.
         """
-        rounds = 1 if toy else 7 if rows or copies > 1 else 500
-        got = benchmark.pedantic(ours, rounds=rounds, warmup_rounds=1)
-        theirs = peer()
-        once = timeit.timeit(peer, number=1) if rounds > 1 else 0
-        peer_time = min(timeit.repeat(peer, number=1, repeat=rounds if once < 0.3 else 1))
+
+        def rounds(side):
+            """Each side gets the same half second, so that a short job is not judged on one scheduling accident."""
+            return 1 if toy else math.ceil(0.5 / timeit.timeit(side, number=1))
+
+        got, theirs = ours(), peer()
+        benchmark.pedantic(ours, rounds=rounds(ours))
+        peer_time = min(timeit.repeat(peer, number=1, repeat=rounds(peer)))
         peer_time *= rows / peer_rows if peer_rows else 1
 
         judged = [(i,) for i in range(min(1 if toy else 5, peer_rows or rows))] if rows else [()]
