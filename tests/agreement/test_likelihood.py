@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.special import erfinv
 
@@ -50,6 +50,14 @@ def confirmed_ratio(x, fixed):
     if held.log_likelihood > top.log_likelihood:
         top = reference.fit(MIXTURE.reference, x, start=held.theta, **EXACT)
     return 2 * (top.log_likelihood - held.log_likelihood)
+
+
+def on_one_peak(family, x):
+    """For what takes no `start`: a mixture's results compare only if both packages chose the same free peak."""
+    if family is not MIXTURE:
+        return True
+    heights = fast.fit(family.fast, x).log_likelihood, reference.fit(family.reference, x, **EXACT).log_likelihood
+    return np.isclose(heights[0], float(heights[1]), rtol=0, atol=1e-6, equal_nan=True)
 
 
 @covers("log_likelihood", "score", "observed_information", *map(str, FAMILIES))
@@ -126,6 +134,7 @@ def test_lr_test(family, data):
 @given(data=st.data())
 def test_wald_test(family, data):
     x, _, fixed = data.draw(problems(family))
+    assume(on_one_peak(family, x))
     exact = reference.wald_test(family.reference, x, fixed, digits=15)
     agree_as_tests(fast.wald_test(family.fast, x, fixed), exact, family.digits)
 
@@ -144,6 +153,7 @@ def test_profile_interval(family, data, level):
             if hair < width / 2:  # else floats are too coarse to tell the end from the estimate
                 assert confirmed_ratio(x, {name: end - outward * hair}) < cut
         return
+    assume(on_one_peak(family, x))
     exact = reference.profile_interval(family.reference, x, name, level=level, digits=15)
     assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status)
     scale = errors_of_locations(family, fast.fit(family.fast, x))[family.names.index(name)]
