@@ -1,6 +1,7 @@
 """The harness, tried on claims that are broken on purpose."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from proofs_as_tests import agree, at_most, claim, holds
-from proofs_as_tests.harness.evidence import Fault, Lacking, Mismatch, guarantee
+from proofs_as_tests.cases import Case, Cases
+from proofs_as_tests.harness import trial
+from proofs_as_tests.harness.evidence import Fault, Lacking, Mismatch, gathering, guarantee
 from proofs_as_tests.harness.trial import try_claim
 
 
@@ -124,3 +127,68 @@ def test_a_check_that_lacks_something_is_neither_held_nor_failed():
         "title": "A square",
         "needs": ("a sampler",),
     }
+
+
+@pytest.mark.parametrize("kind", ["exact", "law", "limit", "counterexample", "erratum"])
+@pytest.mark.parametrize("own", [None, "a user's model"])
+def test_a_twin_may_coincide_only_in_an_exact_claim_on_a_users_model(kind, own):
+    over = Cases((Case("Model", None, SimpleNamespace(parameters=["a"]), (), own),))
+
+    @claim("own-1", "One", says=1, twins={"the same": 1, "two": 2}, kind=kind, over=over)
+    def test_one(says, case):
+        holds(1, says)
+
+    record = try_claim(test_one.claims[0])
+    excused = own and kind == "exact"
+    assert (record["status"], record["coinciding_twins"]) == (("holds", ["the same"]) if excused else ("fails", []))
+
+
+def test_shrinking_stops_when_its_time_is_up(monkeypatch):
+    monkeypatch.setattr(trial, "SHRINKING_SECONDS", 0)
+    seen = []
+    record = tried(says=lambda a: a * a + (a >= 7), compare=lambda says, a: (seen.append(a), holds(a**2, says(a))))
+    assert [a for a in seen if a >= 7] == seen[-1:]
+    assert record["failure"]["input"] == f"a={seen[-1]}"
+
+
+def test_an_error_shows_the_last_three_frames_and_a_mismatch_none():
+    lines = tried(says=lambda a: 1 / 0)["failure"]["traceback"].splitlines()
+    assert sum(line.startswith("  File") for line in lines) == 3
+    assert "traceback" not in tried(says=lambda a: -1)["failure"]
+
+
+def test_the_fewest_digits_are_reported():
+    with gathering() as evidence:
+        for error in 0, 1e-11, 1e-13:
+            holds(1, 1 + error)
+            agree(1, 1 + error / 10)
+    assert (evidence.digits, evidence.fast_digits, evidence.comparisons) == (11, 12, 3)
+
+
+@pytest.mark.parametrize("model", ["", "beta.py"])
+@pytest.mark.parametrize("asked", ["", "1"])
+@pytest.mark.parametrize("thorough", [False, True])
+def test_which_claims_are_in_a_run(monkeypatch, model, asked, thorough):
+    """A user's own claim always is, unless it waits for --thorough. With --model, one on no model is not."""
+    monkeypatch.setenv("WILKS_MODEL", model)
+    monkeypatch.setenv("WILKS_THOROUGH", asked)
+    for module in "mine", "proofs_as_tests.test_topic":
+
+        def test_one(says):
+            holds(1, says)
+
+        test_one.__module__ = module
+        test = claim("own-1", "One", says=1, twins={"two": 2}, thorough=thorough)(test_one)
+        assert test.__test__ == bool((asked or not thorough) and (module == "mine" or not model))
+
+
+def test_a_witness_has_every_entry_and_digit_of_an_array():
+    x = np.arange(1, 2001) / 7
+
+    @claim("own-1", "A length", says=len, twins={"one": lambda x: 1})
+    @given(x=st.just(x))
+    def test_length(says, x):
+        holds(x.size, says(x))
+
+    witness = try_claim(test_length.claims[0])["twins"][0]["witness"]
+    assert np.array_equal(eval(witness.removeprefix("x="), {"array": np.array}), x)

@@ -31,9 +31,11 @@ from cosmic_ray.plugins import get_operator, operator_names
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ["reference/**/*.py", "fast/**/*.py", "proofs_as_tests/harness/*.py", "proofs_as_tests/laws/verdict.py"]
 SOURCES += ["proofs_as_tests/laws/bands.py", "wilks/grader/judge.py", "wilks/grader/key.py"]
-SUITE = ["tests/test_claim.py", "tests/laws", "tests/grader/test_judging.py", "tests/grader/test_marking.py"]
-SUITE += ["tests/fast", "tests/reference", "tests/agreement", "proofs_as_tests"]
-# A swap such as + to << dies of a TypeError in any test, and would only flatter the figure.
+# Coverage does not see into the processes that the commands' tests start, so those tests are left out.
+SUITE = [f"tests/test_{topic}.py" for topic in ("claim", "both", "supports", "several_maxima", "structure")]
+SUITE += [f"tests/grader/test_{topic}.py" for topic in ("judging", "marking", "verdicts")]
+SUITE += ["tests/laws", "tests/fast", "tests/reference", "tests/agreement", "proofs_as_tests"]
+# A swap such as + to << dies in almost any test, and would only flatter the figure.
 TRIVIAL = (
     r"Variable|Operator_.+_(Mod|FloorDiv|Pow|.Shift|BitXor|Invert)$|_(?!Bit)[A-Za-z]+_Bit"
     r"|_Bit[A-Za-z]+_(?!Bit)|_(Eq|NotEq|LtE?|GtE?)_Is|_Is(Not)?_(?!Is)|_U(Add|Sub)_Not"
@@ -155,7 +157,7 @@ def attempt(mutant, tests, budget):
         outcome = afresh(lambda: Watch(budget, HANG_SECONDS).run("-x", *(tests or SUITE)))
     finally:
         rewrite(path, source)
-    killer = next(iter(outcome["failed"]), None if outcome["status"] in (0, 2) else "import or crash")
+    killer = next(iter(outcome["failed"]), "a crash" if outcome["status"] is None else None)
     if killer in tests and not passes_unmutated(killer):
         return attempt(mutant, [test for test in tests if test != killer], budget)
     return {**result, "killer": killer, "ran": len(outcome["seconds"])}

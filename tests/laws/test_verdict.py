@@ -1,14 +1,15 @@
 """The verdict errs as often as it says, and the suite's bounds add up to less than one in a million."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
-from scipy.stats import binom, chi2, norm, uniform
+from scipy.stats import binom, binomtest, chi2, norm, uniform
 
 from proofs_as_tests import follows, follows_normal, happens, replicates_for, vanishes
 from proofs_as_tests.harness.evidence import Fault, Mismatch, gathering
-from proofs_as_tests.laws.bands import around, band
+from proofs_as_tests.laws.bands import Band, around, band, estimated
 from proofs_as_tests.laws.law import Law, converges, scaled
 from proofs_as_tests.laws.verdict import BUDGET, LEVELS
 from tests.command import wilks
@@ -74,6 +75,13 @@ def test_the_false_alarm_bound_is_the_expected_number_of_counts_outside(rng):
     assert outside.any(axis=1).mean() < accepted.false_alarm(said) <= 0.05
 
 
+def test_both_bounds_count_the_ends_of_a_band_as_inside():
+    accepted, fair = Band(4, np.array([1]), np.array([2])), around([0.5], 0)
+    assert accepted.false_alarm(fair) == pytest.approx((1 + 4 + 1) / 16)
+    assert accepted.miss(fair) == pytest.approx((1 + 4 + 6) / 16)
+    assert accepted.miss(around([0.1], 0)) == pytest.approx(1 - 0.9**4)
+
+
 def test_the_miss_bound_is_the_chance_of_the_most_telling_count(rng):
     truth, trials = chi2.cdf(1.15 * chi2.ppf(LEVELS, 1), 1), 200_000
     accepted = band(around(LEVELS, 0), 3000, 0.05)
@@ -110,6 +118,51 @@ def test_a_twin_with_another_statistic_has_its_miss_bounded_from_the_counts(rng)
     z = rng.standard_normal(5000)
     misses = [as_twin(lambda sd: follows(z / sd, norm()), 1, sd)[1].guarantees[0]["miss"] for sd in (2, 1.15)]
     assert misses[0] < BUDGET < 0.01 < misses[1]
+
+
+def test_the_limits_from_counts_are_clopper_and_pearsons():
+    least, most = np.array([0, 1, 20, 49, 50]), np.array([0, 3, 20, 50, 50])
+    low, high = ([binomtest(k, 50).proportion_ci(1 - 0.05 / 5) for k in counts] for counts in (least, most))
+    limits = estimated(least, most, 50, doubt=0.05)
+    assert limits.least == pytest.approx([interval.low for interval in low])
+    assert limits.most == pytest.approx([interval.high for interval in high])
+
+
+def test_a_bound_that_says_nothing_is_still_a_probability():
+    x = np.r_[0, np.ones(99)]  # one count refutes a probability of 0, but it could well have been missed
+    rejected, evidence = as_twin(lambda said: happens(x - said, at_most=0.5, probability=said), 0.01, 0)
+    assert rejected
+    assert evidence.guarantees[0]["miss"] == 1
+
+
+@pytest.mark.parametrize(
+    ("covariance", "event"),
+    [
+        (2, "(T)²"),
+        (np.diag([1, 2]), "(T[1])²"),
+        (np.diag([2, 1, 1]), "(T[0])²"),
+        ([[1, 0, 0], [0, 1, 0.5], [0, 0.5, 1]], "(T[1] − [2])²"),
+    ],
+)
+def test_a_mismatch_names_the_direction(rng, covariance, event):
+    with pytest.raises(Mismatch) as caught:
+        follows_normal(rng.standard_normal((20_000, len(np.atleast_2d(covariance)))), covariance)
+    assert str(caught.value).startswith(f"{event} ≤ ")
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        partial(follows, np.ones(500), norm()),
+        partial(follows_normal, np.ones(500), 1),
+        partial(happens, np.ones(500), at_most=0, probability=0.5),
+        partial(vanishes, {100: np.ones(500), 400: np.ones(500)}, within=1),
+    ],
+)
+def test_a_mismatch_points_at_the_claim_and_hides_the_helpers(check):
+    with pytest.raises(Mismatch) as caught:
+        check()
+    assert [str(entry.path) for entry in caught.traceback.filter(caught)] == [__file__]
 
 
 def test_any_number_of_verdicts_stays_within_a_claims_budget(rng):
