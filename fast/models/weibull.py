@@ -99,7 +99,7 @@ def _sums(order: int, x: Floats, shape: Floats, scale: Floats, shift: Floats | N
 
 
 class _Gumbel(LocationScale):
-    """f(z) = exp(z - exp z), on samples whose largest value is 0."""
+    """f(z) = exp(z - exp z)."""
 
     locations = ()
 
@@ -110,17 +110,19 @@ class _Gumbel(LocationScale):
         yield e
 
     def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        largest = data.x.max(axis=1)[data.row]  # 0, unless the origin is a 64-bit integer rounded
         if 0 in fixed:  # the scale must be wide enough that no exp z is large
             scale = np.hypot(data.spread, data.middle - fixed[0]) * 0.71
-            scale = np.maximum(scale, -fixed[0] / np.log(2 + data.n))
+            scale = np.maximum(scale, (largest - fixed[0]) / np.log(2 + data.n))
             return self.best_of(data, fixed, [np.array([fixed[0], scale])])
         scale = fixed.get(1, data.spread * (np.sqrt(6) / np.pi))
-        (mass,) = sum_tiles(lambda x, scale: [total(np.exp(x / scale))], data.x, scale, rows=data.row)
-        loc = scale * np.log(mass / data.n)  # the best location for that scale
+        (mass,) = sum_tiles(lambda x, m, s: [total(np.exp((x - m) / s))], data.x, largest, scale, rows=data.row)
+        loc = largest + scale * np.log(mass / data.n)  # the best location for that scale
         if fixed:
             flat = np.flatnonzero(mass > 0.9 * data.n)  # each exp is near 1, so add up what it lacks
-            (lack,) = sum_tiles(lambda x, s: [total(np.expm1(x / s))], data.x, scale[flat], rows=data.row[flat])
-            loc[flat] = scale[flat] * np.log1p(lack / data.n)
+            m, s = largest[flat], scale[flat]
+            (lack,) = sum_tiles(lambda x, m, s: [total(np.expm1((x - m) / s))], data.x, m, s, rows=data.row[flat])
+            loc[flat] = m + s * np.log1p(lack / data.n)
             return self.at(data, np.array([loc, scale]))
         return self.best_of(data, fixed, [np.array([loc, scale])])
 

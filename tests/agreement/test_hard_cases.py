@@ -106,3 +106,16 @@ def test_a_profile_that_turns_back_and_rises_without_bound():
 def test_an_interval_for_nanoseconds_is_as_fine_as_floats_are(name):
     got, exact = both(name, "profile_interval", 17 * 10**17 + (HUMPS * 10**4).astype(np.int64), "loc")
     agrees([got.low, got.high], [exact.low, exact.high], "ends", digits=15)
+
+
+@pytest.mark.parametrize("largest", [82011, 82100], ids=["rounds down", "rounds up"])
+def test_a_weibull_shape_finer_than_the_rounding_of_its_time_stamps(largest):
+    got, exact = both("Weibull", "fit", 17 * 10**17 + np.array([61691, 4851, largest]), fixed={"shape": 5.8e24})
+    agrees(got.theta, list(exact.theta), "theta", digits=10)
+    agrees(got.log_likelihood, exact.log_likelihood, "log_likelihood", digits=10)
+
+
+def test_the_cauchys_highest_peak_between_two_floats():
+    x = 17 * 10**17 + np.array([0, 1, 11, 1, 17, 13, 10, 1, 6, 9])
+    got, exact = both("Cauchy", "fit", x, fixed={"scale": 1.7941780955106867})
+    agrees(got.log_likelihood, exact.log_likelihood, "log_likelihood", digits=10)

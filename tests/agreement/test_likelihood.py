@@ -39,7 +39,8 @@ def errors_of_locations(family, fit):
 
 def confirmed(family, x, fit, fixed):
     """The reference's fit. Where there are several maxima, it starts from the one to confirm."""
-    several = family is MIXTURE or (family is CAUCHY and "scale" in fixed)
+    # A location rounded by more than the scale no longer tells which peak it came from.
+    several = family is MIXTURE or (family is CAUCHY and fixed.get("scale", 0) > np.spacing(abs(fit.theta[0])))
     start = fit.theta if several and not fit.status else None
     return reference.fit(family.reference, x, fixed=fixed, start=start, **EXACT)
 
