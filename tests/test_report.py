@@ -64,7 +64,7 @@ def test_a_whole_run_covers_every_statement_and_finds_seven_errata(result):
 def test_the_report_of_a_whole_run(result, browse, lang, verdict):
     page = browse(render_report(result, select([]), lang))
     assert verdict in page.inner_text(".banner")
-    assert page.evaluate("[...document.querySelectorAll('section')].map(section => section.id)") == list(table())
+    assert page.evaluate("[...document.querySelectorAll('section')].map(section => section.id)") == NOTES
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == len(PLOTS)
     assert page.locator("section:has(math)").count() == len(NOTES)
     assert not re.search(r"\\[a-z]", "".join(page.locator("math").all_text_contents()))
