@@ -82,8 +82,8 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         t = np.fmin(secant, 3 * now.t)
         following = model.walk(data, top, j, np.copysign(t, cut)).clip(least, most)
 
-        # A secant step's error is about the product of the last two.
-        found = sound & (np.abs(miss) < 1e-8) & (np.abs(miss * now.last_miss) < 1e-14)
+        # A secant step's error is about the product of the last two. Far out, the end is about exp t.
+        found = sound & (np.abs(miss) < 1e-8) & (np.abs(miss * now.last_miss) * np.maximum(now.t, 1) ** 2 < 1e-14)
         grain = np.where(np.abs(miss) < 1e-6, 1e-14, 2e-16)  # of a time stamp, 1e-14 can be a standard error
         still = (np.abs(following - value) <= grain * np.abs(value)) & (least < value) & (value < most)
         found |= still | (outside - inside < 1e-14 * inside)

@@ -96,7 +96,10 @@ class Cauchy(LocationScale, Model[Samples]):
         ranks = np.linspace(0, data.n - 1, min(data.n, most)).round().astype(np.intp)
         tried = data.x[data.row, ranks[:, None]]
         heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
-        return np.take_along_axis(tried, np.argsort(-heights, axis=0)[:4], axis=0)
+        # The best four can all lie on one hill, so the top of the second-best hill is tried too.
+        rises = np.diff(heights, axis=0, prepend=-np.inf, append=-np.inf) > 0
+        hills = np.argsort(np.where(rises[:-1] & ~rises[1:], -heights, np.inf), axis=0)
+        return np.take_along_axis(tried, np.concatenate([np.argsort(-heights, axis=0)[:4], hills[1:2]]), axis=0)
 
 
 class _SplitCauchy(Cauchy):

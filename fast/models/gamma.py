@@ -143,10 +143,11 @@ class Gamma(_Gamma):
     def wald_form(self, data: Summary, top: Peak, fixed: Fixed) -> Floats:
         if len(fixed) < 2:
             return super().wald_form(data, top, fixed)
-        # The two relative differences nearly cancel, so take their sum from x̄/μ.
+        # The two relative differences nearly cancel, so take their sum from x̄/μ, unless the shape is far too small.
         a, (d, log) = top.theta[0], self._ratio(data, fixed[0], fixed[1])
         first = (a - fixed[0]) / a
         both = (first * first - d * np.exp(-log)) * (a / fixed[0])
+        both = np.where(first < 0.5, both, first + 1 - fixed[1] / top.theta[1])
         form: Floats = trigamma_gap(a) * first**2 + a * both**2
         return form
 

@@ -40,6 +40,7 @@ def test_errors_do_not_depend_on_the_rounding_of_theta(name, x):
         ("NormalVariance", X * 7e153, "sigma2", 0.95),  # only the lower end is in range
         ("GammaMean", X[:2] * 1e200, "mean", 1 - 1e-7),
         ("Cauchy", [0, 1e-8, 1, 3], "scale", 0.95),  # Λ is level for many decades, and then rises
+        ("Gamma", [0.04652005, 0.19939558, 0.12757894, 0.16742903], "scale", 1 - 1e-9),  # the upper end is 1e36
     ],
 )
 def test_intervals(name, x, parameter, level):
@@ -119,3 +120,24 @@ def test_the_cauchys_highest_peak_between_two_floats():
     x = 17 * 10**17 + np.array([0, 1, 11, 1, 17, 13, 10, 1, 6, 9])
     got, exact = both("Cauchy", "fit", x, fixed={"scale": 1.7941780955106867})
     agrees(got.log_likelihood, exact.log_likelihood, "log_likelihood", digits=10)
+
+
+def test_the_cauchys_higher_hill_when_the_best_observations_are_on_the_other():
+    near = [
+        -1.41583575e-03,
+        1.15916651e-03,
+        -8.95794770e-05,
+        -2.82191517e-03,
+        -5.88288513e-04,
+        4.64817822e-04,
+        2.61e-05,
+    ]
+    far = [0.990262215, 0.997621312, 0.997933181, 1.00115864, 1.01017033, 0.998299373, 1.00692445]
+    got, exact = both("Cauchy", "lr_test", near + far, {"scale": 0.3014128376750657})
+    agrees(got.statistic, exact.statistic, "Λ", scale=1, digits=10)
+
+
+@pytest.mark.parametrize("shape", [5e-12, 1e-3, 0.9, 1.1, 1e9])
+def test_the_gammas_wald_form_far_from_the_estimate(shape):
+    got, exact = both("Gamma", "wald_test", X, {"shape": shape, "scale": 3e-12})
+    agrees(got.statistic, exact.statistic, "statistic")
