@@ -65,7 +65,8 @@ def test_the_report_of_a_whole_run(result, browse, lang, verdict):
     page = browse(render_report(result, select([]), lang))
     assert verdict in page.inner_text(".banner")
     assert page.evaluate("[...document.querySelectorAll('section')].map(section => section.id)") == NOTES
-    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == len(PLOTS)
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+    assert len(set(page.locator("figcaption").all_text_contents())) == len(PLOTS)  # one can serve two statements
     assert page.locator("section:has(math)").count() == len(NOTES)
     assert not re.search(r"\\[a-z]", "".join(page.locator("math").all_text_contents()))
 
