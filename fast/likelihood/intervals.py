@@ -91,7 +91,7 @@ def _ends(model: Model[Any], data: Any, top: Peak, j: int, cut: Floats) -> tuple
         level = (np.abs(miss - now.last_miss) < np.minimum(-miss / 2, 1e-3)) & (now.t > 2 + 2 * now.last)
         level &= model.levels_off
         edge = (outside == np.inf) & (level | ((cut < 0) & (value <= least)) | ((cut > 0) & (value >= most)))
-        lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value) | (step > 20))
+        lost = np.isnan(miss) & ((outside - inside < 1e-3 * outside) | np.isnan(value))
         stopped = found | edge | lost
         now = _Bracket(now.problem, inside, outside, now.t, miss, overshoot, t)
         if stopped.any():

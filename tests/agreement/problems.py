@@ -130,3 +130,7 @@ def problem(family, rng, kind):
 
 def problems(family):
     return st.builds(problem, st.just(family), generators(), st.sampled_from(list(family.kinds)))
+
+
+def levels():
+    return st.sampled_from([0.95, 0.95, 0.5, 0.999, 1e-6, 1 - 1e-9])

@@ -1,25 +1,25 @@
-"""Every likelihood function of `fast` against `reference`, on every model."""
+"""Every likelihood function of `fast` against `reference`, on every model. See also test_mixture.py."""
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import erfinv
 
 import fast
 import reference
-from tests.agreement.problems import CAUCHY, FAMILIES, MIXTURE, point_for, problems, subset_of
+from tests.agreement.confirm import EXACT, confirmed, confirmed_peak
+from tests.agreement.problems import FAMILIES, MIXTURE, levels, point_for, problems, subset_of
 from tests.agreement.properties import covers, examples
 from tests.agreement.rule import agrees, agrees_in_pvalue, covariance_scale, mp
 from tests.agreement.strategies import batches, generators
 
 pytestmark = [
-    pytest.mark.parametrize("family", FAMILIES, ids=str),
     pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning"),
     pytest.mark.filterwarnings("ignore::RuntimeWarning:tests"),  # a scale may overflow
 ]
 DERIVATIVES = "log_likelihood", "score", "observed_information"
-EXACT = {"digits": 20}
+every_model = pytest.mark.parametrize("family", FAMILIES, ids=str)
+but_the_mixture = pytest.mark.parametrize("family", [family for family in FAMILIES if family is not MIXTURE], ids=str)
 
 
 def scales(model, x, theta):
@@ -37,31 +37,8 @@ def errors_of_locations(family, fit):
     return np.where(lows < 0, fit.stderr, 0)
 
 
-def confirmed(family, x, fit, fixed):
-    """The reference's fit. Where there are several maxima, it starts from the one to confirm."""
-    # A location rounded by more than the scale no longer tells which peak it came from.
-    several = family is MIXTURE or (family is CAUCHY and fixed.get("scale", 0) > np.spacing(abs(fit.theta[0])))
-    start = fit.theta if several and not fit.status else None
-    return reference.fit(family.reference, x, fixed=fixed, start=start, **EXACT)
-
-
-def confirmed_ratio(x, fixed):
-    """The mixture's Λ, between the reference's peaks nearest to those of `fast`."""
-    top, held = (confirmed(MIXTURE, x, fast.fit(MIXTURE.fast, x, fixed=f), f) for f in ({}, fixed))
-    if held.log_likelihood > top.log_likelihood:
-        top = reference.fit(MIXTURE.reference, x, start=held.theta, **EXACT)
-    return 2 * (top.log_likelihood - held.log_likelihood)
-
-
-def on_one_peak(family, x):
-    """For what takes no `start`: a mixture's results compare only if both packages chose the same free peak."""
-    if family is not MIXTURE:
-        return True
-    heights = fast.fit(family.fast, x).log_likelihood, reference.fit(family.reference, x, **EXACT).log_likelihood
-    return np.isclose(heights[0], float(heights[1]), rtol=0, atol=1e-6, equal_nan=True)
-
-
 @covers("log_likelihood", "score", "observed_information", *map(str, FAMILIES))
+@every_model
 @examples(20)
 @given(data=st.data())
 def test_log_likelihood_and_its_derivatives(family, data):
@@ -73,6 +50,7 @@ def test_log_likelihood_and_its_derivatives(family, data):
 
 
 @covers("information")
+@every_model
 @examples(3)
 @given(data=st.data())
 def test_information(family, data):
@@ -83,6 +61,7 @@ def test_information(family, data):
 
 
 @covers("fit", "profile")
+@every_model
 @examples(20)
 @given(data=st.data())
 def test_fit_and_profile(family, data):
@@ -97,6 +76,7 @@ def test_fit_and_profile(family, data):
 
 
 @covers("fit")
+@every_model
 @examples(3)
 @given(data=st.data())
 def test_covariance(family, data):
@@ -119,48 +99,39 @@ def agree_as_tests(got, exact, digits):
 
 
 @covers("lr_test")
+@but_the_mixture
 @examples(20)
 @given(data=st.data())
 def test_lr_test(family, data):
     x, _, fixed = data.draw(problems(family))
-    got = fast.lr_test(family.fast, x, fixed)
-    if family is MIXTURE and not got.status:
-        agrees(got.statistic, confirmed_ratio(x, fixed), "Λ", scale=1, digits=10)
-    else:
-        agree_as_tests(got, reference.lr_test(family.reference, x, fixed, **EXACT), family.digits)
+    exact = reference.lr_test(family.reference, x, fixed, **EXACT)
+    agree_as_tests(fast.lr_test(family.fast, x, fixed), exact, family.digits)
 
 
 @covers("wald_test")
+@but_the_mixture
 @examples(3)
 @given(data=st.data())
 def test_wald_test(family, data):
     x, _, fixed = data.draw(problems(family))
-    assume(on_one_peak(family, x))
     exact = reference.wald_test(family.reference, x, fixed, digits=15)
     agree_as_tests(fast.wald_test(family.fast, x, fixed), exact, family.digits)
 
 
 @covers("profile_interval")
+@but_the_mixture
 @examples(5)
-@given(data=st.data(), level=st.sampled_from([0.95, 0.95, 0.5, 0.999, 1e-6, 1 - 1e-9]))
+@given(data=st.data(), level=levels())
 def test_profile_interval(family, data, level):
     x, _, (name, *_) = data.draw(problems(family))
     got = fast.profile_interval(family.fast, x, name, level=level)
-    if family is MIXTURE and not (got.low_status or got.high_status):
-        width, cut = got.high - got.low, 2 * erfinv(level) ** 2
-        for end, outward in (got.low, -1), (got.high, 1):
-            hair = max(min(1e-10 * max(abs(end), width), width / 100), 2 * np.spacing(abs(end)))
-            assert confirmed_ratio(x, {name: end + outward * hair}) > cut
-            if hair < width / 2:  # else floats are too coarse to tell the end from the estimate
-                assert confirmed_ratio(x, {name: end - outward * hair}) < cut
-        return
-    assume(on_one_peak(family, x))
     exact = reference.profile_interval(family.reference, x, name, level=level, digits=15)
     assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status)
     scale = errors_of_locations(family, fast.fit(family.fast, x))[family.names.index(name)]
     agrees([got.low, got.high], [exact.low, exact.high], "ends", scale=scale, digits=family.digits)
 
 
+@every_model
 @examples(1)
 @given(rng=generators())
 def test_a_long_sample_keeps_its_digits(family, rng):
@@ -171,7 +142,7 @@ def test_a_long_sample_keeps_its_digits(family, rng):
     agrees(got.theta, list(exact.theta), "theta", scale=errors_of_locations(family, got), digits=family.digits)
     for name, value in zip(family.names[:2], got.theta + 1.5 * got.stderr, strict=False):
         fixed = {name: value}
-        held = confirmed(family, x, fast.fit(family.fast, x, fixed=fixed), fixed)
+        held = confirmed_peak(family, x, fixed)
         ratio = 2 * (exact.log_likelihood - held.log_likelihood)
         agrees(fast.lr_test(family.fast, x, fixed).statistic, ratio, "Λ", digits=family.digits)
 
@@ -190,6 +161,7 @@ def everything(model, x, theta, names):
     yield fast.information(model, theta), None
 
 
+@every_model
 @examples(4)
 @given(data=st.data(), rng=generators())
 def test_a_batch_equals_its_rows(family, data, rng):

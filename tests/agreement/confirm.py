@@ -1,0 +1,21 @@
+"""Where a likelihood has several maxima, to agree means that `reference`, started from `fast`'s peak, confirms it."""
+
+import numpy as np
+
+import fast
+import reference
+from tests.agreement.problems import CAUCHY, MIXTURE
+
+EXACT = {"digits": 20}
+
+
+def confirmed(family, x, fit, fixed):
+    """The reference's fit. Where there are several maxima, it starts from the one to confirm."""
+    # A location rounded by more than the scale no longer tells which peak it came from.
+    several = family is MIXTURE or (family is CAUCHY and fixed.get("scale", 0) > np.spacing(abs(fit.theta[0])))
+    start = fit.theta if several and not fit.status else None
+    return reference.fit(family.reference, x, fixed=fixed, start=start, **EXACT)
+
+
+def confirmed_peak(family, x, fixed):
+    return confirmed(family, x, fast.fit(family.fast, x, fixed=fixed), fixed)

@@ -1,0 +1,123 @@
+"""The mixture's tests and intervals. The two packages may choose different peaks, so `fast`'s are confirmed."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from scipy.special import erfinv
+
+import fast
+import reference
+from tests.agreement.confirm import EXACT, confirmed_peak
+from tests.agreement.problems import MIXTURE, Problem, levels, problems
+from tests.agreement.properties import examples
+from tests.agreement.rule import agrees, mp
+
+pytestmark = pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
+
+# As mu2 falls, its component vanishes, and the one normal that is left is not rejected at 0.1%.
+VANISHING = [0, 0.8531, 1.0659, 2.138, 2.4185, 3.2428, 3.5013, 4.404, 4.4043, 4.5932, 4.9057, 8.1472, 8.2451, 8.2977]
+VANISHING += [9.4538, 10]
+
+
+def ratio_to(held, x):
+    """The reference's Λ for its constrained fit `held`, and its status."""
+    top = confirmed_peak(MIXTURE, x, {})
+    if held.log_likelihood > top.log_likelihood:
+        top = reference.fit(MIXTURE.reference, x, start=held.theta, **EXACT)
+    return 2 * (top.log_likelihood - held.log_likelihood), top.status or held.status
+
+
+def ratio_at(x, fixed):
+    return ratio_to(confirmed_peak(MIXTURE, x, fixed), x)
+
+
+@examples(20)
+@given(problem=problems(MIXTURE))
+def test_lr_test(problem):
+    x, _, fixed = problem
+    got, (ratio, status) = fast.lr_test(MIXTURE.fast, x, fixed), ratio_at(x, fixed)
+    assert (got.status, got.df) == (status, len(fixed))
+    assert not got.statistic < 0
+    agrees(got.statistic, ratio, "Λ", scale=1, digits=MIXTURE.digits)
+
+
+@examples(3)
+@given(problem=problems(MIXTURE))
+def test_wald_test(problem):
+    x, _, fixed = problem
+    got, top = fast.wald_test(MIXTURE.fast, x, fixed), confirmed_peak(MIXTURE, x, {})
+    assert (got.status, got.df) == (top.status, len(fixed))
+    exact = mp.nan
+    if not top.status:
+        tested = [MIXTURE.names.index(name) for name in fixed]
+        distances = [(mp.mpf(top.theta[j]) - v) / top.stderr[j] for j, v in zip(tested, fixed.values(), strict=True)]
+        correlation = [[mp.mpf(top.covariance[j, k]) / top.stderr[j] / top.stderr[k] for k in tested] for j in tested]
+        exact = mp.fdot(distances, mp.lu_solve(correlation, distances))
+    agrees(got.statistic, exact, "Wald", scale=1, digits=MIXTURE.digits)
+
+
+class Watched(fast.NormalMixture):
+    """Keeps each value at which an interval's search asked for Λ, with what it got."""
+
+    def __init__(self):
+        self.ratios, self.peaks = {}, {}
+
+    def search(self, data, fixed, start, top):
+        self.last = super().search(data, fixed, start, top)
+        return self.last
+
+    def likelihood_ratio(self, data, top, fixed):
+        (values,), (ratio, status) = fixed.values(), super().likelihood_ratio(data, top, fixed)
+        self.ratios.update(zip(values, np.where(status, np.nan, ratio), strict=True))
+        self.peaks.update(zip(values, self.last.inner.T + np.outer(data.origin, [0, 1, 1, 0, 0]), strict=True))
+        return ratio, status
+
+
+@examples(5)
+@given(problem=problems(MIXTURE), level=levels())
+@example(problem=Problem(VANISHING, None, {"mu2": None}), level=0.999)
+def test_profile_interval(problem, level):
+    x, _, (name, *_) = problem
+    model, top, cut = Watched(), confirmed_peak(MIXTURE, x, {}), 2 * erfinv(level) ** 2
+    got = fast.profile_interval(model, x, name, level=level)
+    if top.status:
+        assert got.low_status == got.high_status == top.status
+        assert np.isnan([got.low, got.high]).all()
+        return
+    estimate = float(top.theta[MIXTURE.names.index(name)])
+    for end, status, outward in (got.low, got.low_status, -1), (got.high, got.high_status, 1):
+        if status:
+            assert np.isnan(end)
+            require_a_dead_end(model, x, name, cut, estimate, outward)
+            continue
+        reach = outward * (end - estimate)
+        hair = max(min(1e-10 * max(abs(end), reach), reach / 100), 2 * np.spacing(abs(end)))
+        assert ratio_at(x, {name: end + outward * hair})[0] > cut
+        if hair < reach:  # else floats are too coarse to tell the end from the estimate
+            assert ratio_at(x, {name: end - outward * hair})[0] < cut
+
+
+def require_a_dead_end(model, x, name, cut, estimate, outward):
+    """A side may go without an end only if Λ is still below the cut-off right beside a value where it has no answer."""
+    tried = sorted((value for value in model.ratios if outward * (value - estimate) > 0), key=lambda v: outward * v)
+    last = max(i for i, value in enumerate(tried) if model.ratios[value] < cut)
+    accepted, beyond = tried[last : last + 2]
+    assert np.isnan(model.ratios[beyond])
+    assert abs(beyond - accepted) < 0.02 * abs(accepted - estimate)
+    held = reference.fit(MIXTURE.reference, x, fixed={name: accepted}, start=model.peaks[accepted], **EXACT)
+    assert ratio_to(held, x)[0] < cut
+
+
+def test_a_side_on_which_a_component_vanishes_has_no_end():
+    got = fast.profile_interval(MIXTURE.fast, VANISHING, "mu2", level=0.999)
+    one_normal = fast.fit(fast.Normal(), VANISHING).log_likelihood
+    assert 2 * (fast.fit(MIXTURE.fast, VANISHING).log_likelihood - one_normal) < 2 * erfinv(0.999) ** 2
+    assert (got.low_status, got.high_status) == (fast.Status.COLLAPSED, fast.Status.OK)
+
+
+@pytest.mark.parametrize("name", MIXTURE.names)
+def test_clear_humps_close_every_interval_at_its_cut_off(name):
+    x = fast.sample(MIXTURE.fast, [0.4, 0, 5, 1, 1.5], (20, 100), rng=0)
+    got = fast.profile_interval(MIXTURE.fast, x, name)
+    ratios = fast.lr_test(MIXTURE.fast, x, {name: [got.low, got.high]}).statistic
+    agrees(ratios, np.full((2, 20), 2 * erfinv(0.95) ** 2), "Λ at the ends", digits=MIXTURE.digits)
