@@ -87,17 +87,23 @@ class NormalMixture(Searched, Model[Samples]):
 
     def _from_starts(self, data: Samples, fixed: Fixed, top: Peak | None) -> Peak:
         promising, reserve = starts(data, fixed)
-        if fixed:
-            # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
-            # one that keeps the means in order: else a relabelling would pass for a fit.
-            tried = [(top or self.search(data, {}, None, None)).inner, *promising]
-            peaks = self.climb(data, fixed, tried)
-            crossed = peaks.inner[1] > peaks.inner[2]
-            crossed[: len(data.row)] = False
-            peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(tried))
-        else:
-            peak = self.best_of(data, fixed, list(promising))
+        if not fixed:
+            return self._retried(self.best_of(data, fixed, list(promising)), data, fixed, reserve)
 
+        # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
+        # one that keeps the means in order: else a relabelling would pass for a fit.
+        top = top or self.search(data, {}, None, None)
+        tried = [np.where(top.status, promising[0], top.inner), *promising]
+        peaks = self.climb(data, fixed, tried)
+        crossed = peaks.inner[1] > peaks.inner[2]
+        crossed[: len(data.row)] = False
+        peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(tried))
+        if top.status.any():  # with no free fit to keep to, the components may also change places
+            mirrored = np.fmax(*starts(data, fixed, mirrored=True))
+            reserve = np.concatenate([reserve, np.where(top.status, mirrored, np.nan)])
+        return self._retried(peak, data, fixed, reserve)
+
+    def _retried(self, peak: Peak, data: Samples, fixed: Fixed, reserve: Floats) -> Peak:
         failed = np.flatnonzero(peak.status)
         if failed.size:
             second = self.best_of(take(data, failed), pick(fixed, failed), list(reserve[..., failed]))
@@ -111,19 +117,22 @@ class NormalMixture(Searched, Model[Samples]):
         for mu, sigma in (1, 3), (2, 4):
             narrow = np.flatnonzero(theta[sigma] < 0.02 * data.spread)
             if sigma not in fixed and narrow.size:
+                only = _only_neighbour(take(data, narrow), *theta[[mu, sigma]][:, narrow, None])
                 # On one value, with all others too far to be felt, ℓ rises for ever as σ falls.
-                some, at = take(data, narrow), theta[[mu, sigma]][:, narrow, None]
-                nearest = np.min([z.min(axis=1) for z in _distances(some, *at)], axis=0)
-                far = 8 + 2 * np.sqrt(data.n)
-                alone = [np.all((z == nearest[:, None]) | (z > far), axis=1) for z in _distances(some, *at)]
-                collapsed[narrow] |= np.all(alone, axis=0) & (nearest <= (0 if mu in fixed else 0.1))
+                collapsed[narrow] |= np.abs(only) <= (0 if mu in fixed else 0.1)
         merged = np.abs(mu1 - mu2) + np.abs(sigma1 - sigma2) < 1e-3 * sigma1
         vanished = data.n * weight * (1 - weight) < 1e-4
         return codes(collapsed | ((merged | vanished) & (0 not in fixed)), Status.COLLAPSED)
 
 
-def _distances(data: Samples, mu: Floats, sigma: Floats) -> Iterator[Floats]:
-    return (np.abs(data.x[data.row, span] - mu) / sigma for span in spans(data.n))
+def _only_neighbour(data: Samples, mu: Floats, sigma: Floats) -> Floats:
+    """The z of the one value that a component can feel; NaN if there are more, or none."""
+    least = most = np.full(len(mu), np.nan)
+    for span in spans(data.n):
+        z = (data.x[data.row, span] - mu) / sigma
+        z[np.abs(z) > 8 + 2 * np.sqrt(data.n)] = np.nan
+        least, most = np.fmin(least, np.fmin.reduce(z, axis=1)), np.fmax(most, np.fmax.reduce(z, axis=1))
+    return np.where(least == most, least, np.nan)
 
 
 def _components(x: Floats, *theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -13,7 +13,7 @@ _BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is kept
 _ALIKE = 0.03  # the share of observations that two starts must assign differently
 
 
-def starts(data: Samples, fixed: Fixed) -> tuple[Floats, Floats]:
+def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floats, Floats]:
     """Four points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
     sums = np.sum([_histogram(data, span) for span in spans(data.n)], axis=0)
     counts, whole = sums[0], sums.sum(axis=1)[:, None]
@@ -23,6 +23,7 @@ def starts(data: Samples, fixed: Fixed) -> tuple[Floats, Floats]:
     held = {j: (value - shift[j]) / unit[j] for j, value in fixed.items()}
 
     share = _divisions(sums, data.n)  # the first component's, for each start, bin and problem
+    share = 1 - share if mirrored else share
     for _ in range(_EM_STEPS):
         first = np.einsum("sbr,kbr->ksr", share, sums)
         weight = held.get(0, first[0] / data.n)

@@ -121,3 +121,22 @@ def test_clear_humps_close_every_interval_at_its_cut_off(name):
     got = fast.profile_interval(MIXTURE.fast, x, name)
     ratios = fast.lr_test(MIXTURE.fast, x, {name: [got.low, got.high]}).statistic
     agrees(ratios, np.full((2, 20), 2 * erfinv(0.95) ** 2), "Λ at the ends", digits=MIXTURE.digits)
+
+
+NEAR = [-2.76, -0.57, 0.15, 0.17, 0.36, 0.41, 0.43, 0.63, 1.32]
+
+
+@pytest.mark.parametrize(
+    ("x", "fixed", "status"),
+    [
+        (NEAR + [23451022, 23451024] * 3, {}, "OK"),
+        (NEAR + [78430248] * 7, {}, "COLLAPSED"),
+        ([-0.64, -0.48, 0.6, 0.78, 0.9, 0.96, 1.13] + [38099672] * 8, {"mu2": 0.3, "sigma2": 0.36}, "COLLAPSED"),
+        (NEAR + [78430248] * 7, {"mu1": 5.83}, "OK"),
+    ],
+    ids=["two values are not one", "one value", "no free fit to follow", "only the other labelling has a peak"],
+)
+def test_a_hump_of_tied_values(x, fixed, status):
+    got, exact = fast.fit(MIXTURE.fast, x, fixed=fixed), reference.fit(MIXTURE.reference, x, fixed=fixed, digits=12)
+    assert got.status.name == exact.status.name == status
+    agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=MIXTURE.digits)
