@@ -5,7 +5,6 @@ digits, whatever mpmath's own precision is, or raises `PrecisionError`. No preci
 value that is found by search or differencing is 0 if it lies `digits` + 50 digits below its natural size.
 """
 
-from reference import calculus, expectations, maximiser, xp  # noqa: F401
 from reference.expectations import information
 from reference.fitting import fit, profile
 from reference.inference import lr_test, wald_test

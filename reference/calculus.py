@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
+from math import isqrt
 from typing import Any
 
 from mpmath import matrix, mp, mpf
@@ -15,9 +16,9 @@ from reference.precision import (
     Unresolved,
     decades,
     reals,
+    rounded_column,
     rounded_matrix,
     settle,
-    square,
     ten_to,
 )
 
@@ -104,6 +105,7 @@ class Stencil:
         bends = [(a + b - twice) / area for a, b in zip(ahead, behind, strict=True)]
         if not mp.isfinite(mp.fsum(bends)):
             raise Unresolved("the function is not finite around the point")
+        # Along the diagonal of j and k the bend is f_jj + 2 f_jk + f_kk.
         second = [[bends[j]] * p for j in range(p)]
         for (j, k), bend in zip(self.pairs, bends[p:], strict=True):
             second[j][k] = second[k][j] = (bend - bends[j] - bends[k]) / 2
@@ -137,8 +139,10 @@ def settled_derivative(f: Function, chart_of: Callable[[], Chart], order: int, d
             return [(second[j][k] * a * b, a * b) for j, a in enumerate(sizes) for k, b in enumerate(sizes)]
 
     entries = settle(compute, digits, depth=350)  # a derivative is cheap, so look as deep as a float can
-    rows = [[entry] for entry in entries] if order == 1 else square(entries, round(len(entries) ** 0.5))
-    return rounded_matrix(rows, digits)
+    if order == 1:
+        return rounded_column(entries, digits)
+    p = isqrt(len(entries))
+    return rounded_matrix([entries[j * p : (j + 1) * p] for j in range(p)], digits)
 
 
 def gradient(f: Function, point: Any) -> matrix:

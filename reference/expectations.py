@@ -13,7 +13,7 @@ from reference import inputs, quadrature
 from reference.calculus import Range, Stencil
 from reference.models.base import Model
 from reference.models.own import as_model
-from reference.precision import GUARD, PrecisionError, Rows, reals, rounded, rounded_matrix, ten_to
+from reference.precision import GUARD, PrecisionError, Rows, reals, rounded, rounded_column, rounded_matrix, ten_to
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def moments(model: Any, theta: Any, *, digits: int = 50) -> Moments:
     """What the information identities speak of, in one cached pass. The mass is reported, not required."""
     model, digits = _remembered_model(model), inputs.check_digits(digits)
     mass, score, products, hessian = _moments(model, model.read_theta(theta), digits, second=True)
-    matrices = (rounded_matrix(rows, digits) for rows in ([[entry] for entry in score], products, hessian))
-    return Moments(rounded(mass, digits), *matrices)
+    matrices = (rounded_matrix(rows, digits) for rows in (products, hessian))
+    return Moments(rounded(mass, digits), rounded_column(score, digits), *matrices)
 
 
 def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits: int = 50) -> list[mpf]:
@@ -52,9 +52,7 @@ def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits:
     g must be smooth, and compute at the precision it is called in.
     """
     model, digits = as_model(model), inputs.check_digits(digits)
-    theta = model.read_theta(theta)
-    with mp.workdps(digits + 2 * GUARD + _spare_digits(model, theta)):
-        mass, *means = _expect(model, theta, lambda x, *_: [1, *g(x)], lambda absolute: absolute, digits)
+    mass, *means = _plain_means(model, theta, g, model.support, digits)
     _require_unit_mass(mass, digits)
     return [rounded(value, digits) for value in means]
 
@@ -62,10 +60,15 @@ def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits:
 def mass_below(model: Any, theta: Any, x: float, *, digits: int = 50) -> mpf:
     """The integral or sum of the density over the support up to x, which may be infinite."""
     model, digits = as_model(model), inputs.check_digits(digits)
-    theta, support = model.read_theta(theta), (model.support[0], min(x, model.support[1]))
-    with mp.workdps(digits + 2 * GUARD + _spare_digits(model, theta)):
-        (mass,) = _expect(model, theta, lambda *_: [1], lambda absolute: absolute, digits, support)
+    (mass,) = _plain_means(model, theta, lambda _: [], (model.support[0], min(x, model.support[1])), digits)
     return rounded(mass, digits)
+
+
+def _plain_means(model: Model, theta: Any, g: Callable[[mpf], Sequence[Any]], part: Range, digits: int) -> list[mpf]:
+    """∫ f and ∫ g f over a part of the support, each measured against the integral of its absolute value."""
+    theta = model.read_theta(theta)
+    with mp.workdps(digits + 2 * GUARD + _spare_digits(model, theta)):
+        return _expect(model, theta, lambda x, *_: [1, *g(x)], lambda absolute: absolute, part, digits)
 
 
 def _spare_digits(model: Model, theta: Sequence[mpq]) -> int:
@@ -73,19 +76,15 @@ def _spare_digits(model: Model, theta: Sequence[mpq]) -> int:
         return model.chart(theta).spare
 
 
+# The checks of a user's model ask for the same moments many times.
 _remembered_model = lru_cache(maxsize=32)(as_model)
 
 
 def _expect(
-    model: Model,
-    theta: Sequence[mpq],
-    g: quadrature.Integrand,
-    sizes: quadrature.Sizes,
-    digits: int,
-    part: Range | None = None,
+    model: Model, theta: Sequence[mpq], g: quadrature.Integrand, sizes: quadrature.Sizes, support: Range, digits: int
 ) -> list[mpf]:
-    """E g over the support, or over a `part` of it."""
-    at, support = reals(theta), part or model.support
+    """∫ g f or Σ g f, over the model's support or a part of it."""
+    at = reals(theta)
 
     def log_density(x: mpf) -> mpf:
         return model.log_density(x, *at)
@@ -101,7 +100,9 @@ def _moments(model: Model, theta: tuple[mpq, ...], digits: int, second: bool) ->
     """The fields of `Moments`, with E H only if `second`."""
     p = len(theta)
     pairs = list(combinations_with_replacement(range(p), 2))
-    squares = [1 + p + pairs.index((j, j)) for j in range(p)]
+    # One list is integrated: 1, then s, then the upper triangle of ss′, then that of H.
+    first_product, first_bend = 1 + p, 1 + p + len(pairs)
+    squares = [first_product + pairs.index((j, j)) for j in range(p)]
 
     def one_pass(depth: int) -> tuple[list[mpf], list[mpf]]:
         """The moments in the chart's units, and those units. Scores down to 10^-depth keep their digits."""
@@ -109,9 +110,9 @@ def _moments(model: Model, theta: tuple[mpq, ...], digits: int, second: bool) ->
         faintest = ten_to(-depth)
 
         def sizes(absolute: Sequence[mpf]) -> list[mpf]:
-            spread = [max(mp.sqrt(absolute[i]), faintest) for i in squares]
-            natural = [0, *spread, *[spread[j] * spread[k] for j, k in pairs] * (1 + second)]
-            return [max(pair) for pair in zip(absolute, natural, strict=True)]
+            of_scores = [max(mp.sqrt(absolute[i]), faintest) for i in squares]
+            of_pairs = [of_scores[j] * of_scores[k] for j, k in pairs]
+            return list(map(max, absolute, [0, *of_scores, *of_pairs, *of_pairs]))
 
         with mp.workdps(2 * accuracy + 2 * GUARD):
             chart = model.chart(theta)
@@ -122,20 +123,21 @@ def _moments(model: Model, theta: tuple[mpq, ...], digits: int, second: bool) ->
                 s, h = stencils[level % 2].derivatives(lambda *at: model.log_density(x, *at), height)
                 return [1, *s, *(s[j] * s[k] for j, k in pairs), *(h[j][k] for j, k in pairs if second)]
 
-            return _expect(model, theta, g, sizes, digits), chart.units
+            return _expect(model, theta, g, sizes, model.support, digits), chart.units
 
+    # A score that is too faint for one pass gets a deeper one. Past the last it counts as 0.
     for depth in (4, 40, 200):
         means, units = one_pass(depth)
         if all(means[i] > ten_to(-2 * depth) for i in squares):
             break
 
-    def symmetric(entries: Sequence[mpf]) -> Rows:
-        upper = {(j, k): entry / (units[j] * units[k]) for (j, k), entry in zip(pairs, entries, strict=False)}
-        return [[upper[min(j, k), max(j, k)] for k in range(p)] for j in range(p)] if entries else []
+    def symmetric(first: int) -> Rows:
+        upper = {(j, k): means[first + i] / (units[j] * units[k]) for i, (j, k) in enumerate(pairs)}
+        return [[upper[min(j, k), max(j, k)] for k in range(p)] for j in range(p)]
 
     with mp.workdps(digits + GUARD):
         score = [means[1 + j] / units[j] for j in range(p)]
-        return means[0], score, symmetric(means[1 + p :]), symmetric(means[1 + p + len(pairs) :])
+        return means[0], score, symmetric(first_product), symmetric(first_bend) if second else []
 
 
 def _require_unit_mass(mass: mpf, digits: int) -> None:

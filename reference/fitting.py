@@ -11,7 +11,7 @@ from mpmath import matrix, mp, mpf
 from reference import inputs
 from reference.calculus import Chart, is_bounded
 from reference.expectations import information_rows
-from reference.matrices import NotDefinite, block, inverse
+from reference.matrices import NotDefinite, block, inverse, variance_ratios
 from reference.maximiser import climb
 from reference.models.base import Fixed, Model, Search
 from reference.models.own import as_model
@@ -26,6 +26,7 @@ from reference.precision import (
     real,
     reals,
     rounded,
+    rounded_column,
     rounded_matrix,
     settle,
     ten_to,
@@ -57,9 +58,7 @@ def fit(model: Any, x: Any, *, fixed: Any = None, start: Any = None, digits: int
     warn_once(status)
     free = [j for j, name in enumerate(model.parameters) if name not in fixed]
     covariance = partial(_covariance, model, theta, free, x.n, status, digits)
-    return Fit(
-        rounded_matrix([[value] for value in theta], digits), rounded(height, digits), status, covariance, digits
-    )
+    return Fit(rounded_column(theta, digits), rounded(height, digits), status, covariance, digits)
 
 
 def profile(model: Any, x: Any, fixed: Any, *, digits: int = 50) -> mpf:
@@ -115,10 +114,7 @@ def highest(model: Model, x: Sample, fixed: Fixed, starts: Sequence[Point] | Non
     with mp.extradps(x.shared_digits):
         for start in model.starts(x, fixed) if starts is None else starts:
             try:
-                search = model.search(x, fixed, start)
-                # Where there are several starts each is near its peak, so a much lower one cannot win.
-                if not found or _height(model, x, search, search.start) > found[0].height - 1 - x.n / 100:
-                    found.append(_uphill(model, x, fixed, search))
+                found.append(_uphill(model, x, fixed, model.search(x, fixed, start)))
             except NoAnswer as error:
                 failure = error.status
         if not found:
@@ -134,10 +130,6 @@ def _span(values: Iterable[Any]) -> int:
     return decades(real(max(sizes)) / real(min(sizes)))
 
 
-def _height(model: Model, x: Sample, search: Search, free: Point) -> mpf:
-    return model.log_likelihood(x, search.theta(free))
-
-
 def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
     spread = x.spread()
 
@@ -145,6 +137,9 @@ def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
         """A location is found to the digits of the data, even under a scale that is fixed far wider."""
         own = model.lengths(theta)
         return own if all(map(is_bounded, search.ranges)) else [*own, min(spread, *own)]
+
+    def height(*free: mpf) -> mpf:
+        return model.log_likelihood(x, search.theta(free))
 
     def chart_at(free: Point) -> Chart:
         theta = search.theta(free)
@@ -157,7 +152,7 @@ def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
     with mp.extradps(chart_at(search.start).spare):
         free: Point = reals(search.start)
     if free:
-        free = climb(search.objective or (lambda *at: _height(model, x, search, at)), free, chart_at, reach)
+        free = climb(search.objective or height, free, chart_at, reach)
     with mp.extradps(mp.dps + chart_at(free).spare):
         theta = model.labelled(search.theta(free), fixed)
         # Only a free parameter whose range holds 0 can be 0 by cancellation.
@@ -170,18 +165,16 @@ def inverse_information(model: Model, theta: Point, free: Sequence[int], digits:
     """The inverse of I(θ)'s free block, for which I is given as many more digits as its condition costs."""
     exact, margin = tuple(map(rational, theta)), 2
     while margin < 300:
-        info = [
-            [rational(entry) for entry in row] for row in block(information_rows(model, exact, digits + margin), free)
-        ]
+        info = block([list(map(rational, row)) for row in information_rows(model, exact, digits + margin)], free)
         try:
             inverted = inverse(info)
         except NotDefinite:
             margin = 2 * margin + digits
             continue
-        lost = len(str(max(info[j][j] * inverted[j][j] // 1 for j in range(len(free)))))
-        if lost <= margin:
+        condition = max(variance_ratios(info, inverted))
+        if condition < 10**margin:
             return inverted
-        margin = lost + 2
+        margin = decades(real(condition)) + 3
     raise PrecisionError("the information matrix at the estimate is singular")
 
 

@@ -1,5 +1,6 @@
 """The likelihood ratio and Wald tests."""
 
+from collections.abc import Callable
 from typing import Any
 
 from mpmath import mp, mpf
@@ -17,36 +18,27 @@ from reference.status import NoAnswer, Status, warn_once
 
 def lr_test(model: Any, x: Any, fixed: Any, *, digits: int = 50) -> Test:
     """Λ = 2(ℓ(θ̂) − ℓ_p) against χ², with a degree of freedom for each fixed parameter."""
-    model, digits = as_model(model), inputs.check_digits(digits)
-    fixed, x = read_hypothesis(model, fixed), read_enough(model, x, {})
-    try:
-        return _test(_likelihood_ratio(model, x, fixed, digits), len(fixed), digits)
-    except NoAnswer as failure:
-        warn_once(failure.status)
-        return Test(mp.nan, len(fixed), mp.nan, mp.nan, failure.status)
+    return _chi2_test(_likelihood_ratio, model, x, fixed, digits)
 
 
 def wald_test(model: Any, x: Any, fixed: Any, *, digits: int = 50) -> Test:
     """n d′ (I^ψψ)⁻¹ d against χ², where d = ψ̂ − ψ₀ and I is taken at the free fit."""
+    return _chi2_test(_wald, model, x, fixed, digits)
+
+
+def _chi2_test(statistic_of: Callable[..., mpf], model: Any, x: Any, fixed: Any, digits: int) -> Test:
     model, digits = as_model(model), inputs.check_digits(digits)
     fixed, x = read_hypothesis(model, fixed), read_enough(model, x, {})
+    df = len(fixed)
     try:
-        return _test(_wald(model, x, fixed, digits), len(fixed), digits)
+        statistic = statistic_of(model, x, fixed, digits)
     except NoAnswer as failure:
         warn_once(failure.status)
-        return Test(mp.nan, len(fixed), mp.nan, mp.nan, failure.status)
-
-
-def _test(statistic: mpf, df: int, digits: int) -> Test:
+        return Test(mp.nan, df, mp.nan, mp.nan, failure.status)
     with mp.workdps(digits + 3 * GUARD):
         log_p = tails.log_chi2_tail(statistic, df)
         p = tails.pvalue(log_p)
     return Test(rounded(statistic, digits), df, rounded(p, digits), rounded(log_p, digits), Status.OK)
-
-
-def _digits_for_pvalue(statistic: mpf) -> int:
-    """The further digits that a statistic needs for exp(−statistic / 2) to keep its own."""
-    return decades(statistic) if statistic < -4 * tails.LEAST_LOG_PVALUE else 0
 
 
 def _likelihood_ratio(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
@@ -85,5 +77,6 @@ def _wald(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
         return settle(compute, accuracy)[0]
 
     statistic = statistic_to(digits)
-    extra = _digits_for_pvalue(statistic)
+    # The p-value is about exp(−statistic / 2), so unless it is 0 each digit before the point costs it one.
+    extra = decades(statistic) if statistic < -4 * tails.LEAST_LOG_PVALUE else 0
     return statistic_to(digits + extra) if extra > 1 else statistic

@@ -1,7 +1,9 @@
 """What users pass, read as exact rationals, with errors that name the cause and the first place."""
 
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from math import inf
 from numbers import Integral, Rational
 from typing import Any
 
@@ -9,7 +11,7 @@ import numpy as np
 from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
-from reference.precision import rational, real
+from reference.precision import rational, rounded
 
 MOST_DIGITS = 1000
 # An exact rational takes memory in proportion to its exponent.
@@ -17,9 +19,14 @@ _MOST_DECADES = 100_000
 
 
 def check_digits(digits: Any) -> int:
-    if isinstance(digits, bool) or not isinstance(digits, Integral) or not 1 <= int(digits) <= MOST_DIGITS:
-        raise ValueError(f"digits must be a whole number from 1 to {MOST_DIGITS}, not {digits!r}")
-    return int(digits)
+    return whole_number(digits, "digits", 1, MOST_DIGITS)
+
+
+def whole_number(value: Any, name: str, least: int, most: float = inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        allowed = f"from {least} to {most}" if most < inf else f"of at least {least}"
+        raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
+    return int(value)
 
 
 def number(value: Any, name: str) -> mpq:
@@ -35,17 +42,15 @@ def number(value: Any, name: str) -> mpq:
     if isinstance(value, Rational):
         return mpq(int(value.numerator), int(value.denominator))
     if isinstance(value, str):
-        try:
+        with suppress(InvalidOperation):
             value = Decimal(value)
-        except InvalidOperation:
-            raise ValueError(f"{name} must be a real number, not {value!r:.60}") from None
     if isinstance(value, Decimal):
         finite, exponent = value.is_finite(), value.adjusted()
     elif isinstance(value, mpf):
-        finite, exponent = mp.isfinite(value), value.exp * 3 // 10
+        finite, exponent = mp.isfinite(value), value.exp * 3 // 10  # bits to decades
     elif isinstance(value, float | np.floating):
         finite, exponent = bool(np.isfinite(value)), 0
-    elif hasattr(value, "__len__"):
+    elif hasattr(value, "__len__") and not isinstance(value, str):
         raise ValueError(f"{name} must be a single number, not ragged or nested: it is {value!r:.60}")
     else:
         raise ValueError(f"{name} must be a real number, not {value!r:.60}")
@@ -89,8 +94,7 @@ def within(value: mpq, low: Any, high: Any, name: str, where: str) -> mpq:
 
 
 def shown(value: Any) -> str:
-    with mp.workdps(20):
-        return str(mp.nstr(real(value), 15))
+    return str(mp.nstr(rounded(value, 17), 15))
 
 
 def _items(values: Any, name: str) -> list[Any]:
@@ -101,8 +105,6 @@ def _items(values: Any, name: str) -> list[Any]:
     if isinstance(values, np.matrix):
         values = np.asarray(values)
     if not isinstance(values, str | bytes | Mapping | Set):
-        try:
+        with suppress(TypeError):
             return list(values)
-        except TypeError:
-            pass
     raise ValueError(f"{name} must be a sequence of numbers, not {values!r:.60}")

@@ -1,14 +1,13 @@
 """Functions of an information matrix, in exact rational arithmetic."""
 
 from itertools import combinations
-from numbers import Integral
 from typing import Any
 
 from gmpy2 import mpq
 from mpmath import matrix, mpf
 
 from reference import inputs
-from reference.precision import Point, Rows, rounded, rounded_matrix
+from reference.precision import Point, Rows, rounded, rounded_column, rounded_matrix
 
 _ASYMMETRY = mpq(1, 10**10)
 
@@ -38,6 +37,11 @@ def block(a: Rows, indices: Any) -> Rows:
     return [[a[j][k] for k in indices] for j in indices]
 
 
+def variance_ratios(a: Rows, inverted: Rows) -> list[Any]:
+    """A_jj (A⁻¹)_jj."""
+    return [a[j][j] * inverted[j][j] for j in range(len(a))]
+
+
 def form(u: Point, a: Rows, v: Point) -> Any:
     """u′ A v."""
     return sum(u[j] * entry * v[k] for j, row in enumerate(a) for k, entry in enumerate(row))
@@ -46,7 +50,7 @@ def form(u: Point, a: Rows, v: Point) -> Any:
 def schur_complement(info: Any, r: int, *, digits: int = 50) -> matrix:
     """S = I_ψψ − I_ψλ I_λλ⁻¹ I_λψ, where ψ is the first r parameters."""
     a, _ = _read(info)
-    r = _check_split(r, len(a))
+    r = inputs.whole_number(r, "r", 1, len(a))
     nuisance = inverse(block(a, range(r, len(a))))
     s = [[a[j][k] - form(a[j][r:], nuisance, a[k][r:]) for k in range(r)] for j in range(r)]
     return rounded_matrix(s, inputs.check_digits(digits))
@@ -55,14 +59,13 @@ def schur_complement(info: Any, r: int, *, digits: int = 50) -> matrix:
 def block_inverse(info: Any, r: int, *, digits: int = 50) -> matrix:
     """The whole inverse. It is found without the block formula, so that it can be held against that."""
     a, inverted = _read(info)
-    _check_split(r, len(a))
+    inputs.whole_number(r, "r", 1, len(a))
     return rounded_matrix(inverted, inputs.check_digits(digits))
 
 
 def nuisance_cost(info: Any, *, digits: int = 50) -> matrix:
     """I_jj (I⁻¹)_jj: the factor by which not knowing the other parameters raises each one's variance."""
-    a, inverted = _read(info)
-    return rounded_matrix([[a[j][j] * inverted[j][j]] for j in range(len(a))], inputs.check_digits(digits))
+    return rounded_column(variance_ratios(*_read(info)), inputs.check_digits(digits))
 
 
 def delta_variance(gradient: Any, info: Any, n: Any, *, digits: int = 50) -> mpf:
@@ -85,9 +88,3 @@ def _read(info: Any) -> tuple[Rows, Rows]:
             raise ValueError(f"info must be symmetric: info[{j}, {k}] is {upper}, info[{k}, {j}] is {lower}")
         a[j][k] = a[k][j] = (a[j][k] + a[k][j]) / 2
     return a, inverse(a)
-
-
-def _check_split(r: Any, p: int) -> int:
-    if isinstance(r, bool) or not isinstance(r, Integral) or not 1 <= int(r) <= p:
-        raise ValueError(f"r must be a whole number from 1 to {p}, the size of info: it is {r!r}")
-    return int(r)

@@ -6,7 +6,7 @@ from typing import Any
 from mpmath import matrix, mp, mpf
 
 from reference import inputs
-from reference.calculus import Chart, Function, Stencil, headroom, is_bounded, possible_lengths, room
+from reference.calculus import Chart, Function, Range, Stencil, headroom, is_bounded, possible_lengths, room
 from reference.matrices import NotDefinite, inverse
 from reference.precision import GUARD, Measured, Point, Rows, decades, reals, rounded, settle, ten_to
 from reference.status import NoAnswer, Status
@@ -17,17 +17,16 @@ _MOST_DOUBLINGS = 3
 _FIRST_TRY, _LONGEST_MOVE = 2, 64
 
 
-def maximise(f: Function, start: Any, ranges: Any) -> tuple[mpf, ...]:
+def maximise(f: Function, start: Any, ranges: Sequence[Range]) -> tuple[mpf, ...]:
     """A strict local maximum of f(*point) inside open `ranges`, to the ambient precision.
 
     f must compute at the precision it is called in. An ArithmeticError says that none was found.
     """
-    spans = list(ranges.values() if isinstance(ranges, dict) else ranges)
     point: Point = inputs.vector(start, "start")
     digits = mp.dps
 
     def chart_at(at: Point) -> Chart:
-        return Chart(at, spans, possible_lengths(at, spans))
+        return Chart(at, ranges, possible_lengths(at, ranges))
 
     def compute() -> list[Measured]:
         nonlocal point
@@ -62,6 +61,7 @@ def climb(f: Function, start: Point, chart_at: Callable[[Point], Chart], reach: 
             if concave and max(map(abs, step)) <= stencil.h:
                 return chart.curved(step)
             higher = _line_search(f, chart, value, step, mp.fdot(slopes, step), shortest=stencil.h / 4)
+        # Where no higher point shows, the function may only be too flat for this precision.
         if higher is not None:
             point = higher
         elif (doublings := doublings + 1) > _MOST_DOUBLINGS:
@@ -107,6 +107,7 @@ def _line_search(f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slo
 
     bounded = max([abs(d) for d, span in zip(step, chart.ranges, strict=True) if is_bounded(span)], default=0)
     t, shrink = mp.one / max(1, bounded / _FIRST_TRY), 2
+    # Shorten the step, ever faster, until it gains a tenth of what the slope promises.
     while not (best := f(*along(t))) > value + t * slope / 10:
         t, shrink = t / shrink, 2 * shrink
         if t * max(map(abs, step)) < shortest:

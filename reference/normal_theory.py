@@ -10,15 +10,8 @@ from reference import inputs, tails
 from reference.matrices import inverse
 from reference.precision import GUARD, Rows, real, rounded, rounded_matrix
 from reference.results import Regression, TTest
+from reference.sample import mean, squares_about
 from reference.status import Status, warn_once
-
-
-def mean(x: Sequence[mpq]) -> mpq:
-    return sum(x) / len(x)
-
-
-def squares_about(centre: mpq, x: Sequence[mpq]) -> mpq:
-    return sum((value - centre) ** 2 for value in x)
 
 
 def t_test(x: Any, mu0: Any = 0, *, digits: int = 50) -> TTest:
@@ -26,9 +19,7 @@ def t_test(x: Any, mu0: Any = 0, *, digits: int = 50) -> TTest:
     x, mu0 = inputs.observations(x, "x", least=2), inputs.number(mu0, "mu0")
     n, centre = len(x), mean(x)
     free, constrained = squares_about(centre, x), squares_about(mu0, x)
-    result = _t_test(centre - mu0, mpq(1, n), free, constrained, n, n - 1, inputs.check_digits(digits))
-    warn_once(result.status)
-    return result
+    return _t_test(centre - mu0, mpq(1, n), free, constrained, n, n - 1, inputs.check_digits(digits))
 
 
 def two_sample_t_test(x: Any, y: Any, difference: Any = 0, *, digits: int = 50) -> TTest:
@@ -41,14 +32,13 @@ def two_sample_t_test(x: Any, y: Any, difference: Any = 0, *, digits: int = 50) 
     one_group = [*(value - difference for value in x), *y]
     constrained = squares_about(mean(one_group), one_group)
     effect, leverage = mean(x) - mean(y) - difference, mpq(1, m) + mpq(1, n)
-    result = _t_test(effect, leverage, free, constrained, m + n, m + n - 2, inputs.check_digits(digits))
-    warn_once(result.status)
-    return result
+    return _t_test(effect, leverage, free, constrained, m + n, m + n - 2, inputs.check_digits(digits))
 
 
 def _t_test(effect: mpq, leverage: mpq, free: mpq, constrained: mpq, n: int, df: int, digits: int) -> TTest:
     """`effect` has variance σ² × `leverage`. Λ comes from the two residual sums of squares, not from t."""
     if not free:
+        warn_once(Status.CONSTANT_SAMPLE)
         return TTest(mp.nan, df, mp.nan, mp.nan, mp.nan, Status.CONSTANT_SAMPLE)
     variance = free / df * leverage
     with mp.workdps(digits + 2 * GUARD):

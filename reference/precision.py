@@ -5,6 +5,7 @@ Inputs stay exact rationals, and are rounded afresh at each working precision.
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
+from math import log2
 from typing import Any
 
 from gmpy2 import mpq
@@ -42,11 +43,12 @@ def rational(value: mpf) -> mpq:
 
 def ten_to(power: float) -> mpf:
     """The power of two nearest 10 ** power. Multiplying by it is exact."""
-    return mp.ldexp(1, round(power * 3.3219280948873626))
+    return mp.ldexp(1, round(power * log2(10)))
 
 
 def decades(ratio: mpf) -> int:
-    """The number of digits by which `ratio` exceeds 1."""
+    """The number of digits by which `ratio` exceeds 1, or one more."""
+    # A bit is 0.302 digits. Integers, because the count of bits can itself be too large for a float.
     return int(mp.mag(ratio)) * 302 // 1000 if abs(ratio) > 1 else 0
 
 
@@ -60,8 +62,8 @@ def rounded_matrix(rows: Iterable[Iterable[Any]], digits: int) -> matrix:
     return matrix([[rounded(entry, digits) for entry in row] for row in rows])
 
 
-def square(entries: Sequence[Any], p: int) -> Rows:
-    return [list(entries[j * p : (j + 1) * p]) for j in range(p)]
+def rounded_column(entries: Iterable[Any], digits: int) -> matrix:
+    return matrix([rounded(entry, digits) for entry in entries])
 
 
 def settle(compute: Callable[[], Sequence[Measured]], digits: int, depth: int = 50) -> list[mpf]:
@@ -73,6 +75,7 @@ def settle(compute: Callable[[], Sequence[Measured]], digits: int, depth: int = 
     earlier: Sequence[Measured] | None = None
     cause = "the answer does not settle"
     for attempt in count():
+        # The precision doubles at every other attempt. In between, a few more digits check the last answer.
         working = (digits + GUARD) * 2 ** (attempt // 2) + GUARD * (attempt % 2)
         if working > 4 * digits + _MOST_EXTRA_DIGITS:
             break
@@ -92,6 +95,7 @@ def settle(compute: Callable[[], Sequence[Measured]], digits: int, depth: int = 
 
 
 def _agreed(rough: mpf, fine: mpf, size: mpf, digits: int, depth: int) -> mpf | None:
+    """The value that two precisions vouch for, if they do."""
     # Two precisions that both round a small part away agree without being right, hence the term in `size`.
     error = abs(fine - rough) + ten_to(-mp.dps) * size
     if error <= ten_to(-digits - 3) * abs(fine):

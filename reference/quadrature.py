@@ -190,11 +190,15 @@ def find_peak(log_density: LogDensity, support: Range, discrete: bool = False) -
     low, high = support
     span = (low - 0.5, high + 0.5) if discrete else support
 
+    def nearest_integer(x: mpf) -> mpf:
+        return mpf(min(max(mp.nint(x), low), high))
+
     def height(y: mpf) -> mpf:
         with _unfolded(y, span) as (x, slope):
-            value = log_density(min(max(mp.nint(x), low), high)) if discrete else log_density(x) + mp.log(slope)
+            value = log_density(nearest_integer(x)) if discrete else log_density(x) + mp.log(slope)
             return -mp.inf if mp.isnan(value) else value
 
+    # Walk uphill in steps that double, until b is higher than a and c on its two sides.
     a, b, c = mpf(-1), mp.zero, mp.one
     at_a, at_b, at_c = map(height, (a, b, c))
     for _ in range(2500 if mp.isinf(low) and mp.isinf(high) else 14):
@@ -219,7 +223,8 @@ def find_peak(log_density: LogDensity, support: Range, discrete: bool = False) -
             c, at_c = middle, at_middle
     if discrete:
         with _unfolded(b, span) as (x, _):
-            return mpf(min(max(mp.nint(x), low), high)), mp.one
+            return nearest_integer(x), mp.one
+    # Widen again until the density falls, because a broad peak was level across the first bracket.
     width = abs(c - b)
     for _ in range(2500):
         if not min(height(b - width), height(b + width)) > at_b - 0.25:

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
 from reference import inputs
-from reference.precision import GUARD, rounded, rounded_matrix
+from reference.precision import GUARD, rounded, rounded_column
 from reference.status import Status
 
 
@@ -31,7 +31,7 @@ class Fit:
     @cached_property
     def stderr(self) -> matrix:
         with mp.workdps(self._digits + GUARD):
-            return rounded_matrix([[mp.sqrt(self.covariance[j, j])] for j in range(len(self.theta))], self._digits)
+            return rounded_column([mp.sqrt(self.covariance[j, j]) for j in range(len(self.theta))], self._digits)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,20 @@ from functools import cached_property
 from gmpy2 import mpq
 from mpmath import mp, mpf
 
-from reference.normal_theory import mean, squares_about
 from reference.precision import decades, real, reals
+
+
+def mean(x: Sequence[mpq]) -> mpq:
+    return sum(x) / len(x)
+
+
+def squares_about(centre: mpq, x: Sequence[mpq]) -> mpq:
+    return sum((value - centre) ** 2 for value in x)
 
 
 class Sample:
     def __init__(self, observations: Sequence[mpq]) -> None:
-        self.counts = Counter(dict(sorted(Counter(observations).items())))
+        self.counts = Counter(sorted(observations))
         self.sorted = tuple(self.counts.elements())  # ties share one object, as fits are cached with it
         self.n = len(self.sorted)
         self._rounded: dict[int, list[mpf]] = {}
@@ -38,9 +45,14 @@ class Sample:
     def mean(self) -> mpq:
         return mean(self.sorted)
 
+    @property
+    def middle(self) -> tuple[mpq, mpq]:
+        """The two middle observations, which are the same one if n is odd."""
+        return self.sorted[(self.n - 1) // 2], self.sorted[self.n // 2]
+
     @cached_property
     def median(self) -> mpq:
-        return (self.sorted[(self.n - 1) // 2] + self.sorted[self.n // 2]) / 2
+        return mean(self.middle)
 
     def spread(self, centre: mpq | None = None) -> mpf:
         """The root mean square about `centre` or the mean. It is for starting values, so never 0."""

@@ -1,5 +1,6 @@
 """Why a problem has no answer, and the one warning that a call gives about it."""
 
+import sys
 import warnings
 from enum import IntEnum
 
@@ -44,7 +45,15 @@ _REASONS = {
 
 
 def warn_once(*statuses: Status) -> None:
-    """Warn if a status is not OK. Only public functions call this, so that it names their caller's line."""
+    """Give the call's one warning if a status is not OK. An interval passes both of its sides."""
     reasons = [f"{_REASONS[status]} ({status.name})" for status in dict.fromkeys(statuses) if status]
     if reasons:
-        warnings.warn("no answer: " + "; ".join(reasons), NoAnswerWarning, stacklevel=3)
+        warnings.warn("no answer: " + "; ".join(reasons), NoAnswerWarning, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    """The stack level of the nearest frame outside this package: the warning names the user's line."""
+    level = 1
+    while sys._getframe(level).f_globals.get("__name__", "").startswith("reference."):
+        level += 1
+    return level

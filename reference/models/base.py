@@ -45,7 +45,7 @@ class Model(ABC):
 
     @abstractmethod
     def starts(self, x: Sample, fixed: Fixed) -> Sequence[Point]:
-        """Rough estimates to climb from, best first. Their entries for fixed parameters are ignored."""
+        """Rough estimates to climb from, each in turn. Their entries for fixed parameters are ignored."""
 
     def rivals(self, x: Sample, fixed: Fixed) -> Sequence[Point]:
         """Points near other local maxima, which even a search from a good start must try."""

@@ -1,7 +1,5 @@
 """The categorical law, whose parameters are bound together by their sum."""
 
-from numbers import Integral
-
 from mpmath import mp, mpf
 
 from reference import inputs
@@ -17,12 +15,9 @@ class Categorical(BuiltIn):
     """Observations 1 … k, with probabilities p1 … p{k-1} and the remainder."""
 
     discrete = True
-    k: int
 
     def __init__(self, k: int) -> None:
-        if isinstance(k, bool) or not isinstance(k, Integral) or k < 2:
-            raise ValueError(f"k must be a whole number of categories, at least 2: it is {k!r}")
-        self.k = int(k)
+        self.k = inputs.whole_number(k, "k, the number of categories,", 2)
         self.support = (1, self.k)
         self.parameters = {f"p{cell}": (0, 1) for cell in range(1, self.k)}
 

@@ -1,10 +1,9 @@
 """The two-parameter families."""
 # ruff: noqa: RUF012
 
+import math
 from dataclasses import replace
 
-import numpy as np
-from gmpy2 import mpq
 from mpmath import exp, mp, mpf, pi, sqrt
 
 from reference.calculus import POSITIVE, REAL_LINE
@@ -136,8 +135,8 @@ class Logistic(BuiltIn):
 
     def search(self, x: Sample, fixed: Fixed, start: Point) -> Search:
         """Between two middle observations many scales apart, Σ|z| is constant and swamps what is not."""
-        search, gap = super().search(x, fixed, start), x.sorted[x.n // 2] - x.sorted[(x.n - 1) // 2]
-        if set(fixed) != {"scale"} or gap < 100 * fixed["scale"]:
+        search, (below, above) = super().search(x, fixed, start), x.middle
+        if set(fixed) != {"scale"} or above - below < 100 * fixed["scale"]:
             return search
 
         def the_rest(loc: mpf) -> mpf:
@@ -171,22 +170,26 @@ class Cauchy(BuiltIn):
         return self.rivals(x, fixed) or [(loc, deviation or x.spread())]
 
     def rivals(self, x: Sample, fixed: Fixed) -> list[Point]:
-        """With the scale fixed, a peak may lie within it of any observation. A scan finds the highest."""
+        """With the scale fixed there are several peaks, each within one scale of an observation.
+
+        They are sought on a grid of eighths of the scale. Only an observation that near bends ℓ down, by
+        2 / scale² at most, so for each of those the grid can miss a peak's height by 1/256.
+        """
         if set(fixed) != {"scale"}:
             return []
-        scale, spread = fixed["scale"], x.spread()
-        z = np.array([float(real(value - x.median) / spread) for value in x.sorted])
-        width, offsets = float(min(max(real(scale) / spread, 1e-300), 1e300)), np.linspace(-1, 1, 17)
-        scanned = []
-        for value, at in dict(zip(x.sorted, z, strict=True)).items():
-            depths = np.log(np.hypot(width, z - at - width * offsets[:, None])).sum(axis=1)
-            if abs(offset := offsets[depths.argmin()]) < 1:
-                scanned.append((depths.min(), value + scale * mpq(offset)))
-        best: list[mpq] = []
-        for _, loc in sorted(scanned):
-            if len(best) < 4 and all(abs(loc - other) > scale / 4 for other in best):
-                best.append(loc)
-        return [(loc, scale) for loc in best]
+        # Whole numbers of a fine unit are quick, and keep their differences however far apart the data are.
+        scale, step = 2**23, 2**20
+        unit = fixed["scale"] / scale
+        z = [int((value - x.median) / unit) for value in x.sorted]
+        grid = {(value // step + k) * step for value in z for k in range(-8, 10)}
+        depth = {loc: math.fsum([math.log(scale * scale + (value - loc) ** 2) for value in z]) for loc in grid}
+        least = min(depth.values())
+
+        def may_be_highest(loc: int) -> bool:
+            is_peak = all(depth[loc] <= depth.get(beside, math.inf) for beside in (loc - step, loc + step))
+            return is_peak and depth[loc] <= least + sum(abs(value - loc) < 2 * scale for value in z) / 256
+
+        return [(x.median + loc * unit, fixed["scale"]) for loc in sorted(filter(may_be_highest, grid))]
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
         super().require_maximum(x, fixed)
