@@ -35,7 +35,7 @@ class Exact:
     @staticmethod
     def of(values: NDArray[Any]) -> "Exact":
         if values.dtype.kind != "f":
-            return Exact(values.astype(object) + 0, 0)
+            return Exact(values.astype(object) + 0, 0)  # + 0 turns booleans into integers
         values = values.astype(np.float64)
         if not np.isfinite(values).all():
             raise NotFinite
@@ -59,7 +59,7 @@ class Exact:
     def __truediv__(self, other: "Exact") -> tuple[Floats, Exponents]:
         """The rounded quotient as f × 2**e, with e even and f near 1 or 0. Over zero, f is NaN."""
         shift = (_bit_length(self.integers) - _bit_length(other.integers)).astype(np.int32)
-        shift += (shift + self.exponent - other.exponent) % 2
+        shift += (shift + self.exponent - other.exponent) % 2  # so that a square root can halve e
         undefined = other.integers == 0
         top = self.integers << np.maximum(-shift, 0)
         bottom = np.where(undefined, top | 1, other.integers << np.maximum(shift, 0))
@@ -77,6 +77,12 @@ def log1p(fractions: Floats, exponents: Exponents) -> Floats:
     """log(1 + f × 2**e), where that may overflow."""
     value = np.ldexp(fractions, exponents)
     return np.where(value < np.inf, np.log1p(value), np.log(fractions) + exponents * np.log(2))
+
+
+def exact_moments(x: NDArray[Any]) -> tuple[Exact, Exact]:
+    """Each row's Σx, and n Σ(x - x̄)², which the factor n keeps whole."""
+    sum_x, sum_xx = exact_sums(x)
+    return sum_x, x.shape[-1] * sum_xx - sum_x * sum_x
 
 
 def exact_sums(*samples: NDArray[Any]) -> list[Exact]:
@@ -106,15 +112,19 @@ def _sums_of_pieces(*samples: NDArray[Any]) -> list[Exact]:
 
 
 def _digits(x: NDArray[Any]) -> tuple[Floats, Exponents] | None:
-    """The signed digits of x on a new first axis, highest first, and each piece's exponent of the last."""
+    """The signed digits of x on a new first axis, highest first, and each piece's exponent of the last.
+
+    None if there are too many to hold.
+    """
     rest = x.astype(np.float64, order="C")
     largest = np.abs(rest).max(axis=-1, keepdims=True)
     if not np.isfinite(largest).all():
         raise NotFinite
+    # What a 64-bit integer loses as a float fits in again once the first digit is gone.
     rounded_off = deviations(x, rest) if x.dtype.kind in "iu" else None
     unit = np.frexp(largest)[1]
     digits: list[Floats] = []
-    while not digits or rest.view(np.uint64).max(initial=0):
+    while not digits or rest.view(np.uint64).max(initial=0):  # rest.any(), but quicker
         if len(digits) * x.size >= _MOST_DIGITS:
             return None
         unit = unit - _BITS

@@ -23,9 +23,9 @@ def real(value: ArrayLike, name: str) -> Floats:
     return array
 
 
-def observations(value: ArrayLike, name: str, least: int = 1) -> Floats:
-    """As `real`, with at least `least` observations on the last axis."""
-    array = real(value, name)
+def observations(value: ArrayLike, name: str, least: int) -> NDArray[Any]:
+    """As `numeric`, with at least `least` observations on the last axis."""
+    array = numeric(value, name)
     require_observations(array, name, least)
     return array
 

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fast.blocks import Kernel, batch_shape, map_rows
-from fast.exact import exact_sums
-from fast.inputs import Floats, numeric, real, require, require_finite, require_observations
+from fast.exact import exact_moments
+from fast.inputs import Floats, numeric, observations, real, require, require_finite
 from fast.least_squares import UNSCALED, Line, passes_for, scaled_design
-from fast.passes import in_passes
+from fast.passes import Attempt, in_passes
 from fast.status import Status, Statuses, public, warn_once
-from fast.student import moments
-from fast.sums import LOSS, deviations, moderate
+from fast.sums import LOSS, deviations, moderate, moments
 from fast.tails import MOST_VALUES, t_tail
 
 
@@ -50,12 +49,12 @@ class Regression:
     @cached_property
     def covariance(self) -> Any:
         """Of (intercept, slope), on the last two axes."""
-        return _derive(lambda *scaled: [_covariance(self._n, self._n - 2, *scaled)], *self._line[-5:])[0]
+        return _derive(lambda *sums: [_covariance(self._n, self._n - 2, *sums)], *self._line.scaled_sums)[0]
 
     @cached_property
     def pvalue(self) -> Any:
         """Two-sided, for a slope of zero."""
-        df = max(self._n - 2, 1)
+        df = max(self._n - 2, 1)  # two points give NaN whatever it is
 
         def tail(log_ratio: Floats) -> tuple[Floats]:
             return t_tail(np.sqrt(df * np.expm1(log_ratio)), df, log_ratio)[:1]
@@ -69,7 +68,7 @@ class Regression:
             y_unit = square_unit // 2
             return np.ldexp(of_intercept**0.5, y_unit), np.ldexp(of_slope**0.5, y_unit - x_unit)
 
-        return _derive(stderrs, *self._line[-5:])
+        return _derive(stderrs, *self._line.scaled_sums)
 
     def __repr__(self) -> str:
         names = ["intercept", "slope", "sigma2_mle", "sigma2_unbiased", "intercept_stderr", "slope_stderr"]
@@ -95,9 +94,7 @@ class Regression:
 
 def regression(x: ArrayLike, y: ArrayLike) -> Regression:
     """Fit a line by least squares. One `x` may serve a whole batch of `y`."""
-    x, y = numeric(x, "x"), numeric(y, "y")
-    require_observations(x, "x", 2)
-    require_observations(y, "y", 2)
+    x, y = observations(x, "x", 2), observations(y, "y", 2)
     n = x.shape[-1]
     if y.shape[-1] != n:
         raise ValueError(f"x and y must have the same length: x has {n} observations and y has {y.shape[-1]}")
@@ -108,25 +105,23 @@ def regression(x: ArrayLike, y: ArrayLike) -> Regression:
 
 def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Any:
     """The covariance of (α̂, β̂) for the design `x` and the error variance `sigma2`."""
-    x, sigma2 = numeric(x, "x"), real(sigma2, "sigma2")
-    require_observations(x, "x", 2)
+    x, sigma2 = observations(x, "x", 2), real(sigma2, "sigma2")
     require(sigma2 >= 0, sigma2, "sigma2", "not be negative")
     n = x.shape[-1]
 
-    def rounded(x: NDArray[Any], sigma2: Floats, *centre: Floats) -> tuple[Any, Any, Any]:
-        mean, sxx, squares = moments(x, *centre)
-        mean = mean + centre[0] if centre else mean
+    def rounded(x: NDArray[Any], sigma2: Floats, centre: Any = None) -> Attempt:
+        mean, sxx, squares = moments(x, centre)
+        mean = mean if centre is None else centre + mean
         trusted = (squares < LOSS * sxx) & moderate(sxx) & moderate(sigma2)
-        return (mean, sxx, sigma2.copy(), UNSCALED, UNSCALED), trusted, lambda: [np.float64(mean)]
+        return Attempt((mean, sxx, sigma2, UNSCALED, UNSCALED), trusted, lambda: [np.float64(mean)])
 
-    def exactly(x: NDArray[Any], sigma2: Floats, *_: Floats) -> tuple[Any, Any, Any]:
-        sum_x, sum_xx = exact_sums(x)
-        mean, sxx, x_unit = scaled_design(n, sum_x, n * sum_xx - sum_x * sum_x)
-        fraction, exponent = np.frexp(sigma2)
-        return (mean, sxx, fraction, x_unit, exponent), True, tuple
+    def exactly(x: NDArray[Any], sigma2: Floats, *_: Any) -> Attempt:
+        mean, sxx, x_unit = scaled_design(n, *exact_moments(x))
+        fraction, square_unit = np.frexp(sigma2)
+        return Attempt((mean, sxx, fraction, x_unit, square_unit))
 
-    def finish(*scaled: Any) -> tuple[Any, Any]:
-        covariance = _covariance(n, 1, *scaled)
+    def finish(*sums: Any) -> tuple[Any, Any]:
+        covariance = _covariance(n, 1, *sums)
         return covariance, np.isnan(covariance[..., 1, 1]) * np.int8(Status.CONSTANT_X)
 
     covariance, status = in_passes([rounded, rounded, exactly], finish, x=(x, 1), sigma2=(sigma2, 0))
@@ -136,6 +131,7 @@ def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Any:
 
 @np.errstate(all="ignore")
 def _derive(kernel: Kernel, *values: Any) -> Sequence[Any]:
+    """`kernel` of the fields of one line, or of a batch of them in blocks."""
     if not values[0].ndim:
         return kernel(*values)
     return map_rows(kernel, *[(value, 0) for value in values], block=MOST_VALUES)
@@ -144,10 +140,11 @@ def _derive(kernel: Kernel, *values: Any) -> Sequence[Any]:
 def _variances(n: int, mean_x: Floats, sxx: Floats, sigma2: Floats) -> tuple[Floats, Floats, Floats]:
     """Var α̂, Cov(α̂, β̂) and Var β̂."""
     of_slope = sigma2 / sxx
-    return sigma2 / n + mean_x * mean_x * of_slope, 0 - mean_x * of_slope, of_slope
+    return sigma2 / n + mean_x * mean_x * of_slope, 0 - mean_x * of_slope, of_slope  # 0 - 0 is not -0
 
 
 def _covariance(n: int, df: int, mean_x: Any, sxx: Any, rss: Any, x_unit: Any, square_unit: Any) -> Floats:
+    """In the data's own units, from a line's scaled sums and σ² = rss / df."""
     of_intercept, between, of_slope = _variances(n, mean_x, sxx, rss / df)
     covariance = np.empty((*of_slope.shape, 2, 2))
     covariance[..., 0, 0] = np.ldexp(of_intercept, square_unit)

@@ -4,7 +4,6 @@ Everything comes from one Cholesky factor, taken from the last parameter to the 
 nuisance parameters are eliminated before those of interest: I = U U′, with U upper triangular.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -18,24 +17,20 @@ from fast.inputs import Floats, everywhere, first, numeric, place, real, require
 _ASYMMETRY = 1e-10  # of √(I_jj I_kk)
 _LEAST_PIVOT = 2.0**-50  # of I_jj: anything smaller is rounding noise
 _BLOCK = 2**17
-_MOST_SMALL = 30  # parameters
-
-
-class _Refused(Exception):
-    """A block holds a matrix that is not an information matrix."""
+_MOST_SMALL = 30  # parameters; with more, LAPACK is quicker even on a batch, one matrix at a time
 
 
 def schur_complement(info: ArrayLike, r: int) -> Any:
     """S = I₁₁ - I₁₂ I₂₂⁻¹ I₂₁, the information left about the first `r` parameters."""
     info = _square(info)
-    r = _block_size(r, info)
+    _require_block_size(r, info)
     return _apply(lambda matrix, factor: matrix[:r, :r] - _gram(factor[:r, r:]), info)
 
 
 def block_inverse(info: ArrayLike, r: int) -> Any:
     """The whole of I⁻¹, whose leading `r` × `r` block is S⁻¹."""
     info = _square(info)
-    _block_size(r, info)
+    _require_block_size(r, info)
     return _apply(lambda _, factor: _gram(_inverse(factor).swapaxes(0, 1)), info)
 
 
@@ -71,10 +66,9 @@ def _square(info: ArrayLike) -> NDArray[Any]:
     return info
 
 
-def _block_size(r: int, info: NDArray[Any]) -> int:
+def _require_block_size(r: int, info: NDArray[Any]) -> None:
     if not hasattr(r, "__index__") or not 1 <= r <= info.shape[-1]:
         raise ValueError(f"r must be a whole number from 1 to {info.shape[-1]}, not {r!r}")
-    return operator.index(r)
 
 
 def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Floats, int]) -> Any:
@@ -85,40 +79,41 @@ def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Fl
     """
 
     @np.errstate(all="ignore")
-    def checked(matrix: NDArray[Any], *rest: Floats) -> Floats:
+    def checked(matrix: NDArray[Any], *rest: Floats) -> tuple[Floats, Any]:
+        """The result, and for each parameter whether its row of the matrix is sound."""
         matrix, symmetric = _symmetrised(matrix)
         factor = _cholesky(matrix)
-        if not (everywhere(symmetric) and everywhere(_definite(matrix, factor))):
-            raise _Refused
-        return formula(matrix, factor, *rest)
+        sound = np.square(_diagonal(factor)) > _LEAST_PIVOT * _diagonal(matrix)
+        if symmetric is not None:
+            sound &= symmetric.all(axis=0)
+        return formula(matrix, factor, *rest), sound
 
-    def kernel(*block: NDArray[Any]) -> list[Floats]:
-        rows = max(map(len, block))
-        if (rows < info.shape[-1] or info.shape[-1] > _MOST_SMALL) and all(map(len, block)):
-            return [np.array([checked(*[x[i % len(x)] for x in block]) for i in range(rows)])]
-        return [_batch_first(checked(*map(_batch_last, block)))]
+    def kernel(*block: NDArray[Any]) -> list[Any]:
+        rows, p = max(map(len, block)), info.shape[-1]
+        if (rows < p or p > _MOST_SMALL) and all(map(len, block)):
+            each = [checked(*[x[i % len(x)] for x in block]) for i in range(rows)]
+            results, sound = map(np.array, zip(*each, strict=True))
+            return [results, sound.all(axis=-1)]
+        results, sound = checked(*map(_batch_last, block))
+        return [_batch_first(results), sound.all(axis=0)]
 
-    try:
-        if info.ndim == 2 and all(array.ndim == core for array, core in others):
-            return checked(info, *[array for array, _ in others])
-        return map_rows(kernel, (info, 2), *others, block=_BLOCK)[0]
-    except _Refused:
-        pass
-    require_finite(info, "info")
-    raise ValueError(_fault(info))
+    if info.ndim == 2 and all(array.ndim == core for array, core in others):
+        result, sound = checked(info, *[array for array, _ in others])
+    else:
+        result, sound = map_rows(kernel, (info, 2), *others, block=_BLOCK)
+    if not everywhere(sound):
+        require_finite(info, "info")
+        index = first(~sound)  # its leading axes may belong to the other operands alone
+        raise ValueError(_fault(info, index[len(index) - (info.ndim - 2) :]))
+    return result
 
 
-def _fault(info: NDArray[Any]) -> str:
-    def kernel(block: NDArray[Any]) -> list[Any]:
-        matrix, symmetric = _symmetrised(_batch_last(block))
-        symmetric = np.broadcast_to(symmetric, matrix.shape)
-        return [_batch_first(symmetric), _definite(matrix, _cholesky(matrix)).all(axis=0)]
-
-    symmetric, definite = map_rows(kernel, (info, 2), block=_BLOCK)
-    batch = first(~(symmetric.all(axis=(-2, -1)) & definite))
-    if symmetric[batch].all():
+@np.errstate(all="ignore")
+def _fault(info: NDArray[Any], batch: tuple[int, ...]) -> str:
+    _, symmetric = _symmetrised(info[batch])
+    if symmetric is None or symmetric.all():
         return f"{place('info', batch)} is not positive definite, or is singular to rounding"
-    j, k = first(~symmetric[batch])
+    j, k = first(~symmetric)
     entries = [f"{place('info', index)} is {info[index]}" for index in ((*batch, j, k), (*batch, k, j))]
     return f"info must be symmetric: {' but '.join(entries)}"
 
@@ -131,18 +126,14 @@ def _batch_first(x: NDArray[Any]) -> NDArray[Any]:
     return x.transpose(-1, *range(x.ndim - 1))
 
 
-def _symmetrised(matrix: NDArray[Any]) -> tuple[Floats, Any]:
-    """The mean of the two triangles, and which entries were symmetric to rounding."""
+def _symmetrised(matrix: NDArray[Any]) -> tuple[Floats, NDArray[np.bool_] | None]:
+    """The mean of the two triangles, and which entries were symmetric to rounding: None if all were exactly."""
     matrix = np.ascontiguousarray(matrix, np.float64)
     mirrored = matrix.swapaxes(0, 1)
     if not np.count_nonzero(matrix != mirrored):
-        return matrix, True
+        return matrix, None
     skew, roots = matrix - mirrored, np.sqrt(np.abs(_diagonal(matrix)) * _ASYMMETRY)
     return matrix - skew / 2, np.abs(skew) <= roots * roots[:, None]
-
-
-def _definite(matrix: Floats, factor: Floats) -> NDArray[np.bool_]:
-    return np.square(_diagonal(factor)) > _LEAST_PIVOT * _diagonal(matrix)
 
 
 def _diagonal(matrix: Floats) -> Floats:
@@ -150,6 +141,7 @@ def _diagonal(matrix: Floats) -> Floats:
 
 
 def _cholesky(matrix: Floats) -> Any:
+    """U, with NaN on its diagonal if there is none."""
     if matrix.ndim == 2:
         lower, failed = scipy.linalg.lapack.dpotrf(matrix[::-1, ::-1], lower=True)
         return lower * np.nan if failed else lower[::-1, ::-1]
@@ -162,6 +154,7 @@ def _cholesky(matrix: Floats) -> Any:
 
 
 def _inverse(factor: Floats) -> Any:
+    """U⁻¹."""
     if factor.ndim == 2:
         return scipy.linalg.lapack.dtrtri(factor)[0]
     inverse = np.zeros(factor.shape)
@@ -173,6 +166,7 @@ def _inverse(factor: Floats) -> Any:
 
 
 def _solve(factor: Floats, vector: Floats) -> Any:
+    """U⁻¹ v."""
     if factor.ndim == 2:
         return scipy.linalg.lapack.dtrtrs(factor, vector)[0]
     solution = np.empty(np.broadcast_shapes(factor.shape[1:], vector.shape))

@@ -5,7 +5,7 @@ pass bounds its own rounding error row by row, and hands on just the rows that i
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,13 +14,20 @@ from fast.inputs import NotFinite, everywhere, require_finite
 from fast.sums import WIDE_BLOCK
 from fast.tails import MOST_VALUES
 
-# A pass takes the operands and the last pass's guess. It returns the fields, which rows it trusts, and a
-# function that gives its own guess.
-Pass = Callable[..., tuple[Sequence[Any], Any, Callable[[], Sequence[Any]]]]
-
 _PILOT_ROWS = 16
 _PILOT_LENGTH = 2048
 _RARE = 1 / 32  # a block leaves a smaller share of hard rows to be done with those of the other blocks
+
+
+class Attempt(NamedTuple):
+    """What a pass makes of a block."""
+
+    fields: Sequence[Any]
+    trusted: Any = True  # the rows whose fields keep their digits
+    guess: Callable[[], Sequence[Any]] = tuple  # where the next pass should start; worked out only if there is one
+
+
+Pass = Callable[..., Attempt]  # of the operands, and then the last pass's guess
 
 
 def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **named: Operand) -> Sequence[Any]:
@@ -38,7 +45,7 @@ def in_passes(passes: Sequence[Pass], finish: Kernel | None = None, **named: Ope
 
 
 def _in_passes(passes: Sequence[Pass], finish: Kernel | None, operands: list[Operand]) -> Sequence[Any]:
-    batched = [x for x, core in operands if core and x.size > x.shape[-1]]
+    batched = [x for x, core in operands if core and x.size > x.shape[-1]]  # the samples that rows do not share
     if len(passes) > 1 and (excerpt := _excerpt(operands, batched)):
         passes = [*_pilot(passes[0], excerpt), *passes]
 
@@ -46,6 +53,7 @@ def _in_passes(passes: Sequence[Pass], finish: Kernel | None, operands: list[Ope
         fields, left = _settle(passes, block, rare)
         return left, *(finish(*fields) if finish else fields)
 
+    # Short rows count as wider than they are, so that no block has more rows than `t_tail` should get.
     width = max(sum(x.shape[-1] for x in batched), WIDE_BLOCK // MOST_VALUES + 1)
     block = WIDE_BLOCK * (2 if width > 1000 else 1)  # spreads a block's fixed cost over more long rows
     left, *outputs = map_rows(kernel, *operands, block=block, width=width)
@@ -60,10 +68,12 @@ def _in_passes(passes: Sequence[Pass], finish: Kernel | None, operands: list[Ope
 
 
 def _excerpt(operands: list[Operand], batched: list[Any]) -> list[Any]:
-    """A few rows of a large batch, or a few observations of one long sample. Of a small job, nothing."""
+    """Rows from all over a large batch, or observations from all over one long sample. Of a small job, nothing."""
     if batched:
-        large = any(x.size >= 64 * _PILOT_ROWS * x.shape[-1] for x in batched)
-        return take_rows(np.arange(_PILOT_ROWS), *operands) if large else []
+        rows = max(x.size // x.shape[-1] for x in batched)
+        if rows < 64 * _PILOT_ROWS or not all(x.size for x, _ in operands):
+            return []
+        return take_rows(np.arange(_PILOT_ROWS) * (rows // _PILOT_ROWS), *operands)
     if operands[0][0].size < 512 * _PILOT_LENGTH or any(x.ndim > core for x, core in operands):
         return []
     return [x[None, :: max(1, len(x) // _PILOT_LENGTH)] if core else x[None] for x, core in operands]
@@ -80,9 +90,9 @@ def _pilot(first: Pass, excerpt: Sequence[Any]) -> list[Pass]:
     if everywhere(trusted):
         return []
     shared = [value[0] if value.ndim else value for value in guess()]
-    if first(*excerpt, *shared)[1].mean() < trusted.mean() + 0.25:
+    if first(*excerpt, *shared).trusted.mean() < trusted.mean() + 0.25:
         return []
-    return [lambda *block: (*first(*block, *shared)[:2], tuple)]
+    return [lambda *block: first(*block, *shared)._replace(guess=tuple)]  # a row that it fails starts afresh
 
 
 def _settle(passes: Sequence[Pass], operands: Sequence[Any], rare: float) -> tuple[list[Any], Any]:
@@ -107,7 +117,7 @@ def _settle(passes: Sequence[Pass], operands: Sequence[Any], rare: float) -> tup
             if np.count_nonzero(doubted) < rare * len(doubted):
                 return settled, doubted
             hard = np.arange(len(doubted))
-            settled = [x if x.shape == hard.shape else np.full(hard.shape, x) for x in settled]
+            settled = [np.full(hard.shape, field) for field in settled]  # copies, with an entry for each row
         hard, start = hard[doubted], _rows(guess(), doubted)
     return settled, np.False_
 

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fast.inputs import first
+
 
 class Status(IntEnum):
     """0 is success. In a batch, a status is an int8 array of these values."""
@@ -71,8 +73,7 @@ def warn_once(*statuses: Any) -> None:
     for code, reason in _REASONS.items():
         rows = np.any([np.equal(status, code) for status in statuses], axis=0)
         if rows.any():
-            first = ", ".join(map(str, np.unravel_index(rows.argmax(), rows.shape)))
-            where = f" in {rows.sum()} of {rows.size} rows, first at [{first}]" if rows.ndim else ""
+            where = f" in {rows.sum()} of {rows.size} rows, first at {list(first(rows))}" if rows.ndim else ""
             reasons.append(f"{reason} ({code.name}){where}")
     warnings.warn("no answer: " + "; ".join(reasons), NoAnswerWarning, stacklevel=_callers_level())
 

@@ -19,21 +19,35 @@ LOSS = 400.0
 WIDE_BLOCK = 3 * 2**17  # for a pass that writes no temporary; on more, OpenBLAS would start threads of its own
 _LONG = 2**17  # observations; from here on a standard error is so small that the totals need extra bits
 _EXTENDED = np.finfo(np.longdouble).nmant > 60
-_PROBE = 4096
+_PROBE = 4096  # observations of a long row that are searched for equal values
 _ONES = np.ones(2 * PIECE)
 
 
-def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *values: Any) -> Sequence[Any]:
-    """`sums(*samples, *values)`, added up over the pieces of long rows. Each row has one of each value.
+def moments(x: NDArray[Any], centre: Any) -> tuple[Floats, Floats, Floats]:
+    """The mean of x - centre, its sum of squares about that mean, and its sum of squares about zero."""
+    squares, sum_x = row_sums(_squares_and_total, [x], centre)
+    mean = sum_x / x.shape[-1]
+    return mean, squares - sum_x * mean, squares
 
+
+def _squares_and_total(x: NDArray[Any], centre: Floats | None = None) -> tuple[Floats, Floats]:
+    x = deviations(x, centre)
+    return dot(x, x), total(x)
+
+
+def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *guess: Any) -> Sequence[Any]:
+    """`sums(*samples, *guess)`, added up over the pieces of long rows.
+
+    `guess` has numbers to take off, one of each for a row; the last of them may be None, and are left out.
     A sum that all rows share comes back as a scalar, on which arithmetic is ten times as quick.
     """
     n = samples[0].shape[-1]
+    columns = [value[..., None] for value in guess if value is not None]
     if n <= _LONGEST_PIECE:
-        results = sums(*samples, *[value[..., None] for value in values])
+        results = sums(*samples, *columns)
     else:
-        columns = [value[..., None, None] for value in values]
-        block = 2 * (BLOCK if values else WIDE_BLOCK)
+        columns = [column[..., None] for column in columns]
+        block = 2 * (BLOCK if columns else WIDE_BLOCK)
         parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, _piece(n), block)
         dtype = np.longdouble if n >= _LONG else np.float64
         results = [np.concatenate(pieces, axis=-1, dtype=dtype).sum(axis=-1) for pieces in zip(*parts, strict=True)]
@@ -69,6 +83,7 @@ def coarse(centre: Any, mean_square: Any) -> Any:
 
 
 def total(x: Floats) -> Floats:
+    """Each row's Σx, for rows of up to 2 × PIECE. BLAS is several times as quick as np.sum on short rows."""
     n = x.shape[-1]
     return x @ _ONES[:n] if n <= 64 else np.vecdot(x, _ONES[:n])
 
@@ -87,7 +102,7 @@ def deviations(x: NDArray[Any], centre: Floats | None = None) -> Floats:
     if centre is None:
         return x if x.dtype == np.float64 and x.strides[-1] == 8 else x.astype(np.float64, order="C")
     if x.dtype.kind in "iu" and x.itemsize == 8:
-        low = x & 2047
+        low = x & 2047  # without these 11 bits, the rest is a float exactly
         return deviations((x - low).astype(np.float64), centre) + low  # type: ignore[no-any-return]
     difference: Floats = np.subtract(x, centre, dtype=np.float64, order="C")
     return difference

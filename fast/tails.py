@@ -42,15 +42,17 @@ def t_tail(t: Floats, df: int, log_ratio: Floats) -> tuple[Floats, Floats]:
     size = abs(t)
     if size.size >= _MANY:
         log_p = _interpolated_log_factor(size, df) - df / 2 * log_ratio
-    elif not size.ndim and size < _FAR:
-        log_p = np.log(_near_tail(size, df))
-    elif not size.ndim:
-        log_p = np.log(_far_factor(size, df)) - df / 2 * log_ratio
-    else:
+    elif size.ndim:
         log_p = np.log(_near_tail(size, df))
         if (far := size >= _FAR).any():
-            log_p[far] = np.log(_far_factor(size[far], df)) - df / 2 * log_ratio[far]
+            log_p[far] = _log_far_tail(size[far], df, log_ratio[far])
+    else:
+        log_p = np.log(_near_tail(size, df)) if size < _FAR else _log_far_tail(size, df, log_ratio)
     return np.exp(log_p), log_p
+
+
+def _log_far_tail(t: Floats, df: int, log_ratio: Floats) -> Floats:
+    return np.log(_far_factor(t, df)) - df / 2 * log_ratio
 
 
 def _far_factor(t: Floats, df: int) -> Floats:
@@ -81,8 +83,9 @@ def _near_tail(t: Floats, df: int) -> Floats:
 
 
 def _interpolated_log_factor(t: Floats, df: int) -> Floats:
+    """The factor's logarithm, from a polynomial that is fitted once for each df."""
     bend, coefficients = _interpolant(df)
-    s = bend / (bend + t)
+    s = bend / (bend + t)  # from 1 at t = 0 to 0 at infinity
     # Horner's rule in u⁵, its coefficients from one matrix product: a third of the usual passes.
     u = 2 * s - 1
     powers = np.empty((6, len(u)))
@@ -113,4 +116,5 @@ def _interpolant(df: int) -> tuple[float, Floats]:
         return (np.log(factor) - _log_envelope(s, bend, df)) / (1 - s)
 
     series = Chebyshev.interpolate(smooth, 34 if df < 9 else 24)
-    return bend, series.convert(kind=Polynomial).coef.reshape(-1, 5)[::-1].astype(np.float64)
+    in_fives = series.convert(kind=Polynomial).coef.reshape(-1, 5)
+    return bend, in_fives[::-1].astype(np.float64)

@@ -32,3 +32,20 @@ def test_matrix_functions(shape, p, rng):
     agrees(fast.nuisance_cost(batch)[row], list(reference.nuisance_cost(info)), "cost", condition=condition)
     exact = reference.delta_variance(gradients[row], info, n)
     agrees(fast.delta_variance(gradients, batch, n)[row], exact, "delta variance", condition=condition)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_any_argument_of_the_delta_method_may_be_the_batch(count):
+    rng = np.random.default_rng(count)
+    scores, gradients, sizes = rng.normal(size=(count, 3, 9)), rng.normal(size=(count, 3)), np.arange(count) + 0.5
+    batch = scores @ scores.mT
+    exact = [reference.delta_variance(gradient, batch[0], 7) for gradient in gradients]
+    agrees(fast.delta_variance(gradients, batch[0], 7), exact, "for many gradients")
+    exact = [reference.delta_variance(gradients[0], info, 7) for info in batch]
+    agrees(fast.delta_variance(gradients[0], batch, 7), exact, "for many matrices")
+    exact = [reference.delta_variance(gradients[0], batch[0], n) for n in sizes]
+    agrees(fast.delta_variance(gradients[0], batch[0], sizes), exact, "for many sizes")
+
+
+def test_no_cost_is_below_one():
+    assert fast.nuisance_cost(np.diag(np.arange(1.0, 40))).min() == 1

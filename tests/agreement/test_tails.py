@@ -20,6 +20,9 @@ def test_t_tail(df):
             p, log_p = tails.t_tail(values, df, np.log1p(values**2 / df))
         agrees(log_p[: len(t)], exact, "log p", scale=1, digits=13)
         assert p[0] == 1
+    with np.errstate(all="ignore"):
+        one_by_one = [tails.t_tail(value, df, np.log1p(value**2 / df))[1] for value in t]
+    agrees(one_by_one, exact, "log p", scale=1, digits=13)
 
 
 @pytest.mark.parametrize("df", [1, 2, 3, 4, 7, 100, 501])

@@ -1,6 +1,7 @@
 """Blocks, threads and working memory."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 import fast
-from fast.blocks import map_rows, one_thread, thread_count
+from fast.blocks import map_pieces, map_rows, one_thread, thread_count
 
 
 @pytest.mark.parametrize("block", [1, 40, 10**6])
@@ -25,6 +26,16 @@ def test_operands_broadcast(block):
     )
     assert np.array_equal(moved, x + shift[..., None])
     assert np.array_equal(total, np.broadcast_to(2 * x.sum(axis=-1), (3, 2, 5)))
+
+
+@pytest.mark.parametrize("block", [1, 14, 10**6])
+@pytest.mark.parametrize("n", [1, 5, 6, 30, 31, 32])
+def test_pieces_cover_each_row_once_and_in_order(n, block):
+    x = np.arange(2.0 * n).reshape(2, n)
+    parts = map_pieces(lambda x, first_row: x - first_row, [x, x[:1]], 3, block)
+    assert max(part.shape[-1] for part in parts) <= 3
+    assert np.array_equal(np.hstack([part.reshape(2, -1) for part in parts]), x - x[0])
+    assert np.array_equal(np.hstack(map_pieces(np.ravel, [x[:1]], 3, block)), x[0])
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -49,6 +60,14 @@ def test_a_worker_can_keep_to_its_own_thread(monkeypatch):
     assert set(counts) == {threading.active_count()}
 
 
+@pytest.mark.parametrize(("cores", "threads"), [(1, 1), (3, 3), (64, 8)])
+def test_a_thread_for_each_usable_core_up_to_eight(monkeypatch, cores, threads):
+    monkeypatch.delenv("WILKS_THREADS", raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0: range(cores)}[pid], raising=False)
+    assert thread_count() == threads
+
+
 @pytest.mark.parametrize("setting", ["0", "-1", "two"])
 def test_a_bad_thread_count(monkeypatch, setting):
     monkeypatch.setenv("WILKS_THREADS", setting)
@@ -62,6 +81,22 @@ def test_an_error_in_any_block_reaches_the_caller_and_leaves_no_thread(monkeypat
     with pytest.raises(ZeroDivisionError):
         map_rows(lambda x: [x * (1 / int(x[0] - 50))], (np.arange(100), 0), block=1)
     assert threading.active_count() == before
+
+
+def test_an_error_in_a_helper_thread_reaches_the_caller(monkeypatch):
+    monkeypatch.setenv("WILKS_THREADS", "2")
+    failed = threading.Event()
+
+    def kernel(x):
+        if threading.current_thread() is caller:
+            failed.wait(10)
+            return [x]
+        failed.set()
+        raise ZeroDivisionError
+
+    caller = threading.current_thread()
+    with pytest.raises(ZeroDivisionError):
+        map_rows(kernel, (np.arange(100), 0), block=1)
 
 
 def test_the_result_is_the_same_for_any_threads_and_after_a_fork(monkeypatch):

@@ -1,0 +1,49 @@
+"""The last pass's sums and quotients, against rational arithmetic."""
+
+import numpy as np
+import pytest
+from gmpy2 import mpq
+
+from fast.exact import Exact, exact_sums
+from tests.agreement.strategies import EXTREME, OTHER_TYPES, REAL
+
+
+def rationals(x):
+    return np.array([[mpq(value + 0) for value in row] for row in x.tolist()])
+
+
+def check(x, y):
+    p, q = rationals(x), rationals(y)
+    for got, terms in zip(exact_sums(x, y), [p, q, p * p, p * q, q * q], strict=True):
+        assert (got.integers * mpq(2) ** got.exponent == terms.sum(axis=-1)).all()
+
+
+@pytest.mark.parametrize("kind", REAL | EXTREME | OTHER_TYPES)
+def test_every_kind_of_sample(kind):
+    rng, draw = np.random.default_rng(0), (REAL | EXTREME | OTHER_TYPES)[kind]
+    check(*np.array([[draw(rng, 7) for _ in range(3)] for _ in "xy"]))
+
+
+def test_the_largest_digits_in_the_longest_pieces():
+    check(*np.random.default_rng(0).uniform(0.9, 1, (2, 4, 4099)))
+
+
+@pytest.mark.parametrize("shape", [(1, 4100), (3, 1400)], ids=["one row", "three rows"])
+def test_rows_from_the_smallest_float_to_the_largest(shape):
+    x, y = np.random.default_rng(0).normal(size=(2, *shape))
+    x[:, 5], x[:, 9] = np.finfo(float).max, 5e-324
+    check(x, y)
+
+
+def test_more_rows_than_a_block_holds():
+    x = np.arange(700 * 50).reshape(700, 50) * 2.0 ** (np.arange(700)[:, None] // 100)
+    got, _ = exact_sums(x)
+    assert np.array_equal(got.integers * mpq(2) ** got.exponent, x.sum(axis=-1).astype(int))
+
+
+def test_a_quotient_is_correctly_rounded_at_any_scale():
+    top, bottom = EXTREME["many scales"](np.random.default_rng(0), 400).reshape(2, -1)
+    fractions, exponents = Exact.of(top) / Exact.of(bottom)
+    assert not (exponents % 2).any()
+    for a, b, fraction, exponent in zip(top, bottom, fractions, exponents.tolist(), strict=True):
+        assert fraction == float(mpq(a) / mpq(b) / mpq(2) ** exponent)
