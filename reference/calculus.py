@@ -9,6 +9,7 @@ from mpmath import matrix, mp, mpf
 
 from reference import inputs
 from reference.precision import (
+    FLOAT_DEPTH,
     GUARD,
     Measured,
     Point,
@@ -138,7 +139,7 @@ def settled_derivative(f: Function, chart_of: Callable[[], Chart], order: int, d
                 return [(slope * size, size) for slope, size in zip(first, sizes, strict=True)]
             return [(second[j][k] * a * b, a * b) for j, a in enumerate(sizes) for k, b in enumerate(sizes)]
 
-    entries = settle(compute, digits, depth=350)  # a derivative is cheap, so look as deep as a float can
+    entries = settle(compute, digits, FLOAT_DEPTH)
     if order == 1:
         return rounded_column(entries, digits)
     p = isqrt(len(entries))

@@ -44,21 +44,22 @@ def number(value: Any, name: str) -> mpq:
     if isinstance(value, str):
         with suppress(InvalidOperation):
             value = Decimal(value)
-    if isinstance(value, Decimal):
-        finite, exponent = value.is_finite(), value.adjusted()
-    elif isinstance(value, mpf):
-        finite, exponent = mp.isfinite(value), value.exp * 3 // 10  # bits to decades
-    elif isinstance(value, float | np.floating):
-        finite, exponent = bool(np.isfinite(value)), 0
-    elif hasattr(value, "__len__") and not isinstance(value, str):
-        raise ValueError(f"{name} must be a single number, not ragged or nested: it is {value!r:.60}")
-    else:
+    if not isinstance(value, Decimal | mpf | float | np.floating):
+        if hasattr(value, "__len__") and not isinstance(value, str):
+            raise ValueError(f"{name} must be a single number, not ragged or nested: it is {value!r:.60}")
         raise ValueError(f"{name} must be a real number, not {value!r:.60}")
-    if not finite:
+    if not (value.is_finite() if isinstance(value, Decimal) else abs(value) < inf):
         raise ValueError(f"{name} must be finite, not NaN or infinite: it is {value}")
-    if abs(exponent) > _MOST_DECADES:
+    if abs(_exponent(value)) > _MOST_DECADES:
         raise ValueError(f"{name} must have a size between 1e-{_MOST_DECADES} and 1e{_MOST_DECADES}")
     return rational(value)
+
+
+def _exponent(value: Any) -> int:
+    """About the power of ten, for the kinds of number in which it has no bound."""
+    if isinstance(value, Decimal):
+        return value.adjusted()
+    return int(value.exp) * 3 // 10 if isinstance(value, mpf) else 0
 
 
 def vector(values: Any, name: str) -> tuple[mpq, ...]:

@@ -7,7 +7,7 @@ from mpmath import matrix, mp, mpf
 from reference import inputs
 from reference.calculus import settled_derivative
 from reference.models.own import as_model
-from reference.precision import Measured, Unresolved, reals, rounded, settle
+from reference.precision import FLOAT_DEPTH, Measured, Unresolved, reals, rounded, settle
 
 
 def log_likelihood(model: Any, x: Any, theta: Any, *, digits: int = 50) -> mpf:
@@ -20,9 +20,9 @@ def log_likelihood(model: Any, x: Any, theta: Any, *, digits: int = 50) -> mpf:
             value = model.log_likelihood(x, reals(theta))
         if not mp.isfinite(value):
             raise Unresolved(f"the log-likelihood is {value}")
-        return [(value, 0 if model.discrete else 1)]
+        return [(value, 1)]
 
-    return rounded(settle(compute, digits)[0], digits)
+    return rounded(settle(compute, digits, FLOAT_DEPTH)[0], digits)
 
 
 def score(model: Any, x: Any, theta: Any, *, digits: int = 50) -> matrix:

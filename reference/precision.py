@@ -13,6 +13,8 @@ from mpmath import matrix, mp, mpf
 
 GUARD = 10
 _MOST_EXTRA_DIGITS = 3000
+# What is cheap to compute is told from 0 as far down as a float can be.
+FLOAT_DEPTH = 350
 
 Point = Sequence[mpf]
 Rows = list[list[Any]]
