@@ -1,12 +1,13 @@
 """Among several maxima the search must find the highest. Agreement confirms only that a fit is one."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from mpmath import mp
+from scipy.optimize import minimize_scalar
 
 import fast
 import reference
-from reference.maximiser import maximise
 
 MIXTURES = {
     "a narrow middle": [0.5, 0, 0, 0.3, 3],
@@ -38,7 +39,6 @@ def test_the_starts_of_the_reference_are_as_good_as_the_truth(theta):
 
 @pytest.mark.parametrize("fixed", [{}, {"sigma2": 2}], ids=str)
 def test_the_references_best_start_is_at_its_peak(fixed):
-    """It climbs only from the starts that are nearly as high as the best."""
     model, x = reference.NormalMixture(), fast.sample(fast.NormalMixture(), [0.4, 0, 4, 1, 2], 40, rng=0)
     best, *_ = model.starts(model.read_sample(x), fixed)
     peak = fast.fit(fast.NormalMixture(), x, fixed=fixed).theta
@@ -79,20 +79,41 @@ def test_two_components_that_coincide_are_no_fit(held):
     assert set(fit.status) == {fast.Status.COLLAPSED}
 
 
-@pytest.mark.parametrize("side", [-1, 1])
-def test_the_reference_leaves_a_trough_on_the_side_that_rises(side):
-    with mp.workdps(15):
-        (peak,) = maximise(lambda t: -((t * t - 1) ** 2), [side * 0.01], [(-np.inf, np.inf)])
-    assert peak == side
+@pytest.mark.parametrize("a", [0.2, 0.55, -0.9, 1.3])
+@pytest.mark.parametrize("lead", [1e-7, -1e-7])
+def test_the_reference_tells_two_cauchy_peaks_of_almost_one_height(a, lead):
+    """The cluster −b, 0, b peaks at 0, and b is chosen so that the far cluster's peak leads it by `lead`."""
+    far, cluster = 10**9, np.array([0, 0, a])
+    depth = minimize_scalar(lambda loc: np.log1p((cluster - loc) ** 2).sum(), bounds=(-1, 1)).fun
+    b = np.sqrt(np.expm1((depth + lead) / 2))
+    x = [-b, 0, b, *(Fraction(value) + far for value in cluster)]
+    loc = reference.fit(reference.Cauchy(), x, fixed={"scale": 1}, digits=12).theta[0]
+    assert abs(loc - far * (lead > 0)) < 1
 
 
-@pytest.mark.parametrize("side", [-1, 1])
-def test_the_reference_follows_a_rise_for_500_decades_each_way(side):
-    def peak(decades):
-        with mp.workdps(15):
-            (t,) = maximise(lambda t: -((mp.log10(t) - side * decades) ** 2), [1], [(0, np.inf)])
-            return mp.log10(t)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_reference_sees_a_cauchy_peak_far_from_the_median(sign):
+    x = sign * np.array([0, 100, 200, 300, 400, *(900 + np.arange(5) / 1000), *(1e22 * np.arange(1, 12))])
+    loc = reference.fit(reference.Cauchy(), x, fixed={"scale": 0.001}, digits=10).theta[0]
+    assert abs(sign * loc - 900.002) < 1e-6
 
-    assert peak(400) == pytest.approx(side * 400)
-    with pytest.raises(ArithmeticError):
-        peak(600)
+
+def test_of_peaks_that_tie_the_reference_takes_the_same_at_any_precision():
+    for digits in 5, 15, 31, 50:
+        fit = reference.fit(reference.Cauchy(), ["-4.9", "5.1"], fixed={"scale": 3}, digits=digits)
+        assert abs(fit.theta[0] - (0.1 - 4)) < 1e-5  # 4² = 5² − 3²
+
+
+class TwoHills:
+    """A normal mean that reaches 0 at t = 1, and only comes near it around t = −1, where the search starts."""
+
+    parameters, support, start = {"t": (-np.inf, np.inf)}, (-np.inf, np.inf), [-1]
+
+    def log_density(self, xp, x, t):
+        return -((x - (t - 1) * ((t + 1) ** 2 + 0.25)) ** 2) / 2
+
+
+def test_a_null_that_beats_the_references_free_fit_restarts_it():
+    assert reference.fit(TwoHills(), [0], digits=10).theta[0] < 0
+    test = reference.lr_test(TwoHills(), [0], {"t": 1.0625}, digits=10)
+    assert float(test.statistic) == pytest.approx((0.0625 * (2.0625**2 + 0.25)) ** 2, rel=1e-9)

@@ -1,6 +1,8 @@
 """Searches and differences give the digits asked for, by closed forms and estimating equations."""
 
 import pickle
+import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,9 +10,7 @@ from gmpy2 import mpq
 from mpmath import mp, mpf
 
 import reference
-from reference import Categorical, Cauchy, Gamma, GammaMean, Logistic, Normal, NormalMixture, Weibull, tails
-from reference.calculus import gradient, hessian
-from reference.maximiser import maximise
+from reference import Categorical, Cauchy, Gamma, GammaMean, Logistic, Normal, NormalMixture, NormalVariance, Weibull
 from tests.reference.checks import assert_digits
 
 X = np.array([0.8, 2.9, 7.4, 3.3, 1.7, 5.125])
@@ -84,6 +84,42 @@ def test_a_logistic_location_on_a_plateau():
     assert_digits(reference.fit(Logistic(), [1, 1, 3, 9], fixed={"scale": scale}).theta[0], expected, 50)
 
 
+@pytest.mark.parametrize("scale", [1, 2**-5, 2**-9])
+def test_a_logistic_location_solves_its_equation_however_wide_the_middle_gap(scale):
+    x = [1 - 3 * scale, 1 - scale, 1, 3, 3 + scale / 2, 4]
+    loc = reference.fit(Logistic(), x, fixed={"scale": scale}, digits=25).theta[0]
+    with mp.workdps(50):  # the score, Σ tanh(z/2), with the ±1 that cancel taken out
+        pulls = [1 / (1 + mp.exp(abs(value - loc) / scale)) for value in x]
+        assert_digits(sum(pulls[:3]), sum(pulls[3:]), 20)
+
+
+@pytest.mark.parametrize("x", [[0, 1, 1e3, 1e3 + 5], [-3e-9, 4e-9, 7, 7 + 1e-12], [-1e15, 2 - 1e15, 5e14, 5e14 + 9]])
+def test_a_cauchy_fit_of_four_points(x):
+    """Ferguson's closed form. Two tight pairs leave the likelihood a long thin ridge."""
+    a, b, c, d = map(mpq, x)
+    with mp.workdps(40):
+        width = d - c + b - a
+        expected = [(b * d - a * c) / width, mp.sqrt(mpf((d - c) * (c - b) * (d - a) * (b - a) / width**2))]
+    assert_digits(reference.fit(Cauchy(), x, digits=15).theta, expected, 15)
+
+
+@pytest.mark.parametrize("model", [Normal(), NormalVariance(), Gamma(), GammaMean(), Weibull(), Logistic(), Cauchy()])
+@pytest.mark.parametrize("x", [[2], [2, 2, 2], [0.5, 2, 7, 3e-9, 4e9]], ids=str)
+@pytest.mark.parametrize("held", [0, 1])
+def test_a_fit_with_one_parameter_fixed_has_no_slope_in_the_other(model, x, held):
+    fit = reference.fit(model, x, fixed={list(model.parameters)[held]: 3}, digits=30)
+    slope = reference.score(model, x, fit.theta, digits=5)[1 - held]
+    bend = reference.observed_information(model, x, fit.theta, digits=5)[1 - held, 1 - held]
+    assert (fit.status, fit.theta[held]) == (0, 3)
+    assert abs(slope) < 1e-20 * mp.sqrt(bend)
+
+
+def test_fixed_parameters_have_no_error():
+    one, both = (reference.fit(Normal(), [1, 3], fixed=held, digits=15) for held in ({"mu": 2}, {"mu": 2, "sigma": 1}))
+    assert_digits([one.theta, one.covariance, one.stderr], [2, 1, 0, 0, 0, 0.25, 0, 0.5], 15)
+    assert_digits([both.theta, both.covariance, both.log_likelihood], [2, 1, 0, 0, 0, 0, -1 - mp.log(2 * mp.pi)], 14)
+
+
 def test_a_gamma_scale_under_a_minute_shape():
     assert_digits(reference.fit(Gamma(), [1, 5], fixed={"shape": "1e-200"}, digits=15).theta[1], "3e200", 15)
 
@@ -108,24 +144,20 @@ def test_zeros_are_exact_and_small_values_are_not_zeros():
         assert_digits(reference.observed_information(Logistic(), [300], (0, 1))[0, 0], mp.sech(150) ** 2 / 2, 50)
 
 
-def test_a_pvalue_keeps_its_digits_under_a_large_statistic():
-    for test in reference.lr_test, reference.wald_test:
-        result = test(Normal(), [-1, 1], {"mu": "1000000.1", "sigma": 1}, digits=20)
-        with mp.workdps(60):
-            assert_digits(result.pvalue, mp.exp(-(mpf("1000000.1") ** 2)), 20)
+@pytest.mark.parametrize("test", [reference.lr_test, reference.wald_test])
+@pytest.mark.parametrize("mu", ["0.3", "20.1", "1000000.1", "31000000.1"])
+def test_a_pvalue_keeps_its_digits_under_a_large_statistic(test, mu):
+    result = test(Normal(), [-1, 1], {"sigma": 1, "mu": mu}, digits=12)
+    with mp.workdps(60):
+        half = mpf(mu) ** 2
+        assert_digits([result.statistic, result.pvalue, result.log_pvalue], [2 * half, mp.exp(-half), -half], 12)
+    assert result.df == 2
+
+
+def test_a_pvalue_below_the_least_is_given_by_its_logarithm():
+    assert reference.lr_test(Normal(), [-1, 1], {"mu": 32 * 10**6, "sigma": 1}).pvalue == 0
     far = reference.lr_test(Normal(), [-1, 1], {"mu": 10**20, "sigma": 1})
     assert (far.pvalue, far.log_pvalue) == (0, -(10**40))
-
-
-@pytest.mark.parametrize("t", ["1e-30", "0.7", "3", "40", "1e30"])
-def test_tails(t):
-    with mp.workdps(40):
-        found = [tails.log_t_tail(mpq(t) ** 2, df) for df in (1, 2)]
-        found += [tails.log_chi2_tail(mpf(t) ** 2, df) for df in (1, 4)]
-    with mp.workdps(200):
-        t = mpf(t)
-        student = [mp.log(2 / mp.pi * mp.acot(t)), mp.log1p(-t / mp.sqrt(2 + t**2))]
-        assert_digits(found, [*student, mp.log(mp.erfc(t / mp.sqrt(2))), mp.log1p(t**2 / 2) - t**2 / 2], 38)
 
 
 def test_categorical():
@@ -134,6 +166,32 @@ def test_categorical():
     held = reference.fit(Categorical(4), x, fixed={"p1": 0.375})
     assert list(held.theta) == [3 / 8, 1 / 8, 2 / 8]
     assert_digits(held.covariance[:, 1], [0, mpq(1, 80), mpq(-1, 160)], 50)
+
+
+def test_a_categorical_likelihood_near_certainty():
+    with mp.workdps(150):
+        rare = mpf(10) ** -100
+        for x, p in ([1], 1 - mpq(1, 10**100)), ([2], "1e-100"):
+            assert_digits(reference.log_likelihood(Categorical(2), x, [p], digits=15), mp.log1p(-rare), 15)
+    near_one = [mpq(1, 3), mpq(2, 3) - mpq(1, 10**100)]
+    assert_digits(reference.score(Categorical(3), [3], near_one, digits=15), [-(10**100)] * 2, 15)
+
+
+def test_the_t_tests_and_the_line_on_two_degrees_of_freedom():
+    """There the p-value is 1 − |t| / √(2 + t²)."""
+    line = reference.regression([0, 1, 2, 3], [1, 0, 4, 5])
+    one, two = reference.t_test([1, 2, 6], 1), reference.two_sample_t_test([1, 2, 6], [-3], 1)
+    assert_digits(
+        [line.intercept, line.slope, line.sigma2_mle, line.sigma2_unbiased], ["0.1", "1.6", "1.05", "2.1"], 50
+    )
+    assert_digits(line.covariance, ["1.47", "-0.63", "-0.63", "0.42"], 50)
+    with mp.workdps(70):
+        t = [2 / mp.sqrt(mpf(7) / 3), 5 / mp.sqrt(mpf(28) / 3), mpf("1.6") / mp.sqrt("0.42")]
+        p = [1 - each / mp.sqrt(2 + each**2) for each in t]
+        assert_digits([one.statistic, two.statistic, line.slope / line.slope_stderr], t, 50)
+        assert_digits([one.pvalue, two.pvalue, line.pvalue, one.log_pvalue], [*p, mp.log(p[0])], 50)
+        assert_digits([one.lr, two.lr], [3 * mp.log1p(t[0] ** 2 / 2), 4 * mp.log1p(t[1] ** 2 / 2)], 50)
+        assert_digits([line.intercept_stderr**2, one.df, two.df], ["1.47", 2, 2], 50)
 
 
 def test_a_mixtures_labels():
@@ -153,18 +211,6 @@ def test_matrices_are_exact():
     assert_digits(reference.regression_covariance([0, 1, 2], 6), [5, -3, -3, 3], 50)
 
 
-def test_any_function_can_be_differentiated_and_maximised():
-    with mp.workdps(40):
-        a, b = mpf(2) / 3, mpf("1e-30")
-        assert_digits(gradient(lambda a, b: mp.sin(a) / b, (a, b)), [mp.cos(a) / b, -mp.sin(a) / b**2], 39)
-        assert_digits(hessian(lambda a, b: a * mp.log(b), (a, b)), [0, 1 / b, 1 / b, -a / b**2], 39)
-        # It starts on a saddle.
-        top = maximise(lambda u, p: u**2 - u**4 + mp.log(p * (1 - p) ** 2), (0, "0.3"), [(-mp.inf, mp.inf), (0, 1)])
-        assert_digits([abs(top[0]), top[1]], [mp.sqrt(0.5), mpf(1) / 3], 39)
-        with pytest.raises(ArithmeticError, match="no strict maximum"):
-            maximise(lambda v: -1 / v, [1], [(0, mp.inf)])
-
-
 def test_the_callers_precision_is_neither_used_nor_changed():
     def everything(x):
         fit, line = reference.fit(Gamma(), x, digits=18), reference.regression(x, x[::-1], digits=18)
@@ -182,8 +228,17 @@ def test_the_callers_precision_is_neither_used_nor_changed():
     assert_digits(*found, 18)
 
 
-def test_results_are_frozen_and_can_be_sent_to_another_process():
+def test_results_are_frozen():
+    x, normal = [1, 2, 4], partial(reference.fit, Normal(), digits=5)
+    interval = reference.profile_interval(Normal(), x, "mu", digits=5)
+    test = reference.lr_test(Normal(), x, {"mu": 0}, digits=5)
+    for result in normal(x), interval, test, reference.t_test(x), reference.regression(x, x[::-1]):
+        assert not re.search(r"\b_", repr(result))
+        with pytest.raises(AttributeError):
+            result.status = 1
+    assert normal(x) == normal(x[::-1])
+
+
+def test_a_fit_can_be_sent_to_another_process():
     fit = reference.fit(Normal(), [1, 3], digits=15)
-    with pytest.raises(AttributeError):
-        fit.status = 1
     assert_digits(pickle.loads(pickle.dumps(fit)).covariance, [0.5, 0, 0, 0.25], 15)

@@ -9,7 +9,7 @@ from mpmath import mp, mpf
 
 import reference
 from reference import Categorical, Cauchy, Gamma, Logistic, Normal, NormalMixture, PrecisionError, Weibull
-from reference.expectations import expect, moments
+from reference.expectations import expect, mass_below, moments
 from tests.reference.checks import assert_digits, assert_printed
 
 POSITIVE, REAL = (0, inf), (-inf, inf)
@@ -90,6 +90,7 @@ POISSON = own({"rate": POSITIVE}, POSITIVE, lambda xp, x, r: x * xp.log(r) - r -
 GEOMETRIC = own({"p": (0, 1)}, (1, inf), lambda xp, x, p: xp.log(p) + (x - 1) * xp.log1p(-p), True)
 ZETA = own({"s": (1, inf)}, (1, inf), lambda xp, x, s: -s * xp.log(x) - xp.log(mp.zeta(s)), True)
 PARETO = own({"a": POSITIVE}, (1, inf), lambda xp, x, a: xp.log(a) - (a + 1) * xp.log(x))
+STEEP = own({"b": POSITIVE}, (0, 1), lambda xp, x, b: xp.log(b) + (b - 1) * xp.log(1 - x))
 MIRRORED = own({"rate": POSITIVE}, (-inf, 2), lambda xp, x, rate: xp.log(rate) + rate * (x - 2))
 CUBE = own({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp.pi)) / 2)
 
@@ -133,12 +134,54 @@ def test_expect():
 
 
 @pytest.mark.parametrize(
+    ("model", "theta", "x", "distribution_function"),
+    [
+        (Normal(), (3, 2), -9, lambda: mp.ncdf(-6)),
+        (Gamma(), (2, 3), 6, lambda: 1 - 3 * mp.exp(-2)),
+        (Cauchy(), (3, 2), inf, lambda: 1),
+        (BETA, (0.5, 1), 0.25, lambda: 0.5),
+        (BETA, (2, 3), 7, lambda: 1),
+        (GEOMETRIC, (0.25,), 2.5, lambda: 1 - 0.75**2),
+    ],
+)
+def test_the_mass_below_a_point(model, theta, x, distribution_function):
+    assert_digits(mass_below(model, theta, x, digits=12), distribution_function(), 12)
+
+
+def test_the_mass_must_be_one_to_the_digits_asked_for():
+    for excess in 1e-9, -1e-9:
+        model = own({"a": POSITIVE}, POSITIVE, lambda xp, x, a, excess=excess: xp.log(a) - a * x + excess)
+        assert_digits(reference.information(model, [2], digits=8), 0.25, 8)
+        assert_digits(moments(model, [2], digits=12).mass, 1 + excess, 12)
+        with pytest.raises(PrecisionError, match="not 1"):
+            expect(model, [2], lambda x: [x], digits=10)
+
+
+@pytest.mark.parametrize("nearness", [1e-3, 1e-9])
+def test_a_covariance_keeps_its_digits_when_the_information_is_nearly_singular(nearness):
+    def two_coins(xp, x, a, b):
+        """The coins' log odds are a + b and a + (1 + nearness) b."""
+        odds = a + b, a + b + nearness * b
+        return sum(heads * t - xp.log1p(xp.exp(t)) for heads, t in zip(divmod(int(x), 2), odds, strict=True))
+
+    covariance = reference.fit(
+        own({"a": REAL, "b": REAL}, (0, 3), two_coins, True), [0, 3], start=[0, 0], digits=10
+    ).covariance
+    with mp.workdps(60):
+        design = mp.matrix([[1, 1], [1, 1 + mpf(nearness)]])
+        assert_digits(covariance, 2 * (design.T * design) ** -1, 10)
+
+
+@pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda: expect(Cauchy(), (0, 1), lambda x: [x * x], digits=15), "does not die away"),
         (lambda: expect(Normal(), (0, 1), lambda x: [abs(x)], digits=15), "does not settle"),
         (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: -a * x), [2]), "0.5, not 1"),
         (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]), "no peak"),
+        (lambda: reference.information(own({"a": REAL}, (0, 2), lambda xp, x, a: xp.log(x - 1), True), [2]), "is nan"),
+        (lambda: reference.information(STEEP, [1e-9], digits=5), "too near to 1"),
+        (lambda: reference.log_likelihood(own({"a": REAL}, REAL, lambda xp, x, a: mp.log(a)), [1], [-1]), "is nan"),
     ],
 )
 def test_it_raises_sooner_than_guess(call, cause):
@@ -146,10 +189,40 @@ def test_it_raises_sooner_than_guess(call, cause):
         call()
 
 
-def test_a_density_in_floats_is_refused():
-    model = own({"rate": POSITIVE}, POSITIVE, lambda xp, x, rate: math.log(rate) - rate * x)
-    with pytest.raises(ValueError, match="drops to float precision in rate"):
-        reference.score(model, [1], [2])
+@pytest.mark.parametrize("name", ["x", "a", "b"])
+@pytest.mark.parametrize("span", [REAL, POSITIVE, (-inf, -3), (1e-9, 2e-9)], ids=str)
+def test_a_density_in_floats_is_refused(name, span):
+    def score(log):
+        def log_density(xp, x, a, b):
+            return 1000 + log(abs({"x": x, "a": a, "b": b}[name]))
+
+        return reference.score(own({"a": span, "b": span}, span, log_density), [inside], [inside] * 2, digits=5)
+
+    inside = 1.5 * span[0] if span[0] > 0 else 5 if span[1] > 0 else -5
+    assert any(score(mp.log)) == (name != "x")
+    with pytest.raises(ValueError, match=f"drops to float precision in {name}"):
+        score(math.log)
+
+
+def test_a_discrete_density_is_asked_only_about_its_support():
+    model = own({"p": (0, 1)}, (0, 1), lambda xp, x, p: xp.log({0: 1 - p, 1: p}[x]), True)
+    assert reference.fit(model, [0, 1, 1, 1], digits=10).theta[0] == 0.75
+    with pytest.raises(ValueError, match="drops to float precision in p"):
+        reference.fit(own({"p": (0, 1)}, (0, 1), lambda xp, x, p: math.log(p), True), [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "support", "cause"),
+    [
+        ({}, REAL, "parameters must be a dict"),
+        (["a"], REAL, "parameters must be a dict"),
+        *(({"a": span}, REAL, "the range of a must be") for span in [(1, 1), (2, 1), (0,), (0, 1, 2), (0, "1"), 3]),
+        ({"a": REAL}, (0, math.nan), "support must be two fixed numbers"),
+    ],
+)
+def test_a_users_model_is_declared_properly(parameters, support, cause):
+    with pytest.raises(ValueError, match=cause):
+        reference.fit(own(parameters, support, beta), [1, 2])
 
 
 def test_a_changed_model_is_not_answered_from_a_cache():
