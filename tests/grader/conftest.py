@@ -21,7 +21,7 @@ def marked():
 
         def marked(files, **rules):
             files = {"hw.py": files} if isinstance(files, str) else files
-            code = {name: cells(text.encode(), name, None) for name, text in files.items()}
+            code = {name: cells(text.encode(), Path(name).name, None) for name, text in files.items()}
             return mark(code, keys, Rules({key.name: 1 for key in keys}, **rules), sandbox)
 
         yield marked

@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.grader.answers import RIGHT, SAMPLES, UNBIASED, notebook, wald_doing, write, zipped
-from wilks.grader import assignment, classroom, feedback
+from tests.grader.answers import REGRESSION, RIGHT, SAMPLES, UNBIASED, WALD, notebook, wald_doing, write, zipped
+from wilks.grader import assignment, classroom, feedback, isolation
 from wilks.grader.folder import OutputFolder
 
 
@@ -45,6 +45,28 @@ def test_a_canvas_zip_fills_in_the_exported_sheet(grade):
     assert rows("graded/gradebook.csv")[4] == ["103", "park", "", "", "", "It has no .py or .ipynb file."]
     summary = Path("graded/summary.html").read_text("utf-8")
     assert "divides by n - 2" in summary and "no row for this id" in summary
+    grade("hw.zip")
+    assert not Path("graded/upload.csv").exists(), "it would keep the earlier run's grades"
+
+
+def test_no_work_in_a_zip_is_lost_without_a_word(grade):
+    files = {"kim/q1.zip": zipped({"main.py": WALD}), "kim/q2.zip": zipped({"main.py": REGRESSION})}
+    files |= {"lee/q1.py": WALD, "lee/q2.py.txt": REGRESSION, "lee/report.pdf": ""}
+    files |= {"park/": "", "choi/hw.py": RIGHT, "choi/notes.txt": ""}
+    write(".", {"hw.zip": zipped(files)})
+    records = grade("hw.zip")
+    assert scores(records) == {"kim": 2, "lee": 1, "park": None, "choi": 2}
+    doubts = [doubt for record in records.values() for doubt in record["doubts"]]
+    assert doubts == ["A missing function may be in q2.py.txt, which was not read."]
+
+
+def test_installing_the_package_that_was_lacking_gives_a_new_mark(grade, monkeypatch, tmp_path_factory):
+    packages, usual = tmp_path_factory.mktemp("packages"), isolation.library_folders()
+    monkeypatch.setattr(isolation, "library_folders", lambda: [*usual, packages])
+    write(".", {"a.py": wald_doing("import course_tools")})
+    assert grade("a.py")["a"]["score"] == 1
+    write(packages, {"course_tools.py": ""})
+    assert grade("a.py")["a"]["score"] == 2
 
 
 def test_a_korean_moodle_zip_from_a_mac(wilks, grade):
@@ -194,9 +216,11 @@ def test_the_gradescope_zip_grades_alone_and_hides_its_answers(wilks, tmp_path):
         return json.loads((root / "results" / "results.json").read_bytes())
 
     results = run({"hw.ipynb": notebook(peek)})
-    assert [(test["score"], test["status"]) for test in results["tests"]] == [(1, "passed"), (0, "failed")]
+    marks = [(test["score"], test["max_score"], test["status"]) for test in results["tests"]]
+    assert marks == [(1, 1, "passed"), (0, 1, "failed"), (0, 0, "passed")]
     assert "divides by n - 2" in results["tests"][1]["output"]
-    assert results["output"].count("Skipped") == 2
+    assert results["tests"][2]["output"].count("Skipped") == 2
+    assert "output" not in results and {test["visibility"] for test in results["tests"]} == {"after_due_date"}
     results = run({"hw.pdf": ""})
     assert "score" not in results and "Not graded" in results["output"]
 

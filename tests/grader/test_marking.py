@@ -77,6 +77,9 @@ def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accid
             "q2.py": "from q3 import fit as regression_mle\n" + WALD,
             "q3.py": REGRESSION.replace("regression_mle", "fit"),
         },
+        {"q1.py": WALD + "    raise NotImplementedError\n", "q2.py": REGRESSION},
+        {"q1.py": WALD, "q2.py": REGRESSION.replace("regression_mle", "fit") + "regression_mle = fit"},
+        {"kim/hw/q.py": "from lib.tools import one\n" + wald_doing("n *= one"), "kim/hw/lib/tools.py": "one = 1"},
     ],
     ids=count(),
 )
@@ -113,6 +116,11 @@ def test_the_last_definition_counts_even_if_it_does_not_parse(marked):
     assert verdicts(record) == ["error", "correct"]
     assert "hw.py:9" in record["exercises"]["wald_statistic"]["got"]
     assert record["doubts"] == ["wald_statistic is defined more than once. The last counted: hw.py:9"]
+
+
+def test_the_teacher_hears_of_a_failed_import_however_many_notebook_commands_precede_it(marked):
+    record = marked("%matplotlib inline\n" * 3 + "import absent\n" + wald_doing("absent.fit()"))
+    assert "No module named 'absent'" in record["doubts"][0]
 
 
 def test_a_near_name_is_suggested_to_student_and_teacher(marked):

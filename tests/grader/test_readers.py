@@ -121,6 +121,38 @@ def test_names_in_a_zip_that_does_not_flag_its_encoding(file, name, saved_in, se
     assert submissions.files_in(file("a.zip", data), setting)[0].path == f"{name}.py"
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["./", "./kim.py", "./lee.py"],
+        ["/", "kim.py", "lee.py"],
+        ["hw\\kim.py", "hw\\lee.py"],
+        ["a/", "a/b/", "a/b/kim.py", "a/b/lee.py", "a/b/~$report.docx"],
+        ["a/", "a/b/kim/", "a/b/kim/src/hw.py", "a/b/lee/"],
+    ],
+)
+def test_each_tools_way_of_zipping_a_class_gives_the_same_students(file, names):
+    files = submissions.files_in(file("a.zip", zipped(dict.fromkeys(names, ""))), None)
+    assert [each.id for each in submissions.group(files)[1]] == ["kim", "lee"]
+
+
+def test_student_numbers_are_not_merged_by_a_name_that_looks_like_canvas():
+    names = ["20261234_1_2_hw.py", "20261235_1_2_hw.py", "20261236_2_2_hw.py"]
+    assert len(submissions.group([submissions.File(name, bytes) for name in names])[1]) == 3
+
+
+def test_a_coding_line_counts_in_python_source_alone():
+    text = "# coding: cp949\n# 숙제\n"
+    assert sources.decode(text.encode("cp949"), "hw.py", None) == text
+    assert sources.decode(text.encode("utf-8-sig"), "hw.toml", None) == text
+
+
+def test_a_sheet_that_has_the_ids_in_two_columns_is_refused_unless_they_agree(file):
+    assert Sheet(file("a.csv", b"No,ID,Grade\n1,1,\n2,2,\n"), None, "files", ["1", "2"], None).row_of["2"][0] == "2"
+    with pytest.raises(Refused, match="'No' and 'ID'"):
+        Sheet(file("a.csv", b"No,ID,Grade\n1,2,\n2,1,\n"), None, "files", ["1", "2"], None)
+
+
 def test_limits_of_size_and_count(file, monkeypatch):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -18,8 +18,8 @@ from wilks.grader import sources
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
 from wilks.grader.marking import Rules
-from wilks.grader.messages import Refused, Unreadable, printable, speaker, unknown
-from wilks.language import LANGUAGES
+from wilks.grader.messages import Refused, Unreadable, printable, unknown
+from wilks.language import LANGUAGES, speaker
 
 VERSION = 1
 

@@ -14,10 +14,11 @@ from typing import Any
 
 from wilks.grader.assignment import Assignment, new_seed
 from wilks.grader.folder import OutputFolder
-from wilks.grader.marking import Record, mark, unmarked
+from wilks.grader.marking import Record, mark, unmarked, verdicts_in
 from wilks.grader.messages import Refused, printable
 from wilks.grader.sandbox import Access, Sandbox
 from wilks.grader.submissions import Submission
+from wilks.language import speaker
 
 VERSION = 1
 SAVE_SECONDS = 0.5
@@ -26,13 +27,6 @@ Results = dict[str, Any]
 
 def _digest(*parts: Any) -> str:
     return sha256(json.dumps(parts, default=vars).encode()).hexdigest()[:32]
-
-
-def _encoded(results: Results) -> bytes:
-    """JSON with a line for each submission."""
-    head = json.dumps(results | {"submissions": []}, ensure_ascii=False).removesuffix("]}")
-    lines = ",\n".join(json.dumps(record, ensure_ascii=False) for record in results["submissions"])
-    return f"{head}\n{lines}\n]}}\n".encode()
 
 
 def begin(out: OutputFolder, assignment: Assignment, source: Path, ids: Sequence[str]) -> Results:
@@ -55,7 +49,7 @@ def begin(out: OutputFolder, assignment: Assignment, source: Path, ids: Sequence
             "other exercises": earlier["rules"]["points"].keys() != assignment.rules.points.keys(),
             "other submissions": others and earlier["source"] != results["source"],
         }
-        for what in filter(conflicts.get, conflicts):
+        if what := next(filter(conflicts.get, conflicts), None):
             raise Refused(f"{out.root} holds results from {what}. Choose another --out")
     return results | {"submissions": earlier["submissions"]}
 
@@ -73,14 +67,17 @@ def grade(
 ) -> Results:
     keys, rules = [exercise.key(begun["seed"]) for exercise in assignment.exercises], assignment.rules
     grader = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    conditions = _digest(keys, rules, access.isolation, grader)
+    # Installing the package that a student's code lacked must lead to a new mark.
+    installed = [sorted(path.name for path in Path(folder).glob("*")) for folder in access.import_path]
+    conditions = _digest(keys, rules, access.isolation, grader, installed)
+    say = speaker(rules.language)
     earlier = {record["id"]: record for record in begun["submissions"]}
     records = {submission.id: earlier.get(submission.id) for submission in submissions}
     idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
     finished: queue.SimpleQueue[Future[Record]] = queue.SimpleQueue()
 
     def record_of(submission: Submission) -> Record:
-        about = {"id": submission.id, "name": submission.name, "file": submission.files[0].path}
+        about: Record = {"id": submission.id, "name": submission.name, "file": submission.files[0].path}
         sandbox = idle.get()
         try:
             code = submission.code(encoding)
@@ -88,7 +85,11 @@ def grade(
             known: Record = earlier.get(submission.id, {})
             if known.get("digest") == about["digest"] and not known["review"]:
                 return known
-            return about | mark(code, keys, rules, sandbox)
+            record = about | mark(code, keys, rules, sandbox)
+            missing = any(verdict.verdict == "missing" for verdict in verdicts_in(record))
+            if missing and (unread := ", ".join(submission.unread(encoding))):
+                record["doubts"].append(say("A missing function may be in {files}, which was not read.", files=unread))
+            return record
         except Exception as error:
             return about | unmarked(error, rules.language)
         finally:
@@ -98,7 +99,7 @@ def grade(
         heading = {name: value for name, value in begun.items() if name != "submissions"}
         results = heading | {"isolation": access.isolation, "complete": complete}
         results["submissions"] = list(filter(None, records.values()))
-        out.write("results.json", _encoded(results))
+        out.write("results.json", json.dumps(results, ensure_ascii=False, indent=1).encode())
         return results
 
     waiting, unsaved, due = len(submissions), False, 0.0

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
-from wilks.grader.messages import Refused, Unreadable, printable, speaker
-from wilks.language import LANGUAGES
+from wilks.grader.messages import Refused, Unreadable, printable
+from wilks.language import LANGUAGES, speaker
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -161,7 +161,7 @@ def check(work: Path, plan: Path | None, encoding: str | None, lang: str | None,
     from wilks.grader.sandbox import Sandbox
 
     task = assignment.load(plan, encoding, language=lang)
-    code = submissions.Submission("", files=submissions.files_in(work, encoding)).code(encoding)
+    code = submissions.Submission("", files=submissions.files_in(work, encoding, exclude=task.files)).code(encoding)
     text = "\n".join(cell.code for cells in code.values() for cell in cells)
     attempted = [exercise for exercise in task.exercises if plan or re.search(rf"\b{exercise.name}\b", text)]
     keys = [exercise.key(PRACTICE_SEED if seed is None else seed) for exercise in attempted or task.exercises]

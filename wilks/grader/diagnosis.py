@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ import numpy as np
 from wilks.grader import factors
 from wilks.grader.inside.calls import Reply
 from wilks.grader.key import Array, Key, close, finite
-from wilks.grader.messages import Say
+from wilks.language import Say
 
 Candidates = Iterator[tuple[str, Iterable[Any]]]  # a mistake's name, and what it gives on each case
 FLOAT_ERRORS = ("ValueError", "ZeroDivisionError", "OverflowError")
+MAX_ORDERS = 720  # every order of up to six entries
 
 
 def _with_extras(right: Array, got: Array | None) -> Array:
@@ -91,13 +92,10 @@ class Diagnosis:
         yield say("returns the same value whatever the input"), each(lambda _: self.got[0])
         yield say("returns extra values beside the right answer"), map(_with_extras, self.right, self.got)
         if any(right.ndim == 2 for right in self.right):
-            yield (say("is the inverse of the right matrix"), each(lambda v: np.linalg.inv(v) if v.ndim else 1 / v))
-        for order in permutations(range(len(self.key.entries))):
+            yield say("is the inverse of the right matrix"), each(lambda v: np.linalg.inv(v) if v.ndim else 1 / v)
+        for order in islice(permutations(range(len(self.key.entries))), MAX_ORDERS):
             names = ", ".join(self.key.entries[k] for k in order)
-            yield (
-                say("returns the entries in the order ({order})", order=names),
-                each(partial(np.take, indices=order)),
-            )
+            yield say("returns the entries in the order ({order})", order=names), each(partial(np.take, indices=order))
         yield say("has the entries in reverse order"), each(np.flip)
 
     def _entrywise(self, where: Any) -> Candidates:

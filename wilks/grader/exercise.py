@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from wilks.grader.inside.calls import arguments, attempt, plain
-from wilks.grader.key import Array, Case, Key, finite
+from wilks.grader.inside.calls import arguments, plain
+from wilks.grader.key import Array, Case, Key, attempt, finite
 from wilks.grader.messages import Refused
 
 DIGITS = 20
@@ -30,6 +30,11 @@ def at_least_one(value: Array, *args: Any) -> Any:
 
 def itself(value: Array, *args: Any) -> Any:
     return abs(value).max() if value.ndim == 2 else abs(value)
+
+
+def recast(mistakes: Mapping[str, Sequence[Formula]], change: Callable[[Formula], Formula]) -> dict[str, list[Formula]]:
+    """Mistakes that several exercises share, put in the terms of one of them."""
+    return {name: list(map(change, formulas)) for name, formulas in mistakes.items()}
 
 
 @dataclass(frozen=True, eq=False)

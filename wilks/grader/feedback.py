@@ -9,7 +9,7 @@ from wilks.grader.folder import OutputFolder
 from wilks.grader.gradebook import Sheet, gradebook
 from wilks.grader.judge import VERDICTS
 from wilks.grader.marking import Record, verdicts_in
-from wilks.grader.messages import speaker
+from wilks.language import speaker
 from wilks.pages import render
 
 TONES = dict.fromkeys(VERDICTS, "bad") | {"correct": "good", "unstable": "warn", "missing": ""}
@@ -69,3 +69,5 @@ def publish(results: dict[str, Any], out: OutputFolder, sheet: Sheet | None) -> 
     out.write("gradebook.csv", gradebook(records, list(points)))
     if sheet:
         out.write("upload.csv", sheet.filled(records))
+    else:
+        out.prune("upload.csv", keep=[])  # an earlier run's would hold the old grades

@@ -72,13 +72,17 @@ class Sheet:
         else:
             columns = [k for k in range(len(self.heading)) if k != self.column]
         prefix = r"^\D+" if system == "moodle" else "^"  # "Participant 123", in any language
-        candidates = [
-            [(key, row) for row in self.body if k < len(row) and (key := re.sub(prefix, "", row[k].strip())) in ids]
+        found = {
+            k: [(key, row) for row in self.body if k < len(row) and (key := re.sub(prefix, "", row[k].strip())) in ids]
             for k in columns
-        ]
-        matches = max(candidates, key=len, default=[])
+        }
+        matches = max(found.values(), key=len, default=[])
         if len(row_of := dict(matches)) < len(matches):
             raise Refused(f"the sheet has two rows for {next(key for key, row in matches if row is not row_of[key])}")
+        rivals = [k for k in columns if dict(found[k]).keys() == row_of.keys()]
+        if any(dict(found[k]) != row_of for k in rivals):
+            headings = " and ".join(repr(self.heading[k]) for k in rivals)
+            raise Refused(f"the sheet's columns {headings} hold the same ids in different rows. Remove the wrong one")
         return row_of
 
     def maximum(self) -> float | None:

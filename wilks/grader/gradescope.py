@@ -17,9 +17,9 @@ from typing import Any
 from wilks.grader import isolation
 from wilks.grader.key import Key
 from wilks.grader.marking import Record, Rules, mark, skipped_in, unmarked, verdicts_in
-from wilks.grader.messages import speaker
 from wilks.grader.sandbox import Sandbox, SandboxError
 from wilks.grader.submissions import Submission, files_in
+from wilks.language import speaker
 
 GRADER = """__init__ diagnosis factors gradescope isolation judge key marking messages recovery sandbox slips
     sources submissions"""
@@ -67,23 +67,22 @@ def build(keys: Sequence[Key], rules: Rules, seed: int, visibility: str, encodin
 
 
 def _results(record: Record, rules: Rules, visibility: str) -> dict[str, Any]:
+    say = speaker(rules.language)
     if record["review"]:  # no score at all: a 0 would pass for a grade
-        notice = speaker(rules.language)("Not graded: {reason}", reason=record["review"])
-        return {"output": notice, "output_format": "text", "tests": []}
+        return {"output": say("Not graded: {reason}", reason=record["review"]), "output_format": "text", "tests": []}
+
+    def test(name: str, score: float, max_score: float, passed: bool, output: str) -> dict[str, Any]:
+        marks = {"name": name, "score": score, "max_score": max_score, "status": "passed" if passed else "failed"}
+        return marks | {"output": output, "output_format": "text", "visibility": visibility}
+
     tests = [
-        {
-            "name": verdict.exercise,
-            "score": rules.credit(verdict),
-            "max_score": rules.points[verdict.exercise],
-            "status": "passed" if verdict else "failed",
-            "output": str(verdict),
-            "output_format": "text",
-            "visibility": visibility,
-        }
+        test(verdict.exercise, rules.credit(verdict), rules.points[verdict.exercise], bool(verdict), str(verdict))
         for verdict in verdicts_in(record)
     ]
-    output = "\n".join(skipped_in(record, rules.language))
-    return {"score": record["score"], "output": output, "output_format": "text", "tests": tests}
+    # Not in the top-level output, which shows at once: a skipped line's error message could quote the inputs.
+    if skipped := skipped_in(record, rules.language):
+        tests.append(test(say("Lines that were skipped"), 0, 0, True, "\n".join(skipped)))
+    return {"score": record["score"], "tests": tests}
 
 
 def run(root: Path) -> None:

@@ -11,10 +11,11 @@ import numpy as np
 from wilks.grader.diagnosis import Diagnosis
 from wilks.grader.inside.calls import Reply
 from wilks.grader.key import Case, Key, close, finite
-from wilks.grader.messages import printable, speaker
-from wilks.language import translate
+from wilks.grader.messages import printable
+from wilks.language import speaker, translate
 
 VERDICTS = ("correct", "unstable", "wrong", "error", "timeout", "missing")
+MAX_SHOWN = 1500
 ENDINGS = {
     "timeout": "It passed the time limit.",
     "memory": "It passed the memory limit.",
@@ -22,7 +23,7 @@ ENDINGS = {
 }
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Verdict:
     """True if the function is right on every ordinary input. It prints as the student's feedback."""
 
@@ -64,7 +65,13 @@ class Verdict:
 
 
 def _shown(value: object) -> str:
-    return re.sub(r"\d+\.\d+(e[+-]\d+)?", lambda number: f"{float(number[0]):.8g}", json.dumps(value))[:1500]
+    """Numbers to eight digits, which is enough to see a miss of one part in a million."""
+    text = re.sub(r"\d+\.\d+(e[+-]\d+)?", lambda number: f"{float(number.group()):.8g}", json.dumps(value))
+    return text[:MAX_SHOWN]
+
+
+def _failed(reply: Reply) -> bool:
+    return "ended" in reply or "error" in reply
 
 
 def describe(reply: Reply, lang: str) -> str:
@@ -75,7 +82,7 @@ def describe(reply: Reply, lang: str) -> str:
 
 
 def _outcome(reply: Reply, case: Case, lang: str) -> str:
-    if "ended" in reply or "error" in reply:
+    if _failed(reply):
         return describe(reply, lang)
     got = finite(reply.get("value"))
     if got is not None and got.shape != np.shape(case.value):
@@ -84,13 +91,23 @@ def _outcome(reply: Reply, case: Case, lang: str) -> str:
     return printable(_shown(reply["value"]) if "value" in reply else str(reply.get("other")))
 
 
+def _is_right(reply: Reply, case: Case, tolerance: float) -> bool:
+    # Student code can write its own reply, and one right value beside "ended" must not stand for the whole ladder.
+    return "ended" not in reply and close(finite(reply.get("value")), np.array(case.value), case, tolerance)
+
+
+def _kind_of_miss(reply: Reply) -> str:
+    if reply.get("ended") == "timeout":
+        return "timeout"
+    return "error" if _failed(reply) else "wrong"
+
+
 def judge(key: Key, replies: Sequence[Reply], lang: str) -> Verdict:
     """`replies` follow `key.cases`, and stop early only after one that says the process ended."""
-    verdict = partial(
-        Verdict, key.name, changes_arguments=any(reply.get("changed") for reply in replies), language=lang
-    )
-    for case, reply in zip(key.cases, replies, strict=False):
-        if not close(finite(reply.get("value")), np.array(case.value), case, key.tolerance):
+    changed = any(reply.get("changed") for reply in replies)
+    verdict = partial(Verdict, key.name, changes_arguments=changed, language=lang)
+    for case, reply in zip(key.cases, replies, strict=True):
+        if not _is_right(reply, case, key.tolerance):
             break
     else:
         return verdict("correct")
@@ -98,7 +115,6 @@ def judge(key: Key, replies: Sequence[Reply], lang: str) -> Verdict:
     if case.hard:
         return verdict("unstable", None, *evidence)
     ordinary = replies[: sum(not case.hard for case in key.cases)]
-    finished = "ended" not in ordinary[-1]
+    finished = not any("ended" in each for each in ordinary)
     mistake = Diagnosis(key, ordinary, speaker(lang)).name() if finished else None
-    kind = "timeout" if reply.get("ended") == "timeout" else "error" if {"ended", "error"} & set(reply) else "wrong"
-    return verdict(kind, mistake, *evidence, translate(key.statement, lang) or None)
+    return verdict(_kind_of_miss(reply), mistake, *evidence, translate(key.statement, lang) or None)

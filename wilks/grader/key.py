@@ -1,10 +1,13 @@
 """An exercise's answer key, as plain data: inputs, right answers, and what each known mistake gives."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from wilks.grader.inside.calls import arguments, plain
 
 Array = NDArray[np.float64]
 
@@ -29,9 +32,9 @@ class Key:
     mistakes: list[tuple[str, list[Any]]]  # its output on each ordinary case; None where it gives no number
     derivations: list[str]
 
-    @staticmethod
-    def load(stored: dict[str, Any]) -> "Key":
-        return replace(Key(**stored), cases=[Case(**case) for case in stored["cases"]])
+    @classmethod
+    def load(cls, stored: dict[str, Any]) -> "Key":
+        return replace(cls(**stored), cases=[Case(**case) for case in stored["cases"]])
 
     def line(self, case: Case) -> str:
         """The call, to paste."""
@@ -48,11 +51,22 @@ def finite(value: Any) -> Array | None:
     return numbers if np.isfinite(numbers).all() else None
 
 
+def attempt(formula: Callable[..., Any], stored: Sequence[Any]) -> Any:
+    """What a mistaken formula gives. It may well raise, as the student's code then does: that is None."""
+    try:
+        numbers = finite(plain(formula(*arguments(stored))))
+    except Exception:
+        return None
+    return None if numbers is None else numbers.tolist()
+
+
 def close(got: Array | None, wanted: Array | None, case: Case, tolerance: float) -> bool:
     """Whether `got` has the shape and the numbers of `wanted`. No number is close only to no number."""
     if got is None or wanted is None:
         return got is wanted
     if got.shape != wanted.shape:
         return False
-    scale = case.scale if np.shape(case.scale) in ((), wanted.shape) else 0
-    return bool((abs(got - wanted) <= tolerance * np.maximum(scale, abs(wanted))).all())
+    size = abs(wanted)
+    if np.shape(case.scale) in ((), wanted.shape):  # a mistake's output may have another shape than the answer
+        size = np.maximum(case.scale, size)
+    return bool((abs(got - wanted) <= tolerance * size).all())

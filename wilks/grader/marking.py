@@ -5,20 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
 from itertools import chain
+from pathlib import PurePosixPath
 from typing import Any
 
 from wilks.grader import recovery
 from wilks.grader.inside.calls import Reply
 from wilks.grader.judge import Verdict, describe, judge
 from wilks.grader.key import Key
-from wilks.grader.messages import Unreadable, printable, speaker
+from wilks.grader.messages import Unreadable, printable
 from wilks.grader.recovery import Statement
 from wilks.grader.sandbox import Sandbox
 from wilks.grader.sources import Cell
+from wilks.language import speaker
 
 Record = dict[str, Any]
 Code = Mapping[str, Sequence[Cell]]
 MAX_RESTARTS = 40
+MAX_PACKAGE_DEPTH = 3
 # Loaded once for the class, not once for each student, when a submission mentions the package.
 LIBRARIES = ("scipy.stats", "pandas", "matplotlib.pyplot", "seaborn", "sympy", "mpmath", "statsmodels.api")
 
@@ -41,23 +44,32 @@ def _definitions(statements: Sequence[Statement]) -> dict[str, Statement]:
     return {name: statement for statement in statements for name in statement.defines}
 
 
-def _is_stub(statement: Statement) -> bool:
-    return statement.code.endswith("raise NotImplementedError")
-
-
 def _programs(code: Code, names: Sequence[str]) -> list[list[Statement]]:
-    """The files to run. Of several, those that answer an exercise; the rest can be imported."""
+    """The files to run. Of several, those that name an exercise; the rest can be imported."""
     files = [recovery.statements(cells) for cells in code.values()]
     if len(files) > 1:  # an untouched starter file beside the answers is no second answer
-        files = [[s for s in file if not _is_stub(s)] for file in files]
+        files = [[s for s in file if not s.is_stub] for file in files]
     defined = list(map(_definitions, files))
     for name in names:
         versions = [found[name] for found in defined if name in found]
         if len({ast.dump(version.tree) if version.tree else version.code for version in versions}) > 1:
             places = ", ".join(version.label for version in versions)
             raise Unreadable("{name} is defined differently in {files}. Keep one.", name=name, files=places)
-    answering = [file for file, found in zip(files, defined, strict=True) if found.keys() & names]
+    # Not only by `def`: an answer may be an alias, an import, or a definition under `try`.
+    answering = [file for file in files if any(name in statement.code for statement in file for name in names)]
     return answering or files
+
+
+def _modules(code: Code) -> dict[str, str]:
+    """The .py files by each path that an import may take to them: fit.py, lib/fit.py and hw/lib/fit.py."""
+    modules: dict[str, str] = {}
+    for path, cells in code.items():
+        folders = PurePosixPath(path).parent.parts[-MAX_PACKAGE_DEPTH:]
+        tails = [folders[k:] for k in range(len(folders) + 1) if all(map(str.isidentifier, folders[k:]))]
+        for cell in cells:
+            if cell.label.endswith(".py"):
+                modules |= {"/".join([*tail, cell.label]): cell.code for tail in tails}
+    return modules
 
 
 def _run(
@@ -68,14 +80,14 @@ def _run(
     needed = dict(zip(runnable, recovery.needed([s.tree for s in program if s.tree]), strict=True))
     text = "\n".join(statement.code for statement in runnable)
     libraries = [library for library in LIBRARIES if library.partition(".")[0] in text]
-    modules = {cell.label: cell.code for cells in code.values() for cell in cells if cell.label.endswith(".py")}
+    modules = _modules(code) if len(code) > 1 else {}
     outcomes: dict[Statement, Reply] = {}
     answers: dict[str, list[Reply]] = {}
     while waiting := [key for key in keys if key.name not in answers]:
         restarts = len(needed) - len(runnable)
         if restarts > MAX_RESTARTS:
             raise Unreadable("More than 40 statements outside its functions hang or crash.")
-        try_out = rules.time_limit / (5 if restarts < 3 else 50)
+        try_out = rules.time_limit / (5 if restarts < 3 else 50)  # a file of endless loops must not hold up the class
         job = {
             "statements": [(statement.label, statement.line, statement.code) for statement in runnable],
             "calls": {key.name: [case.args for case in key.cases] for key in waiting},
@@ -84,9 +96,9 @@ def _run(
         }
         limits = [rules.time_limit if needed[statement] else try_out for statement in runnable]
         limits += [rules.time_limit for key in waiting for _ in key.cases]
-        replies = sandbox.run(job, limits, libraries, modules if len(code) > 1 else {})
+        replies = sandbox.run(job, limits, libraries, modules)
         outcomes.update(zip(runnable, replies, strict=False))
-        if len(replies) <= len(runnable):
+        if len(replies) <= len(runnable):  # a statement ended the process: start again without it
             del runnable[len(replies) - 1]
             continue
         replies = replies[len(runnable) :]
@@ -125,7 +137,7 @@ def _skipped(program: Sequence[Statement], outcomes: Mapping[Statement, Reply], 
 
 
 def _doubts(
-    verdicts: Sequence[Verdict], program: Sequence[Statement], reasons: Sequence[str], lang: str
+    verdicts: Sequence[Verdict], program: Sequence[Statement], skipped: Mapping[Statement, str], lang: str
 ) -> Iterator[str]:
     """Why the teacher may want to look at a graded submission."""
     say = speaker(lang)
@@ -135,10 +147,12 @@ def _doubts(
     for name in (verdict.exercise for verdict in verdicts if not verdict):
         versions = [statement for statement in program if name in statement.defines]
         # A notebook's cells are often run out of order, so its last definition may be a discarded one.
-        if any(not _is_stub(s) and s.code != versions[-1].code for s in versions[:-1]):
+        if any(not s.is_stub and s.code != versions[-1].code for s in versions[:-1]):
             place = f"{versions[-1].label}:{versions[-1].line}"
             yield say("{name} is defined more than once. The last counted: {place}", name=name, place=place)
     if any("NameError" in error for error in errors):
+        # Notebook commands come last, or they would crowd out the import that failed.
+        reasons = [skipped[s] for s in sorted(skipped, key=lambda s: not (s.tree or s.error))]
         yield from (say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3])
     yield from dict.fromkeys(error for error in errors if "ModuleNotFoundError" in error)
 
@@ -167,7 +181,7 @@ def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Rec
     return {
         "score": round(sum(map(rules.credit, verdicts)), 6),
         "review": None,
-        "doubts": [*doubts, *_doubts(verdicts, program, list(skipped.values()), lang)],
+        "doubts": [*doubts, *_doubts(verdicts, program, skipped, lang)],
         "exercises": {v.exercise: asdict(v) | {"score": rules.credit(v)} for v in verdicts},
         "skipped": [
             {"place": f"{s.label}:{s.line}", "code": printable(s.code.partition("\n")[0][:100]), "reason": reason}

@@ -1,11 +1,9 @@
 """What users are told in place of a traceback, and how text reaches them: translated, and harmless."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from difflib import get_close_matches
 
 from wilks.language import translate
-
-Say = Callable[..., str]
 
 
 class Refused(ValueError):
@@ -25,10 +23,6 @@ class Unreadable(Exception):
 
 def unknown(kind: str, name: str, known: Collection[str]) -> Refused:
     return Refused(f"there is no {kind} {name!r}. Try {', '.join(get_close_matches(name, known) or known)}")
-
-
-def speaker(lang: str) -> Say:
-    return lambda text, **fields: translate(text, lang, **fields)
 
 
 def printable(text: str) -> str:

@@ -43,6 +43,13 @@ class Statement:
                 return re.findall(r"(?m)^[ \t]*def\s+(\w+)", self.code)
         return []
 
+    @property
+    def is_stub(self) -> bool:
+        """Whether it is a starter function that was never answered. An answer may stand above the `raise`."""
+        if not isinstance(self.tree, ast.FunctionDef) or not self.code.endswith("raise NotImplementedError"):
+            return False
+        return not any(isinstance(node, ast.Return) for node in ast.walk(self.tree))
+
 
 def _parse(code: str) -> ast.Module | SyntaxError:
     try:

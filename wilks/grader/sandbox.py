@@ -88,6 +88,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         start = self._trusted if self.access.isolation == "none" else self._forked
         with self.busy, tempfile.TemporaryDirectory(dir=self.home.name, ignore_cleanup_errors=True) as folder:
             for name, text in {**(modules or {}), "job.json": json.dumps(job)}.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_text(text, "utf-8")
             with start(folder, libraries) as stream:
                 ready, *replies = _collect(stream, [START_SECONDS, *limits])

@@ -18,7 +18,7 @@ import numpy as np
 from scipy import special
 from scipy.optimize import brentq
 
-from wilks.grader.inside.calls import attempt
+from wilks.grader.key import attempt
 
 
 def root(f: Callable[[float], float], low: float = 1e-9, high: float = 1e9) -> Any:

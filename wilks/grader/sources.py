@@ -2,8 +2,9 @@
 
 import io
 import re
-import tokenize
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import decode_source
 
 from wilks.grader.messages import Unreadable
 
@@ -18,19 +19,20 @@ class Cell:
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
-    """UTF-8, or what a coding line declares; what is neither is read in the teacher's `encoding`."""
+    """UTF-8, and a .py file as Python reads it. The teacher's `encoding` is for the rest, since a class has both."""
     try:
-        return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
-    except (SyntaxError, UnicodeError, LookupError):
-        try:
-            return data.decode(encoding or "utf-8")
-        except UnicodeError:
-            raise Unreadable(
-                "{file} is not {encoding} text. Give its encoding with --encoding "
-                "(Korean Windows: cp949; saved as Unicode: utf-16).",
-                file=name,
-                encoding=encoding or "UTF-8",
-            ) from None
+        return decode_source(data) if name.lower().endswith(".py") else data.decode("utf-8-sig")
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        if encoding:
+            with suppress(UnicodeError):
+                return data.decode(encoding)
+        raise Unreadable(
+            "{file} is not {encoding} text ({error}). Give its encoding with --encoding "
+            "(Korean Windows: cp949; saved as Unicode: utf-16).",
+            file=name,
+            encoding=encoding or "UTF-8",
+            error=error,
+        ) from None
 
 
 def _notebook(text: str, name: str) -> list[Cell]:

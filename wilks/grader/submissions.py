@@ -6,9 +6,10 @@ import posixpath
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -20,7 +21,8 @@ MAX_FILE_BYTES = 50 << 20
 MAX_ARCHIVE_BYTES = 4 << 30
 MAX_FILES_EACH = 50
 CODE = (".py", ".ipynb")
-LITTER = re.compile(r"(^|/)(\.[^/.][^/]*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini)(/|$)")
+PERHAPS_CODE = (".txt", ".json", ".zip", ".7z", ".rar", ".tar", ".gz", ".egg", ".alz")
+LITTER = re.compile(r"(^|/)(\.[^/.][^/]*|~\$[^/]*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini)(/|$)")
 MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*)_(?P<id>\d+)_assignsubmission_")
 CANVAS = re.compile(r"(?i)^(?:LATE_)?(?P<name>[^/]*?)_(?:LATE_)?(?P<id>\d+|(?<=anon_)[a-z\d]+)_\d+_(?=[^/]+$)")
 LOOSE = re.compile(r"^(?P<id>[^/]+(?=/)|.+(?=\.[^.]*$)|.+)")
@@ -38,23 +40,33 @@ class Submission:
     name: str = ""
     files: list[File] = field(default_factory=list)
 
+    def _unzipped(self, encoding: str | None) -> Iterator[File]:
+        for file in self.files:
+            if not file.path.lower().endswith(".zip"):
+                yield file
+                continue
+            try:
+                inner = _archive(io.BytesIO(file.read()), file.path, encoding)
+            except Refused as error:
+                raise Unreadable("{file} cannot be read: {error}", file=file.path, error=error) from None
+            yield from _under(file.path, inner)  # two zips may each hold a main.py
+
+    def unread(self, encoding: str | None) -> list[str]:
+        """The files that `code` passes over though they may hold some, such as hw.py.txt."""
+        return [_short(file.path) for file in self._unzipped(encoding) if file.path.lower().endswith(PERHAPS_CODE)]
+
     def code(self, encoding: str | None) -> dict[str, list[sources.Cell]]:
         """The cells of each .py and .ipynb file, those inside a student's own zip included."""
-        files = []
-        for file in self.files:
-            if file.path.lower().endswith(".zip"):
-                try:
-                    files += _archive(io.BytesIO(file.read()), file.path, encoding)
-                except Refused as error:
-                    raise Unreadable("{file} cannot be read: {error}", file=file.path, error=error) from None
-            else:
-                files.append(file)
-        files = [file for file in files if file.path.lower().endswith(CODE)]
+        files = [file for file in self._unzipped(encoding) if file.path.lower().endswith(CODE)]
         if not files:
             raise Unreadable("It has no .py or .ipynb file.")
         if len(files) > MAX_FILES_EACH:
             raise Unreadable("It has more than 50 files of code.")
         return {file.path: sources.cells(file.read(), _short(file.path), encoding) for file in files}
+
+
+def _under(folder: str, files: Iterable[File]) -> list[File]:
+    return [File(f"{folder}/{file.path}", file.read) for file in files]
 
 
 def _short(path: str) -> str:
@@ -107,14 +119,20 @@ def _archive(source: Path | io.BytesIO, name: str, encoding: str | None) -> list
         raise Refused(f"{name} is past the limit of {MAX_FILES:,} files or 4 GB unpacked")
     files: dict[str, File] = {}
     for member, raw in zip(members, names, strict=True):
-        path = _tidy(raw.replace("\\", "/"))
-        if re.search(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)", path):
-            raise Refused(f"{name} holds a path that escapes the archive: {path}")
-        if not path.endswith("/") and not LITTER.search(path := str(PurePosixPath(path))):
-            if path in files:
-                raise Refused(f"{name} holds two files named {path}")
+        written = _tidy(raw.replace("\\", "/"))
+        if re.search(r"^/.|^[A-Za-z]:|(^|/)\.\.(/|$)", written):  # some tools list the root itself, as "/"
+            raise Refused(f"{name} holds a path that escapes the archive: {written}")
+        if LITTER.search(path := str(PurePosixPath(written))) or path in ("/", "."):
+            continue
+        if written.endswith("/"):
+            files[f"{path}/"] = File(f"{path}/", bytes)
+        elif path in files:
+            raise Refused(f"{name} holds two files named {path}")
+        else:
             files[path] = File(path, partial(_read, partial(archive.open, member), path))
-    return list(files.values())
+    # An empty folder stays, as a student with no work. Any other is followed, in order, by what it holds.
+    full = {path for path, after in pairwise(sorted(files)) if path.endswith("/") and after.startswith(path)}
+    return [file for file in files.values() if file.path not in full]
 
 
 def _open_plain(path: Path) -> IO[bytes]:
@@ -133,7 +151,7 @@ def _folder(root: Path, encoding: str | None, exclude: Sequence[Path]) -> Iterat
             raise Refused(error) from None
         if path.is_dir() and not path.is_symlink():
             inner = list(_folder(path, encoding, exclude)) or [File("", bytes)]  # an empty folder is a student too
-            yield from (File(f"{name}/{file.path}", file.read) for file in inner)
+            yield from _under(name, inner)
         else:
             yield File(name, partial(_read, partial(_open_plain, path), name))
 
@@ -150,9 +168,11 @@ def files_in(source: Path, encoding: str | None, exclude: Sequence[Path] = ()) -
 def _system(paths: Sequence[str]) -> tuple[str, re.Pattern[str]]:
     if any(map(MOODLE.search, paths)):
         return "moodle", MOODLE
-    ids = [match["id"] for match in map(CANVAS.search, paths) if match]
-    # Names such as hw_1_20261234_kim.py look like Canvas's, but would make a whole class one student.
-    if 2 * len(ids) >= len(paths) and (len(set(ids)) > 1 or len(ids) <= 2):
+    owners = [(match["id"], match["name"]) for match in map(CANVAS.search, paths) if match]
+    ids = {id for id, _ in owners}
+    # Names such as hw_1_20261234_kim.py and 20261234_1_2_hw.py look like Canvas's, but would make many students one.
+    one_name_each = len(set(owners)) == len(ids)
+    if 2 * len(owners) >= len(paths) and one_name_each and (len(ids) > 1 or len(owners) <= 2):
         return "canvas", CANVAS
     return "files", LOOSE
 

@@ -14,9 +14,8 @@ from matplotlib.figure import Figure
 from scipy.special import chdtri
 
 import fast
-from wilks.language import translate
+from wilks.language import Say, speaker
 
-Text = Callable[[str], str]
 BLUE, ORANGE, GREY = "#1f5fa8", "#c8551b", "#8a929c"
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text is left to the reader's fonts, which have the Hangul that matplotlib's lack
@@ -29,7 +28,7 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def surface(axes: Axes, data: Any, t: Text) -> None:
+def surface(axes: Axes, data: Any, t: Say) -> None:
     x, model = data["x"], fast.Gamma()
     fit, shapes = fast.fit(model, x), _shapes(x)
     ridge = fast.fit(model, x, fixed={"shape": shapes}).theta
@@ -41,7 +40,7 @@ def surface(axes: Axes, data: Any, t: Text) -> None:
     axes.set(xlabel=t("shape"), ylabel=t("scale"))
 
 
-def profile(axes: Axes, data: Any, t: Text) -> None:
+def profile(axes: Axes, data: Any, t: Say) -> None:
     x, model = data["x"], fast.Gamma()
     fit, shapes, cutoff = fast.fit(model, x), _shapes(x), float(chdtri(1, 0.05))
     interval, half = fast.profile_interval(model, x, "shape"), np.sqrt(cutoff) * fit.stderr[0]
@@ -53,7 +52,7 @@ def profile(axes: Axes, data: Any, t: Text) -> None:
     axes.set(xlabel=t("shape"), ylabel="Λ", ylim=(-1.7, 9))
 
 
-def nuisance(axes: Axes, data: Any, t: Text) -> None:
+def nuisance(axes: Axes, data: Any, t: Say) -> None:
     (shape, scale), information = data["theta"], data["n"] * np.array(data["information"])
     axes.plot(*np.transpose(data["free"]), ".", color=BLUE, alpha=0.3, markersize=3)
     axes.plot(*_ellipse(data["theta"], np.linalg.inv(information)), color=BLUE, label=t("scale unknown"))
@@ -63,7 +62,7 @@ def nuisance(axes: Axes, data: Any, t: Text) -> None:
     axes.set(xlabel=t("shape"), ylabel=t("scale"))
 
 
-def distance(axes: Axes, data: Any, t: Text) -> None:
+def distance(axes: Axes, data: Any, t: Say) -> None:
     for label, curve in data.items():
         n, gap, rate = np.array(curve["n"]), curve["distance"], curve["rate"]
         (dots,) = axes.loglog(n, gap, "o", markersize=3.5, label=f"{t(label)}: {'1/n' if rate == 1 else '1/√n'}")
@@ -71,19 +70,19 @@ def distance(axes: Axes, data: Any, t: Text) -> None:
     axes.set(xlabel="n", ylabel=t("distance to the limit law"))
 
 
-def neyman_scott(axes: Axes, data: Any, t: Text) -> None:
+def neyman_scott(axes: Axes, data: Any, t: Say) -> None:
     axes.semilogx(data["pairs"], data["estimate"], color=BLUE, label="MLE")
     axes.axhline(data["sigma2"], color=ORANGE, label="σ²")
     axes.axhline(data["sigma2"] / 2, color=GREY, linestyle="--", linewidth=0.8, label="σ²/2")
     axes.set(xlabel=t("pairs"), ylim=(0, 1.3 * data["sigma2"]))
 
 
-def coefficients(axes: Axes, data: Any, t: Text) -> None:
+def coefficients(axes: Axes, data: Any, t: Say) -> None:
     _joint_law(axes, data, "intercept", xbar=0)
     axes.set(xlabel=t("intercept"), ylabel=t("slope"))
 
 
-def centred_coefficients(axes: Axes, data: Any, t: Text) -> None:
+def centred_coefficients(axes: Axes, data: Any, t: Say) -> None:
     _joint_law(axes, data, "centred_intercept", xbar=data["xbar"])
     axes.set(xlabel=t("centred intercept"), ylabel=t("slope"))
 
@@ -109,7 +108,7 @@ def _ellipse(centre: Any, covariance: Any) -> Any:
 @dataclass(frozen=True)
 class Plot:
     kept: str  # the name under which a claim kept the numbers
-    draw: Callable[[Axes, Any, Text], None]
+    draw: Callable[[Axes, Any, Say], None]
     caption: str
 
     def image(self, data: Any, lang: str) -> str:
@@ -118,7 +117,7 @@ class Plot:
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             figure, svg = Figure(figsize=(3.7, 3), layout="constrained"), io.BytesIO()
             axes = figure.add_subplot()
-            self.draw(axes, data, lambda text: translate(text, lang))
+            self.draw(axes, data, speaker(lang))
             if axes.get_legend_handles_labels()[1]:
                 figure.legend(loc="outside upper left", ncols=1 if self.draw is distance else 3)
             figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from operator import attrgetter, itemgetter
 from typing import Any
 
@@ -11,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 
 from proofs_as_tests.harness.claim import Claim
-from wilks.language import translate
+from wilks.language import speaker, translate
 from wilks.verification.statements import statement
 from wilks.verification.tally import Record, chance, errata, grouped, tally, verdict, worded
 
@@ -44,7 +43,7 @@ def progress(total: int, lang: str) -> Iterator[Callable[[Record], None]]:
 
 
 def print_result(result: dict[str, Any], lang: str) -> None:
-    console, t, records = _console(), partial(_translated, lang), result["claims"]
+    console, t, records = _console(), speaker(lang), result["claims"]
     headings = ("", t("statement"), "", t("claims held"), t("twins refuted"), t("digits"), "fast")
     lines = Table(*headings, box=None, pad_edge=False)
     for column in lines.columns[3:]:
@@ -82,7 +81,7 @@ def print_result(result: dict[str, Any], lang: str) -> None:
 
 
 def _print_failure(console: Console, record: Record, lang: str) -> None:
-    t, failure = partial(_translated, lang), record["failure"]
+    t, failure = speaker(lang), record["failure"]
     console.print(f"\n{t(record['status'])}: {record['id']}", style="bold red")
     console.print(f"  {t(record['title'])}\n  {worded(failure, lang)}")
     for key in ("twin", "input", "traceback", "replay"):
@@ -91,7 +90,7 @@ def _print_failure(console: Console, record: Record, lang: str) -> None:
 
 
 def print_statements(claims: list[Claim], lang: str) -> None:
-    console, t = _console(), partial(_translated, lang)
+    console, t = _console(), speaker(lang)
     for id, own in grouped(claims, attrgetter("statement")).items():
         about = statement(id, lang)
         console.print(f"{id}  {about.title}", style="bold")
@@ -109,7 +108,3 @@ def print_statements(claims: list[Claim], lang: str) -> None:
 def print_index(claims: list[Claim], lang: str) -> None:
     for id in grouped(claims, attrgetter("statement")):
         _console().print(f"{id:8} {statement(id, lang).title}")
-
-
-def _translated(lang: str, text: str, /, **fields: object) -> str:
-    return translate(text, lang, **fields)

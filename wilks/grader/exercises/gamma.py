@@ -138,7 +138,9 @@ def quantile(level: float, df: float = 1) -> Any:
     return chdtri(df, 1 - level)
 
 
-def cut_at(cutoff: Formula, curve: Formula = profile, centre: Formula = mle_shape) -> Formula:
+def cut_at(
+    cutoff: Formula = lambda level, n: quantile(level), curve: Formula = profile, centre: Formula = mle_shape
+) -> Formula:
     """Where twice the drop of `curve` from its height at `centre` reaches `cutoff`."""
 
     def interval(x: Array, level: float) -> Any:
@@ -149,10 +151,12 @@ def cut_at(cutoff: Formula, curve: Formula = profile, centre: Formula = mle_shap
     return interval
 
 
-ends = cut_at(lambda level, n: quantile(level))
+ends = cut_at()
 
 
-def wald(information: Formula, around: Formula = lambda a, margin: a + margin) -> Formula:
+def wald(
+    information: Formula = lambda a: polygamma(1, a) - 1 / a, around: Formula = lambda a, margin: a + margin
+) -> Formula:
     def interval(x: Array, level: float) -> Any:
         a = mle_shape(x)
         return around(a, np.array([-1, 1]) * sqrt(quantile(level) / (len(x) * information(a))))
@@ -299,11 +303,9 @@ EXERCISES = [
             "takes logarithms to base 10": cut_at(lambda level, n: quantile(level) * log(10)),
             "leaves the factor n out of the log-likelihood": cut_at(lambda level, n: n * quantile(level)),
             "holds the scale at its MLE, where the profile fits it anew for each shape": cut_at(
-                lambda level, n: quantile(level), at_scale(lambda x, a: x.mean() / mle_shape(x))
+                curve=at_scale(lambda x, a: x.mean() / mle_shape(x))
             ),
-            "measures the drop from the moment estimate, not from the MLE": cut_at(
-                lambda level, n: quantile(level), centre=moment_shape
-            ),
+            "measures the drop from the moment estimate, not from the MLE": cut_at(centre=moment_shape),
             "returns extra values beside the right answer": lambda x, level: np.insert(ends(x, level), 1, mle_shape(x)),
             "gives the interval for the scale, not for the shape": lambda x, level: x.mean() / ends(x, level)[::-1],
             "finds only one end: the interval is not symmetric about the MLE": [
@@ -313,11 +315,11 @@ EXERCISES = [
                 lambda x, level: (ends(x, level)[0], mle_shape(x)),
             ],
             "gives Wald's interval, not the profile likelihood's": [
-                wald(lambda a: polygamma(1, a) - 1 / a),
+                wald(),
                 wald(lambda a: polygamma(1, a)),
-                wald(lambda a: polygamma(1, a) - 1 / a, lambda a, margin: a * np.exp(margin / a)),
-                wald(lambda a: polygamma(1, a) - 1 / a, lambda a, margin: np.maximum(a + margin, 0)),
-                lambda x, level: wald(lambda a: polygamma(1, a) - 1 / a)(x, 0.95),
+                wald(around=lambda a, margin: a * np.exp(margin / a)),
+                wald(around=lambda a, margin: np.maximum(a + margin, 0)),
+                lambda x, level: wald()(x, 0.95),
             ],
         },
         hard=lambda rng: [(x, 0.95) for x in hard_samples(rng)],

@@ -45,16 +45,13 @@ def gamma_points(rng: Generator) -> Inputs:
         yield near(rng, shape), near(rng, scale)
 
 
-def symmetric(first: Any, cross: Any, last: Any) -> Any:
-    return np.array([[first, cross], [cross, last]])
-
-
-def with_first(entry: Formula) -> Formula:
-    return lambda a, b: symmetric(entry(a, b), 1 / b, a / b**2)
-
-
-def with_mean(mean: Formula) -> Formula:
-    return lambda a, b: symmetric(polygamma(1, a), 1 / b, 2 * mean(a, b) / b**3 - a / b**2)
+def gamma_matrix(
+    first: Formula = lambda a, b: polygamma(1, a),
+    cross: Formula = lambda a, b: 1 / b,
+    last: Formula = lambda a, b: a / b**2,
+) -> Formula:
+    """The information at shape a and scale b. A mistake replaces some of its entries."""
+    return lambda a, b: np.array([[first(a, b), cross(a, b)], [cross(a, b), last(a, b)]])
 
 
 def in_cv(formula: Formula) -> Formula:
@@ -88,31 +85,29 @@ EXERCISES = [
         gamma_points,
         {
             "takes the second parameter for a rate: it is the scale": [
-                lambda a, b: symmetric(polygamma(1, a), -1 / b, a / b**2),
-                lambda a, b: symmetric(polygamma(1, a), -b, a * b**2),
-                lambda a, b: symmetric(polygamma(1, a), b, a * b**2),
-                with_mean(lambda a, b: a / b),
+                gamma_matrix(cross=lambda a, b: -1 / b),
+                gamma_matrix(cross=lambda a, b: -b, last=lambda a, b: a * b**2),
+                gamma_matrix(cross=lambda a, b: b, last=lambda a, b: a * b**2),
+                gamma_matrix(last=lambda a, b: 2 * (a / b) / b**3 - a / b**2),  # with a / b for the mean
             ],
-            "is the expected Hessian, without the minus sign": (
-                lambda a, b: -symmetric(polygamma(1, a), 1 / b, a / b**2)
-            ),
-            "treats shape and scale as orthogonal": lambda a, b: diag([polygamma(1, a), a / b**2]),
+            "is the expected Hessian, without the minus sign": lambda a, b: -gamma_matrix()(a, b),
+            "treats shape and scale as orthogonal": gamma_matrix(cross=lambda a, b: 0),
             "gives the information for (shape, mean)": lambda a, b: diag([polygamma(1, a) - 1 / a, 1 / a / b**2]),
             "has the wrong derivative of log Γ: the second, polygamma(1, shape), is needed": [
-                with_first(lambda a, _: digamma(a)),
-                with_first(lambda a, _: digamma(a) ** 2),
-                with_first(lambda a, _: polygamma(2, a)),
-                with_first(lambda a, _: polygamma(a, 1)),
-                with_first(lambda a, _: -digamma(a)),
-                with_first(lambda a, _: gammaln(a)),
+                gamma_matrix(lambda a, _: digamma(a)),
+                gamma_matrix(lambda a, _: digamma(a) ** 2),
+                gamma_matrix(lambda a, _: polygamma(2, a)),
+                gamma_matrix(lambda a, _: polygamma(a, 1)),
+                gamma_matrix(lambda a, _: -digamma(a)),
+                gamma_matrix(lambda a, _: gammaln(a)),
             ],
-            "takes the trigamma function at the scale, not at the shape": with_first(lambda _, b: polygamma(1, b)),
+            "takes the trigamma function at the scale, not at the shape": gamma_matrix(lambda _, b: polygamma(1, b)),
             "replaces the trigamma function by its approximation for large shapes": [
-                with_first(lambda a, _: 1 / a),
-                with_first(lambda a, _: 1 / a + 1 / (2 * a**2)),
-                with_first(lambda a, _: 1 / a + 1 / (2 * a**2) + 1 / (6 * a**3)),
+                gamma_matrix(lambda a, _: 1 / a),
+                gamma_matrix(lambda a, _: 1 / a + 1 / (2 * a**2)),
+                gamma_matrix(lambda a, _: 1 / a + 1 / (2 * a**2) + 1 / (6 * a**3)),
             ],
-            "swaps the two arguments": lambda b, a: symmetric(polygamma(1, a), 1 / b, a / b**2),
+            "swaps the two arguments": lambda b, a: gamma_matrix()(a, b),
         },
         hard=lambda rng: [(near(rng, 225), 2.0), (near(rng, 2000), 0.5)],
         derivations=[

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy.special import chdtrc
 
 import reference
-from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself, recast
 from wilks.grader.exercises.draws import information, integers, short, small_information
 from wilks.grader.key import Array
 
@@ -86,6 +86,42 @@ def in_difference(formula: Formula) -> Formula:
     return lambda theta_hat, theta0, I, n: formula(theta_hat - theta0, I, n)
 
 
+def as_wald(form: Formula) -> Formula:
+    return in_difference(lambda d, I, n: n * form(d, I))
+
+
+def as_delta(form: Formula) -> Formula:
+    return lambda g, I, n: form(g, inv(I)) / n
+
+
+ENTRY_BY_ENTRY = "multiplies entry by entry (*) where the matrix product (@) is needed"
+RECIPROCALS = "takes the reciprocal of each entry, which is not the inverse of a matrix"
+WITHOUT_N = "leaves out n: info is the information of one observation"
+# Mistakes in a quadratic form v'Mv. Wald's statistic is n times one, and the delta method's variance one over n.
+FORM_MISTAKES: dict[str, list[Formula]] = {
+    "uses the first parameter only": [lambda v, M: v[0] ** 2 * M[0, 0], lambda v, M: v[0] ** 2 / inv(M)[0, 0]],
+    "ignores the entries off the diagonal": [lambda v, M: v**2 @ diag(M), lambda v, M: v**2 @ (1 / diag(inv(M)))],
+    "counts each cross term once, not twice": [lambda v, M: v @ np.triu(M) @ v],
+    ENTRY_BY_ENTRY: [
+        lambda v, M: v * M * v,
+        lambda v, M: (v * M * v).sum(),
+        lambda v, M: v @ M * v,
+        lambda v, M: v * M @ v,
+    ],
+    "does not form the quadratic form: the vector stands on both sides, the matrix once": [
+        lambda v, M: (M @ v).sum(),
+        lambda v, M: M @ v,
+        lambda v, M: v @ M @ M @ v,
+        lambda v, M: v**2 @ M @ v**2,
+    ],
+    "drops the signs of the vector's entries": [lambda v, M: abs(v) @ M @ abs(v)],
+    "is written for two parameters only": [
+        lambda v, M: v[:2] @ M[:2, :2] @ v[:2],
+        lambda v, M: v[:2] @ solve(inv(M)[:2, :2], v[:2]),
+        lambda v, M: v[[0, -1]] @ M[[0, -1]][:, [0, -1]] @ v[[0, -1]],
+    ],
+}
+
 schur = in_blocks(lambda A, B, D: A - B @ inv(D) @ B.T)
 SCHUR_MISTAKES: dict[str, list[Formula]] = {
     "ignores the nuisance parameters: it uses the block for the parameters of interest alone": [
@@ -98,12 +134,10 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
         in_blocks(lambda A, B, D: A - B @ D @ B.T),
         in_blocks(lambda A, B, D: A - B @ B.T),
     ],
-    "takes the reciprocal of each entry, which is not the inverse of a matrix": [
-        in_blocks(lambda A, B, D: A - B @ (1 / D) @ B.T)
-    ],
+    RECIPROCALS: [in_blocks(lambda A, B, D: A - B @ (1 / D) @ B.T)],
     "uses the formula for two parameters, whatever the size of info": [lambda I, r: I[0, 0] - I[0, 1] ** 2 / I[1, 1]],
     "ignores the entries off the diagonal of the nuisance block": [in_blocks(lambda A, B, D: A - B / diag(D) @ B.T)],
-    "multiplies entry by entry (*) where the matrix product (@) is needed": [
+    ENTRY_BY_ENTRY: [
         in_blocks(lambda A, B, D: A - B * inv(D) * B.T),
         in_blocks(lambda A, B, D: A - B / D * B.T),
         in_blocks(lambda A, B, D: A - B @ inv(D) * B.T),
@@ -157,7 +191,7 @@ EXERCISES = [
         interest_covariance,
         splits,
         {
-            **{name: list(map(inverted, formulas)) for name, formulas in SCHUR_MISTAKES.items()},
+            **recast(SCHUR_MISTAKES, inverted),
             "returns information where its inverse, the covariance, is asked for": [schur, lambda I, r: I[:r, :r]],
             "takes reciprocals in place of the inverse": [
                 lambda I, r: 1 / schur(I, r),
@@ -192,32 +226,14 @@ EXERCISES = [
         wald_statistic,
         lambda rng: estimates(rng, gradients(rng)),
         {
-            "leaves out n: info is the information of one observation": in_difference(lambda d, I, n: d @ I @ d),
+            WITHOUT_N: in_difference(lambda d, I, n: d @ I @ d),
             "uses the inverse of the information where the information belongs": [
                 in_difference(lambda d, I, n: n * d @ solve(I, d)),
                 in_difference(lambda d, I, n: d @ solve(I, d) / n),
                 in_difference(lambda d, I, n: d @ solve(I, d)),
                 in_difference(lambda d, I, n: n * d @ (1 / I) @ d),
             ],
-            "uses the first parameter only": in_difference(lambda d, I, n: n * d[0] ** 2 * I[0, 0]),
-            "ignores the entries off the diagonal": [
-                in_difference(lambda d, I, n: n * d**2 @ diag(I)),
-                in_difference(lambda d, I, n: n * d**2 @ (1 / diag(inv(I)))),
-            ],
-            "counts each cross term once, not twice": in_difference(lambda d, I, n: n * d @ np.triu(I) @ d),
-            "multiplies entry by entry (*) where the matrix product (@) is needed": [
-                in_difference(lambda d, I, n: n * d * I * d),
-                in_difference(lambda d, I, n: n * (d * I * d).sum()),
-                in_difference(lambda d, I, n: n * d @ I * d),
-                in_difference(lambda d, I, n: n * d * I @ d),
-            ],
-            "does not form the quadratic form: the vector stands on both sides, the matrix once": [
-                in_difference(lambda d, I, n: n * (I @ d).sum()),
-                in_difference(lambda d, I, n: n * I @ d),
-                in_difference(lambda d, I, n: n * d @ I @ I @ d),
-                in_difference(lambda d, I, n: n * d**2 @ I @ d**2),
-            ],
-            "drops the signs of the vector's entries": in_difference(lambda d, I, n: n * abs(d) @ I @ abs(d)),
+            **recast(FORM_MISTAKES, as_wald),
             "does not use the difference theta_hat - theta0": [
                 lambda t, t0, I, n: n * t @ I @ t,
                 lambda t, t0, I, n: n * (t + t0) @ I @ (t + t0),
@@ -226,7 +242,6 @@ EXERCISES = [
                 lambda t, t0, I, n: n * t0 @ I @ t0,
                 lambda t, t0, I, n: n * t @ I @ t0,
             ],
-            "is written for two parameters only": in_difference(lambda d, I, n: n * d[:2] @ I[:2, :2] @ d[:2]),
             "returns the p-value, not the statistic": in_difference(lambda d, I, n: chdtrc(len(d), n * d @ I @ d)),
         },
         hard=lambda rng: estimates(rng, hard_gradients(rng)),
@@ -242,42 +257,14 @@ EXERCISES = [
         delta_variance,
         gradients,
         {
-            "leaves out n: info is the information of one observation": lambda g, I, n: g @ solve(I, g),
+            WITHOUT_N: lambda g, I, n: g @ solve(I, g),
             "uses the information where its inverse belongs": [
                 lambda g, I, n: g @ I @ g / n,
                 lambda g, I, n: g @ I @ g * n,
                 lambda g, I, n: 1 / (g @ I @ g * n),
             ],
-            "takes the reciprocal of each entry, which is not the inverse of a matrix": (
-                lambda g, I, n: g @ (1 / I) @ g / n
-            ),
-            "uses the first parameter only": [
-                lambda g, I, n: g[0] ** 2 * inv(I)[0, 0] / n,
-                lambda g, I, n: g[0] ** 2 / I[0, 0] / n,
-            ],
-            "ignores the entries off the diagonal": [
-                lambda g, I, n: g**2 @ diag(inv(I)) / n,
-                lambda g, I, n: g**2 @ (1 / diag(I)) / n,
-            ],
-            "counts each cross term once, not twice": lambda g, I, n: g @ np.triu(inv(I)) @ g / n,
-            "multiplies entry by entry (*) where the matrix product (@) is needed": [
-                lambda g, I, n: g * inv(I) * g / n,
-                lambda g, I, n: (g * inv(I) * g).sum() / n,
-                lambda g, I, n: g @ inv(I) * g / n,
-                lambda g, I, n: g * inv(I) @ g / n,
-            ],
-            "does not form the quadratic form: the vector stands on both sides, the matrix once": [
-                lambda g, I, n: solve(I, g).sum() / n,
-                lambda g, I, n: solve(I, g) / n,
-                lambda g, I, n: solve(I, g) @ solve(I, g) / n,
-                lambda g, I, n: g**2 @ solve(I, g**2) / n,
-            ],
-            "drops the signs of the vector's entries": lambda g, I, n: abs(g) @ solve(I, abs(g)) / n,
-            "is written for two parameters only": [
-                lambda g, I, n: g[:2] @ inv(I)[:2, :2] @ g[:2] / n,
-                lambda g, I, n: g[:2] @ inv(I[:2, :2]) @ g[:2] / n,
-                lambda g, I, n: g[[0, -1]] @ inv(I)[[0, -1]][:, [0, -1]] @ g[[0, -1]] / n,
-            ],
+            RECIPROCALS: lambda g, I, n: g @ (1 / I) @ g / n,
+            **recast(FORM_MISTAKES, as_delta),
         },
         hard=hard_gradients,
         derivations=["gradient @ inv(info) @ gradient / n", "sum(outer(gradient, gradient) * inv(n * info))"],

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.special import chdtrc
 
 import reference
-from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, recast
 from wilks.grader.exercises.draws import SHIFTS, integers, near, sample, whole
 from wilks.grader.key import Array
 
@@ -59,6 +59,28 @@ def hard_two_samples(rng: Generator) -> Inputs:
     return [(sample(rng, 5, 2, 1) + shift, sample(rng, 7, 0, 1) + shift, -0.5) for shift in SHIFTS]
 
 
+def ratio(n: int, df: int, t: float) -> Any:
+    """Λ, from a t statistic on `df` degrees of freedom and n observations in all."""
+    return n * log(1 + t**2 / df)
+
+
+RATIO_MISTAKES: dict[str, list[Formula]] = {
+    "leaves out the 2: Λ is twice the log-likelihood ratio": [lambda n, df, t: ratio(n, df, t) / 2],
+    "returns t or t², which only approximates Λ": [lambda n, df, t: t**2, lambda n, df, t: t, lambda n, df, t: abs(t)],
+    "does not estimate the variance afresh under each hypothesis": [
+        lambda n, df, t: n * t**2 / df,
+        lambda n, df, t: n * t**2 / (df + t**2),
+    ],
+    "returns the likelihood ratio, not twice its logarithm": [
+        lambda n, df, t: (1 + t**2 / df) ** (-n / 2),
+        lambda n, df, t: (1 + t**2 / df) ** (n / 2),
+        lambda n, df, t: 1 + t**2 / df,
+    ],
+    "takes logarithms to base 10": [lambda n, df, t: ratio(n, df, t) / log(10)],
+    "returns the p-value, not the statistic": [lambda n, df, t: chdtrc(1, ratio(n, df, t))],
+}
+
+
 def in_moments(formula: Formula) -> Formula:
     """A formula in n, d = x̄ - mu0, the MLE v of the variance, and t."""
 
@@ -69,12 +91,16 @@ def in_moments(formula: Formula) -> Formula:
     return mistake
 
 
+def as_one_sample(formula: Formula) -> Formula:
+    return in_moments(lambda n, d, v, t: formula(n, n - 1, t))
+
+
 def pooled(x: Array, y: Array) -> Any:
     return (len(x) * x.var() + len(y) * y.var()) / (len(x) + len(y) - 2)
 
 
 def from_t(
-    formula: Formula = lambda N, t: N * log(1 + t**2 / (N - 2)),
+    formula: Formula = lambda N, t: ratio(N, N - 2, t),
     difference: Formula = lambda d, psi0: d - psi0,
     variance: Formula = pooled,
     leverage: Formula = lambda m, n: 1 / m + 1 / n,
@@ -86,6 +112,10 @@ def from_t(
         return formula(len(x) + len(y), t)
 
     return mistake
+
+
+def as_two_samples(formula: Formula) -> Formula:
+    return from_t(lambda N, t: formula(N, N - 2, t))
 
 
 def weighted(weight: int, ddof: int) -> Formula:
@@ -113,9 +143,7 @@ EXERCISES = [
         normal_profile_lr,
         one_sample,
         {
-            "leaves out the 2: Λ is twice the log-likelihood ratio": in_moments(
-                lambda n, d, v, t: n / 2 * log(1 + d**2 / v)
-            ),
+            **recast(RATIO_MISTAKES, as_one_sample),
             "mixes up n and n - 1: the MLE of the variance divides by n, the s² in t by n - 1": [
                 in_moments(lambda n, d, v, t: n * log(1 + t**2 / n)),
                 in_moments(lambda n, d, v, t: n * log(1 + t**2 * n / (n - 1) ** 2)),
@@ -124,22 +152,9 @@ EXERCISES = [
                 in_moments(lambda n, d, v, t: n * log((1 + d**2 / v) * n / (n - 1))),
                 in_moments(lambda n, d, v, t: n * log((1 + d**2 / v) * n / (n - 1)) - 1),
             ],
-            "returns t or t², which only approximates Λ": [
-                in_moments(lambda n, d, v, t: t**2),
-                in_moments(lambda n, d, v, t: t),
-                in_moments(lambda n, d, v, t: abs(t)),
-            ],
-            "does not estimate the variance afresh under each hypothesis": [
-                in_moments(lambda n, d, v, t: n * d**2 / v),
-                in_moments(lambda n, d, v, t: n * d**2 / (v + d**2)),
-                in_moments(lambda n, d, v, t: n * d**2),
-            ],
-            "returns the likelihood ratio, not twice its logarithm": [
-                in_moments(lambda n, d, v, t: (1 + d**2 / v) ** (-n / 2)),
-                in_moments(lambda n, d, v, t: (1 + d**2 / v) ** (n / 2)),
-                in_moments(lambda n, d, v, t: 1 + d**2 / v),
-            ],
-            "takes logarithms to base 10": in_moments(lambda n, d, v, t: n * np.log10(1 + d**2 / v)),
+            "takes the variance to be 1: it is to be estimated under each hypothesis": in_moments(
+                lambda n, d, v, t: n * d**2
+            ),
             "uses the variance where a standard deviation belongs": [
                 in_moments(lambda n, d, v, t: n * (2 * log(1 + d**2 / v) + 1 / (v + d**2) - 1 / v)),
                 in_moments(lambda n, d, v, t: n * log(1 + t**2 / n / v)),
@@ -149,7 +164,6 @@ EXERCISES = [
             "takes E X² - mu0² for the variance about mu0": (
                 lambda x, mu0: len(x) * log(((x**2).mean() - mu0**2) / x.var())
             ),
-            "returns the p-value, not the statistic": in_moments(lambda n, d, v, t: chdtrc(1, n * log(1 + d**2 / v))),
         },
         hard=hard_one_sample,
         derivations=[
@@ -169,9 +183,7 @@ EXERCISES = [
         two_sample_lr,
         two_samples,
         {
-            "leaves out the 2: Λ is twice the log-likelihood ratio": from_t(
-                lambda N, t: N / 2 * log(1 + t**2 / (N - 2))
-            ),
+            **recast(RATIO_MISTAKES, as_two_samples),
             "mixes up m + n and the m + n - 2 degrees of freedom": [
                 from_t(lambda N, t: N * log(1 + t**2 / N)),
                 from_t(lambda N, t: N * log(1 + t**2 / (N - 1))),
@@ -182,16 +194,6 @@ EXERCISES = [
                 from_t(lambda N, t: N * log((N - 2 + t**2) / (N - 1))),
                 from_t(lambda N, t: N * log(1 + t**2 * (N - 1) / (N - 2) ** 2)),
             ],
-            "returns t or t², which only approximates Λ": [
-                from_t(lambda N, t: t**2),
-                from_t(lambda N, t: t),
-                from_t(lambda N, t: abs(t)),
-            ],
-            "does not estimate the variance afresh under each hypothesis": from_t(lambda N, t: t**2 * N / (N - 2)),
-            "returns the likelihood ratio, not twice its logarithm": from_t(
-                lambda N, t: (1 + t**2 / (N - 2)) ** (-N / 2)
-            ),
-            "takes logarithms to base 10": from_t(lambda N, t: N * np.log10(1 + t**2 / (N - 2))),
             "ignores the null value": from_t(difference=lambda d, psi0: d),
             "has the difference the wrong way round: it is the mean of x minus the mean of y": [
                 from_t(difference=lambda d, psi0: d + psi0)
@@ -232,7 +234,6 @@ EXERCISES = [
                 from_t(variance=lambda x, y: np.r_[x, y].var(ddof=1)),
                 from_t(variance=lambda x, y: np.r_[x, y].var(ddof=2)),
             ],
-            "returns the p-value, not the statistic": from_t(lambda N, t: chdtrc(1, N * log(1 + t**2 / (N - 2)))),
         },
         hard=hard_two_samples,
         derivations=[

@@ -88,16 +88,12 @@ def either_variance(**step: Formula) -> list[Formula]:
     return [fitted(**step), fitted(**step, variance=least_variance)]
 
 
-def covariance(
-    squares: Formula = sxx,
-    first: Formula = lambda n, m, s, v: v * (1 / n + m**2 / s),
-    cross: Formula = lambda n, m, s, v: -v * m / s,
-) -> Formula:
-    """The entries are formulas in n, the mean m, the sum of squares s and the variance v."""
+def covariance(squares: Formula = sxx, cross: Formula = lambda mean: -mean) -> Formula:
+    """A mistake replaces Σ(x - x̄)², or the factor -x̄ off the diagonal."""
 
     def matrix(x: Array, v: float) -> Any:
-        terms = len(x), x.mean(), squares(x), v
-        return [[first(*terms), cross(*terms)], [cross(*terms), v / squares(x)]]
+        mean, of_slope = x.mean(), v / squares(x)
+        return [[v / len(x) + mean**2 * of_slope, cross(mean) * of_slope], [cross(mean) * of_slope, of_slope]]
 
     return matrix
 
@@ -191,10 +187,10 @@ EXERCISES = [
         regression_covariance,
         designs,
         {
-            "treats the two estimators as independent, which holds only if x̄ = 0": covariance(cross=lambda *_: 0),
+            "treats the two estimators as independent, which holds only if x̄ = 0": covariance(cross=lambda mean: 0),
             "has the wrong sign for the covariance: it is -σ² x̄ / Σ(x - x̄)²": [
-                covariance(cross=lambda n, m, s, v: v * m / s),
-                covariance(cross=lambda n, m, s, v: -v * abs(m) / s),
+                covariance(cross=lambda mean: mean),
+                covariance(cross=lambda mean: -abs(mean)),
             ],
             "uses the centred model, whose intercept is α + βx̄": lambda x, v: np.diag([v / len(x), v / sxx(x)]),
             "uses Σx² where Σ(x - x̄)² belongs": [

@@ -31,15 +31,6 @@ def plain(value: Any) -> Any:
     return complex(value).real
 
 
-def attempt(formula: Callable[..., Any], stored: Sequence[Any]) -> Any:
-    """What a mistaken formula gives. It may well raise, as the student's code then does: that is None."""
-    try:
-        numbers = np.array(plain(formula(*arguments(stored))), dtype=float)
-    except Exception:
-        return None
-    return numbers.tolist() if np.isfinite(numbers).all() else None
-
-
 def failure(error: BaseException, files: tuple[str, ...]) -> Reply:
     """The exception, and the last line that it passed through in the student's own files."""
     reply: Reply = {"error": traceback.format_exception_only(error)[-1].strip()[:300]}
