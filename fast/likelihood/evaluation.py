@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from fast.blocks import batch_shape
 from fast.inputs import Floats
-from fast.likelihood.arguments import in_scalars, map_points, map_samples, read_sample, read_theta
-from fast.models.base import REAL, codes
+from fast.likelihood.arguments import read_sample, read_theta
+from fast.likelihood.batches import in_scalars, map_points, map_samples
+from fast.models.base import codes
 from fast.models.own import as_model
 from fast.status import Status, warn_once
 
@@ -53,7 +54,7 @@ def sample(model: Any, theta: ArrayLike, size: int | Sequence[int], *, rng: np.r
         theta = theta[..., None, :]
     with np.errstate(over="ignore"):
         x = np.asarray(model.draw(np.random.default_rng(rng), shape, *theta.transpose(-1, *range(theta.ndim - 1))))
-    if not model.discrete and model.support != REAL:  # a draw may round to an end of the support
+    if not model.discrete:  # a draw may round to an end of the support, or overflow
         low, high = model.support
         x.clip(math.nextafter(low, high), math.nextafter(high, low), out=x)
     return x

@@ -1,6 +1,6 @@
 """Maximum likelihood, with any of the parameters held fixed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fast.inputs import Floats
-from fast.likelihood.arguments import in_scalars, map_points, map_problems, read_fixed, read_sample, read_theta
+from fast.likelihood.arguments import read_fixed, read_sample, read_theta
+from fast.likelihood.batches import in_scalars, map_points, map_problems
 from fast.models.base import Fixed, Model, codes
 from fast.models.own import as_model
 from fast.status import Status, Statuses, public, warn_once
@@ -36,7 +37,9 @@ class Fit:
     def stderr(self) -> Any:
         return self._from_inverse(lambda inverse, units: np.sqrt(inverse.diagonal().T) * units)
 
-    def _from_inverse(self, formula: Any) -> Any:
+    def _from_inverse(self, formula: Callable[[Floats, Floats], Floats]) -> Any:
+        """`formula` of I⁻¹/n in units, and the units. It warns only of rows that the fit did not."""
+
         def kernel(theta: Floats, inner: Floats) -> list[Any]:
             (p, count), free = theta.shape, self._free
             inverse, units = self._model.inverse_information(theta, inner, free)
@@ -84,7 +87,7 @@ def profile(model: Any, x: ArrayLike, fixed: Mapping[str, ArrayLike]) -> Any:
     def kernel(data: Any, fixed: Fixed) -> list[Any]:
         peak = model.maximise(data, fixed)
         height = model.log_likelihood(data, peak)
-        return [height, peak.status * np.isnan(height)]
+        return [height, peak.status * np.isnan(height)]  # a peak on the boundary still has a height
 
     x = read_sample(model, x, len(model.parameters) - len(held))
     height, status = map_problems(model, kernel, x, held)

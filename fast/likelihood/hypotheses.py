@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from fast.blocks import map_rows
 from fast.inputs import Floats
-from fast.likelihood.arguments import map_problems, read_fixed, read_sample
+from fast.likelihood.arguments import read_fixed, read_sample
+from fast.likelihood.batches import map_problems
 from fast.models.base import Codes, Fixed, Model, Peak
 from fast.models.own import as_model
 from fast.status import Status, Statuses, public, warn_once

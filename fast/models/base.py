@@ -1,4 +1,8 @@
-"""What the likelihood functions ask of a model. Arrays are laid out as `fast.models.rows` says."""
+"""What the likelihood functions ask of a model. Arrays are laid out as `fast.models.rows` says.
+
+Derivatives and information are *in units*: multiplied by a natural size of change in each parameter, such as σ
+for both μ and σ. So a formula is the textbook's without its powers of σ, and nothing overflows before the answer.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -32,6 +36,8 @@ class Peak(NamedTuple):
 
 
 class Model(ABC, Generic[Data]):
+    """The abstract methods make a model. The others are general formulas, for it to override where they cancel."""
+
     parameters: Mapping[str, Range]
     support: Range = REAL
     discrete = False
@@ -42,25 +48,31 @@ class Model(ABC, Generic[Data]):
 
     @abstractmethod
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        """The log-likelihood, score or Hessian, with each parameter measured in its unit."""
+        """The log-likelihood, score or Hessian (order 0, 1 or 2), in units."""
 
     @abstractmethod
     def information(self, theta: Floats) -> Floats:
-        """Of one observation, with each parameter measured in its unit."""
+        """Of one observation, in units."""
 
     @abstractmethod
     def units(self, theta: Floats) -> Floats:
-        """A natural size of change in each parameter. In these, nothing overflows before the answer does."""
+        """Each parameter's unit at theta."""
 
     @abstractmethod
-    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]: ...
+    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
+        """Observations of that shape, against which each parameter broadcasts."""
 
     @abstractmethod
     def summarise(self, x: Floats) -> Data:
         """All that the methods below need of the samples: a named tuple with the sample size `n`."""
 
     @abstractmethod
-    def maximise(self, data: Data, fixed: Fixed, start: Floats | None = None) -> Peak: ...
+    def maximise(self, data: Data, fixed: Fixed, start: Floats | None = None) -> Peak:
+        """The maximum over the parameters that are not fixed."""
+
+    @abstractmethod
+    def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        """Λ against the free maximum `top`, and its status."""
 
     def evaluate(self, x: Floats, theta: Floats, order: int) -> Floats:
         """The log-likelihood, score or observed information."""
@@ -70,14 +82,10 @@ class Model(ABC, Generic[Data]):
         if order == 0:
             return derivative
         units = self.units(theta)
-        return derivative / units if order == 1 else (0 - derivative) / units / units[:, None]
+        return derivative / units if order == 1 else (0 - derivative) / units / units[:, None]  # 0, not -0
 
     def log_likelihood(self, data: Data, peak: Peak) -> Floats:
         return peak.height
-
-    @abstractmethod
-    def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
-        """Λ against the free maximum `top`, and its status."""
 
     def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
         """At a peak: the inverse of the free parameters' block of the information, and the units it is in."""
@@ -127,4 +135,5 @@ def move(value: Floats, change: Floats, bounds: Range) -> Floats:
 
 
 def codes(failed: NDArray[np.bool_], status: Status) -> Codes:
+    """`status` where `failed`, and OK elsewhere."""
     return np.int8(int(status)) * failed

@@ -51,7 +51,7 @@ class Categorical(Model[Counts]):
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
         u, edges = rng.random(size), np.cumsum(theta, axis=0)
-        if edges.ndim == 1 and self.k > 30:
+        if edges.ndim == 1 and self.k > 30:  # with fewer edges, a pass for each is quicker than bisection
             return np.searchsorted(edges, u, side="right") + 1
         x = np.ones(size, np.min_scalar_type(self.k))
         for edge in edges:
@@ -87,6 +87,7 @@ class Categorical(Model[Counts]):
         return 2 * terms.sum(axis=0), np.zeros_like(top.status)
 
     def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        # diag(p) - p p′ / Σp, over the free cells and the last
         p = inner[[*free, -1]]
         shares = p / p.sum(axis=0)
         inverse = -p[:, None] * shares
@@ -94,6 +95,7 @@ class Categorical(Model[Counts]):
         return inverse[:-1, :-1], self.units(theta)
 
     def wald_form(self, data: Counts, top: Peak, fixed: Fixed) -> Floats:
+        # Σ d²/p̂ over the fixed cells and the rest as one. d = (O - E)/n, where E keeps its rounding error.
         p = top.theta[list(fixed)]
         expected, rounding = two_product(np.array(list(fixed.values())), np.array(float(data.n)))
         d = (data.cells[list(fixed)] - expected - rounding) / data.n

@@ -1,4 +1,9 @@
-"""The Cauchy model."""
+"""The Cauchy model.
+
+With the scale free there is one maximum, unless half of the sample sits on one value. When half of it nearly
+does, the likelihood is flat to rounding over many decades, and the sample is called *split*. With the scale
+fixed there can be a peak near every observation.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -25,7 +30,7 @@ class Cauchy(LocationScale, Model[Samples]):
             logs = 2 * total(np.log(np.hypot(1, z)))
             w = 1 + np.clip(z, -1e150, 1e150, out=z) ** 2
         yield -logs - z.shape[-1] * np.log(np.pi)
-        np.divide(2, w, out=w)
+        np.divide(2, w, out=w)  # 2 / (1 + z²)
         yield z * w
         yield w * (w - 1)
 
@@ -42,13 +47,11 @@ class Cauchy(LocationScale, Model[Samples]):
         if 1 in fixed:
             locations = self._likely_locations(data, fixed[1]) if start is None else start[:1]
             return self.best_of(data, fixed, [np.array([loc, fixed[1]]) for loc in locations])
+        return self._about(data, fixed[0]) if fixed else self._free(data)
 
-        # With the scale free there is one maximum, unless half of the sample sits on one location.
-        if fixed:
-            return self._about(data, fixed[0])
-        half = (data.n - 1) // 2
-        span = _narrowest(data.x, half)[data.row]
-        split = span < data.spread / 50  # just half of the sample is close together
+    def _free(self, data: Samples) -> Peak:
+        span = _narrowest(data.x, (data.n - 1) // 2)[data.row]  # of the closest half
+        split = span < data.spread / 50
         peak = self.best_of(data, {}, [np.array([data.middle, np.where(split, np.nan, data.spread)])])
         if (rows := np.flatnonzero(split & (span > 0))).size:
             put(peak, rows, self._between_halves(take(data, rows)))
@@ -56,7 +59,7 @@ class Cauchy(LocationScale, Model[Samples]):
         return peak
 
     def _about(self, data: Samples, loc: Floats) -> Peak:
-        """The best scale for a fixed location."""
+        """The best scale for a fixed location, starting between the two middle distances from it."""
         distances = data.x[data.row]
         distances -= loc[:, None]
         below, above = _middle_sizes(distances)
@@ -68,21 +71,21 @@ class Cauchy(LocationScale, Model[Samples]):
         return peak
 
     def _between_halves(self, data: Samples) -> Peak:
-        """The likelihood has a long, flat ridge from the close half to the rest, along a semicircle.
+        """A split sample's likelihood has a long, flat ridge from the close half to the rest, along a semicircle.
 
         The map y = (x - a)/(b - x), with a in one half and b in the other, straightens it. It takes Cauchy
         samples to Cauchy samples, and takes the estimate loc + i scale along.
         """
         x, half, each = data.x[data.row], data.n // 2, np.arange(len(data.row))
-        first = (x[:, half - 1 :] - x[:, : half + 1]).argmin(axis=1)
+        first = (x[:, half - 1 :] - x[:, : half + 1]).argmin(axis=1)  # of the close half
         a, b = x[each, first], np.where(first > 0, x[:, 0], x[:, -1])
-        y = np.clip((x - a[:, None]) / (b[:, None] - x), -1e100, 1e100)
+        y = np.clip((x - a[:, None]) / (b[:, None] - x), -1e100, 1e100)  # b itself goes to infinity
         start = np.array([0 * a, np.sqrt(_middle_sizes(y.copy())).prod(axis=0)])
         model, mapped = _SplitCauchy(), data._replace(x=y, row=each)
         on_ridge = model.best_of(mapped, {1: start[1]}, [start]).inner
         peak = model.best_of(mapped, {}, [on_ridge])
         w = peak.inner[0] + 1j * peak.inner[1]
-        theta = np.array([a + (b - a) * (w / (1 + w)).real, np.abs((b - a) * (1 / (1 + w)).imag)])
+        theta = np.array([a + (b - a) * (w / (1 + w)).real, np.abs((b - a) * (1 / (1 + w)).imag)])  # mapped back
         return self.at(data, theta)._replace(status=peak.status)
 
     def _likely_locations(self, data: Samples, scale: Floats) -> Floats:
@@ -93,6 +96,7 @@ class Cauchy(LocationScale, Model[Samples]):
         return best
 
     def _best_observations(self, data: Samples, scale: Floats, most: int) -> Floats:
+        """Five starts, out of at most that many observations that are evenly spaced in rank."""
         ranks = np.linspace(0, data.n - 1, min(data.n, most)).round().astype(np.intp)
         tried = data.x[data.row, ranks[:, None]]
         heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
@@ -106,12 +110,13 @@ class _SplitCauchy(Cauchy):
     """For samples half far inside the scale and half far outside, where the score's terms are nearly ±1."""
 
     def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
-        value, (first, _), ((level, mixed), _) = super().sums(x, *theta)
+        # The scale's score adds up (z² - 1)/(z² + 1), which is ±(1 - 2q/(1 + q)) with q = min(z², 1/z²).
+        value, (in_loc, _), ((level, mixed), _) = super().sums(x, *theta)
         z = np.abs(x - theta[0]) / theta[1]
-        signs, square = np.sign(z - 1), np.minimum(z, 1 / z) ** 2
-        second = total(signs) - 2 * dot(signs, square / (1 + square))
-        bend = -second - 4 * total(square / (1 + square) ** 2)
-        return iter([value, [first, second], [[level, mixed], [mixed, bend]]])
+        signs, q = np.sign(z - 1), np.minimum(z, 1 / z) ** 2
+        in_scale = total(signs) - 2 * dot(signs, q / (1 + q))
+        bend = -in_scale - 4 * total(q / (1 + q) ** 2)
+        return iter([value, [in_loc, in_scale], [[level, mixed], [mixed, bend]]])
 
 
 def _middle_sizes(values: Floats) -> tuple[Floats, Floats]:

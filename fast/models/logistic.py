@@ -17,7 +17,7 @@ class Logistic(LocationScale, Model[Samples]):
     """f(z) = exp(-z) / (1 + exp(-z))²."""
 
     def standard(self, z: Floats) -> Iterator[Floats]:
-        size = np.abs(z)
+        size = np.abs(z)  # f is even, and exp(-|z|) cannot overflow
         e = np.exp(-size)
         one_more = 1 + e
         yield -total(size) - 2 * total(np.log(one_more))
@@ -25,24 +25,23 @@ class Logistic(LocationScale, Model[Samples]):
         one_more *= one_more
         e *= 2
         e /= one_more
-        yield e
+        yield e  # 2 f(z), computed in place
 
     def information(self, theta: Floats) -> Floats:
         return matrix([[1 / 3, 0], [0, (3 + np.pi**2) / 9]], theta[0])
 
     def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> Floats:
         u = rng.random(size)
-        return theta[0] + theta[1] * np.log((u + 2.0**-54) / (1 - u))
+        return theta[0] + theta[1] * np.log((u + 2.0**-54) / (1 - u))  # u can be 0
 
     def summarise(self, x: Floats) -> Samples:
         return centred(x, mean_and_sd)
 
     def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         loc = fixed.get(0, data.middle)
-        scale = np.hypot(data.spread, data.middle - loc) * (np.sqrt(3) / np.pi)
+        scale = np.hypot(data.spread, data.middle - loc) * (np.sqrt(3) / np.pi)  # by the moments
         if 1 not in fixed or np.all(fixed[1] > scale / 4):
             return self.best_of(data, fixed, [np.array([loc, scale])])
-
         return self._near_median(data, fixed[1])
 
     def _near_median(self, data: Samples, scale: Floats) -> Peak:
@@ -52,12 +51,21 @@ class Logistic(LocationScale, Model[Samples]):
         median, wide = below + (above - below) / 2, above - below > 20 * scale
         data = data._replace(x=ordered - median[:, None], row=np.arange(len(scale)))
         peak = self.best_of(data, {1: scale}, [np.array([np.where(wide, np.nan, 0), scale])])
-        if wide.any():  # the score's terms are ±1 to rounding, and it is their tails that must balance
-            gap = np.flatnonzero(wide)
-            z, shift = np.abs(data.x[gap]) / scale[gap, None], np.zeros((len(gap), 1))
-            for _ in range(3):
-                left = logsumexp(log_expit(-z[:, :half] - shift), axis=1, keepdims=True)
-                shift += (left - logsumexp(log_expit(shift - z[:, half:]), axis=1, keepdims=True)) / 2
-            put(peak, gap, self.at(take(data, gap), scale[gap] * [shift[:, 0], np.ones(len(gap))]))
+        if (rows := np.flatnonzero(wide)).size:
+            loc = scale[rows] * _balance(data.x[rows] / scale[rows, None])
+            put(peak, rows, self.at(take(data, rows), np.array([loc, scale[rows]])))
         peak.inner[0] += median
         return peak
+
+
+def _balance(z: Floats) -> Floats:
+    """The location for ordered samples of scale 1 with a wide gap around 0, and half on each side of it.
+
+    The score's terms are ±1 to rounding, so it is their tails that must balance. In logarithms, a shift lowers
+    one side's and raises the other's by as much.
+    """
+    (below, above), loc = np.hsplit(z, 2), np.zeros((len(z), 1))
+    for _ in range(3):
+        left, right = (logsumexp(log_expit(t), axis=1, keepdims=True) for t in (below - loc, loc - above))
+        loc += (left - right) / 2
+    return loc[:, 0]

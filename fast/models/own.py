@@ -1,6 +1,7 @@
 """A user's own model: a plain class with parameters, support, log_density and whatever else they derived."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -29,6 +30,8 @@ def as_model(model: Any) -> Model[Any]:
 
 
 class Own(Searched, Model[Samples]):
+    """The adapter. The user's formulas are in the parameters themselves, and are put into units here."""
+
     levels_off = True
     takes_integers = False
 
@@ -56,8 +59,7 @@ class Own(Searched, Model[Samples]):
         return _in_units(sum_tiles(sums, x, *theta)[0], self.units(theta))
 
     def expand(self, data: Samples, theta: Floats) -> Expansion:
-        value, gradient, hessian = sum_tiles(lambda *a: list(self.sums(*a)), data.x, *theta, rows=data.row)
-        units = self.units(theta)
+        value, gradient, hessian, units = super().expand(data, theta)
         for j, bounds in enumerate(self.parameters.values()):
             if bounds == REAL:  # no edge gives it a scale, so the curvature does
                 size = np.sqrt(np.abs(hessian[j, j]) / data.n + (gradient[j] / data.n) ** 2)
@@ -65,12 +67,12 @@ class Own(Searched, Model[Samples]):
         return Expansion(value, _in_units(gradient, units), _in_units(hessian, units), units)
 
     def information(self, theta: Floats) -> Floats:
-        p, count = theta.shape
+        """The user's formula, or else -H if that is free of x, or else E ss′."""
         if hasattr(self.written, "information"):
             return _in_units(matrix(self.written.information(xp, *theta), theta[0]), self.units(theta))
         if hasattr(self.written, "hessian"):
             hessian = self.written.hessian(xp, np.full((2, 1), _inside(self.support)), *theta)
-            if all(np.ndim(entry) < 2 for line in hessian for entry in line):  # free of x, so its own mean
+            if all(np.ndim(entry) < 2 for line in hessian for entry in line):  # no axis of x
                 return -_in_units(matrix(hessian, theta[0]), self.units(theta))
 
         def products(x: Floats, *theta: Floats) -> list[Any]:
@@ -78,10 +80,8 @@ class Own(Searched, Model[Samples]):
             score = [s * unit for s, unit in zip(self._piece("score")(xp, x, *theta), units, strict=True)]
             return [a * b for a in score for b in score]
 
-        def log_density(x: Floats, *theta: Floats) -> Any:
-            return self.written.log_density(xp, x, *theta)
-
-        return expectation(log_density, products, theta, self.support, self.discrete).reshape(p, p, count)
+        means = expectation(partial(self.written.log_density, xp), products, theta, self.support, self.discrete)
+        return means.reshape(len(theta), *theta.shape)
 
     def units(self, theta: Floats) -> Floats:
         """About the distance to the nearer edge of the range, or 1 if there is none."""
@@ -130,6 +130,7 @@ class Own(Searched, Model[Samples]):
         return peak
 
     def _start(self, data: Samples) -> Floats:
+        """The user's `mle` wherever it is in range, and otherwise the model's start."""
         start = np.outer(self.start, np.ones(len(data.row)))
         if hasattr(self.written, "mle"):
             for j, estimate in enumerate(self.written.mle(xp, data.x[data.row])):
@@ -147,7 +148,7 @@ class Own(Searched, Model[Samples]):
             theta[j] = value
         best = np.nan_to_num(self.height(data, theta), nan=-inf)
         free = [(j, bounds) for j, bounds in enumerate(self.parameters.values()) if j not in fixed]
-        for j, (low, high) in 2 * sorted(free, key=lambda pair: pair[1] != REAL):
+        for j, (low, high) in 2 * sorted(free, key=lambda pair: pair[1] != REAL):  # twice round, locations first
             for value in *sizes, *(1 / sizes), np.log(median):
                 trial = theta.copy()
                 trial[j] = value
@@ -172,12 +173,13 @@ class Own(Searched, Model[Samples]):
                 return values, lambda entry: np.einsum("...i,...i", np.where(counts, entry, 0), counts)
 
         def add(entry: Any) -> Any:
-            entry = np.broadcast_to(entry, x.shape)
+            entry = np.broadcast_to(entry, x.shape)  # one that is free of x gets a stride of 0
             return n * entry[..., 0] if entry.strides[-1] == 0 else np.einsum("...i->...", entry)
 
         return x, add
 
     def _sum(self, order: int, add: Callable[[Any], Any], x: Floats, *theta: Floats) -> Any:
+        """The user's formula of that order, with each entry added up over the observations."""
         name = ("log_density", "score", "hessian")[order]
 
         def each(entry: Any, depth: int) -> Any:
@@ -201,6 +203,7 @@ def _in_units(derivative: Floats, units: Floats) -> Floats:
 
 
 def _inside(bounds: Range) -> float:
+    """Some point of the range."""
     low, high = bounds
     if high == inf:
         return 0 if low == -inf else low + 1

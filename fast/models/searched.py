@@ -9,8 +9,8 @@ import numpy as np
 
 from fast.inputs import Floats
 from fast.models.base import Codes, Fixed, Peak, Range
+from fast.models.moments import moments
 from fast.models.newton import Expansion, climb
-from fast.models.normal import moments
 from fast.models.rows import Index, inverse, quadratic_form, sum_tiles, take
 from fast.models.special import remainder_rule
 from fast.status import Status
@@ -69,7 +69,7 @@ class Searched(ABC):
         return np.zeros(theta.shape[1], np.int8)
 
     def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        if x.dtype.kind != "f":
+        if x.dtype.kind != "f":  # 64-bit integers: take off a location before they are rounded
             origin = theta[self.locations[0]]
             x = deviations(x, origin[:, None])
             theta = np.array([value - origin * (j in self.locations) for j, value in enumerate(theta)])
@@ -110,7 +110,7 @@ class Searched(ABC):
         ratio = self._twice_drop(data, top, held)
         status = np.where(top.status, top.status, held.status)
         beaten = np.flatnonzero(ratio < 0)
-        if beaten.size:
+        if beaten.size:  # `top` was not the highest peak: climb on from the constrained one
             some, higher = take(data, beaten), take(held, beaten)
             restarted = self.best_of(some, {}, [higher.inner])
             ratio[beaten], status[beaten] = self._twice_drop(some, restarted, higher), restarted.status
@@ -133,6 +133,7 @@ class Searched(ABC):
         return Peak(theta, status, theta, height)
 
     def best_of(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
+        """The highest of the maxima uphill of the starts."""
         peaks = self.climb(data, fixed, starts)
         return peaks if len(starts) == 1 else highest(peaks, peaks.height, len(starts))
 
@@ -150,13 +151,15 @@ class Searched(ABC):
         """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, an integral of the Hessian."""
         ratio = 2 * (top.height - held.height)
         rounding = 2e-15 * (np.abs(top.height) + data.n)
+        # Λ keeps 6 digits of itself, so that it has its sign and an interval its ends, and 10 of max(Λ, 1).
         lost = np.flatnonzero((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1)))
         if lost.size:
             some, step = take(data, lost), (held.inner - top.inner)[:, lost]
-            integral = np.zeros(len(lost))
+            integral = np.zeros(len(lost))  # Taylor's remainder, since the score at the top is 0
             for t, weight in zip(*remainder_rule(4), strict=True):
                 local = self.expand(some, top.inner[:, lost] + t * step)
                 integral -= 2 * weight * quadratic_form(local.hessian, step / local.units)
+            # Four nodes cannot follow the Hessian from one peak to another.
             same_peak = np.abs(step / local.units).max(axis=0) < 1e-3
             sound = (np.abs(integral - ratio[lost]) < 4 * rounding[lost]) | (same_peak & (ratio[lost] < 0))
             ratio[lost[sound]] = integral[sound]

@@ -9,12 +9,12 @@ from scipy import special
 from fast.inputs import Floats, everywhere
 from fast.sums import deviations
 
-_LARGE = 10  # from here on, Stirling's series reaches rounding level within these Bernoulli numbers
+_LARGE = 10  # from here on, Stirling's series reaches rounding level within the Bernoulli numbers B₂ … B₁₈
 _BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798])
 _EVEN = np.arange(2, 20, 2)
 _NEAR = 0.25  # as far as these terms of the series of atanh reach
 _ATANH = 2 / np.arange(3, 19, 2)
-_KNOTS = 8192
+_KNOTS = 8192  # of the table that inverts digamma_gap
 LOG_ROOT_2PI = 0.9189385332046728
 
 
@@ -22,7 +22,7 @@ def log_ratio(x: Floats, y: Floats) -> Floats:
     """log(x / y), to full precision however near or far the ratio is from 1."""
     difference = deviations(x, y)
     size = np.log1p(np.abs(difference) / np.minimum(x, y))
-    if not everywhere(size < np.inf):
+    if not everywhere(size < np.inf):  # the ratio overflowed
         size = np.where(size < np.inf, size, np.log(x) - np.log(y))
     signed: Floats = np.copysign(size, difference)
     return signed
@@ -76,12 +76,13 @@ def trigamma_gap(a: Floats) -> Floats:
 
 def inverse_digamma_gap(s: Floats) -> Floats:
     """The a with log a - ψ(a) = s, from a table of a·s that is exact to rounding."""
-    position = _KNOTS - _KNOTS / (1 + np.log1p(s))
+    position = -_KNOTS * np.expm1(np.log1p(s) / -4)  # 1 - (1 + s)^(-1/4), in knots
     knot = np.floor(position)
     return _horner(_cubics().take(knot.astype(np.intp), axis=1, mode="clip"), position - knot) / s
 
 
 def inverse_digamma(y: Floats) -> Floats:
+    """The a with ψ(a) = y, by Newton's steps in log a."""
     a = np.where(y > -2.22, np.exp(y) + 0.5, -1 / (y + np.euler_gamma))  # Minka's start
     for _ in range(5):
         a *= np.exp((y - special.digamma(a)) / (1 + trigamma_gap(a) / a))
@@ -96,20 +97,22 @@ def remainder_rule(points: int) -> tuple[Floats, Floats]:
 
 
 @cache
-@np.errstate(all="ignore")
 def _cubics() -> Floats:
-    """Hermite's cubic for a·s between each two knots. It rises from ½, and is 1 long before s = e^100."""
-    log = np.minimum(_KNOTS / np.arange(_KNOTS, 0, -1) - 1, 100)[1:]
-    s = np.expm1(log)
+    """Hermite's cubic for a·s between each two knots, which are evenly spaced in u = (1 + s)^(-1/4).
+
+    As u falls from 1 to 0, a·s rises from ½ to 1, with about the same fourth derivative all the way.
+    """
+    u = np.arange(_KNOTS - 1, 0, -1) / _KNOTS
+    s = (1 - u**4) / u**4
     a = 0.7 / s
-    for _ in range(6):
+    for _ in range(6):  # Newton's steps in 1/a
         a /= 1 - (digamma_gap(a) - s) * a / trigamma_gap(a)
     # A long sample's Λ magnifies the last bits, so end with log a - ψ(a) as a sum of positive terms.
     steps = 1 / (a + np.arange(_LARGE)[:, None])
     gap = digamma_gap(a + _LARGE) + divergence(steps, np.log1p(steps)).sum(axis=0)
     a /= 1 - (gap - s) * a / trigamma_gap(a)
-    value = np.append(0.5, a * s)
-    slope = np.append(1 / 6, a * (1 - a * s / trigamma_gap(a)) * (1 + s) * (1 + log) ** 2) / _KNOTS
+    value = np.r_[1 / 2, a * s, 1]
+    slope = np.r_[1 / 6, a * (1 - a * s / trigamma_gap(a)) / u**5, 0] * 4 / _KNOTS  # d(a·s)/ds times ds a knot
     rise, left, right = np.diff(value), slope[:-1], slope[1:]
     return np.array([value[:-1], left, 3 * rise - 2 * left - right, left + right - 2 * rise])
 

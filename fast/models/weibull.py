@@ -1,6 +1,6 @@
 """The Weibull model. It is fitted through log x, which is Gumbel with location log b and scale 1/k."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -8,13 +8,13 @@ import numpy as np
 
 from fast.inputs import Floats, everywhere
 from fast.models.base import POSITIVE, Codes, Fixed, Model, Peak, Range
-from fast.models.location_scale import LocationScale
+from fast.models.gumbel import Gumbel
 from fast.models.rows import matrix, spans, sum_tiles
 from fast.models.searched import Samples, mean_and_sd
 from fast.models.special import log_ratio
 from fast.sums import dot, total
 
-_SLANT = 1 - np.euler_gamma
+_GUMBEL = Gumbel()
 
 
 class Weibull(Model[Samples]):
@@ -39,7 +39,8 @@ class Weibull(Model[Samples]):
         return value
 
     def information(self, theta: Floats) -> Floats:
-        return matrix([[_SLANT**2 + np.pi**2 / 6, -_SLANT], [-_SLANT, 1]], theta[0])
+        c = 1 - np.euler_gamma
+        return matrix([[c**2 + np.pi**2 / 6, -c], [-c, 1]], theta[0])
 
     def units(self, theta: Floats) -> Floats:
         return np.array([theta[0], theta[1] / theta[0]])
@@ -61,12 +62,12 @@ class Weibull(Model[Samples]):
 
     def maximise(self, data: Samples, fixed: Fixed, start: Floats | None = None) -> Peak:
         peak = _GUMBEL.maximise(data, _in_logs(data, fixed))
-        half = np.exp(peak.inner[0] / 2)
+        half = np.exp(peak.inner[0] / 2)  # the whole can underflow where the scale does not
         theta = np.array([fixed.get(0, 1 / peak.inner[1]), fixed.get(1, data.origin * half * half)])
         return peak._replace(theta=np.where(peak.status, np.nan, theta))
 
     def log_likelihood(self, data: Samples, peak: Peak) -> Floats:
-        return peak.height - data.n * (data.middle + np.log(data.origin))
+        return peak.height - data.n * (data.middle + np.log(data.origin))  # the Jacobian, Σ log x
 
     def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         return _GUMBEL.likelihood_ratio(data, top, _in_logs(data, fixed))
@@ -79,11 +80,17 @@ class Weibull(Model[Samples]):
 
 
 def _sums(order: int, x: Floats, shape: Floats, scale: Floats, shift: Floats | None = None) -> list[Any]:
-    """A tile's derivative of that order, with every exp z divided by exp `shift`."""
+    """A tile's derivative of that order, with every exp z divided by exp `shift`.
+
+    With e = exp z - 1, one observation adds, in units,
+
+        to the score:    1 - z e,  e
+        to the Hessian:  -1 - z² exp z for (k, k),  e + z exp z for (k, b),  -1 - e - e/k for (b, b).
+    """
     n, k = x.shape[-1], shape[..., 0]
     z = np.log(x / scale)
     size = np.sqrt(dot(z, z))
-    if not everywhere((k < 1e3) & (size > 1e-3 * n**0.5) & (size < 700)):  # the ratios' rounding would show
+    if not everywhere((k < 1e3) & (size > 1e-3 * n**0.5) & (size < 700)):  # x/b rounds too much, or overflows
         z = log_ratio(x, scale)
     z *= shape
     lowered = z if shift is None else z - shift
@@ -98,37 +105,7 @@ def _sums(order: int, x: Floats, shape: Floats, scale: Floats, shift: Floats | N
     return [[[-n - dot(growth, z), mixed], [mixed, -n - excess - excess / k]]]
 
 
-class _Gumbel(LocationScale):
-    """f(z) = exp(z - exp z)."""
-
-    locations = ()
-
-    def standard(self, z: Floats) -> Iterator[Floats]:
-        e = np.exp(z)
-        yield total(z) - total(e)
-        yield e - 1
-        yield e
-
-    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
-        largest = data.x.max(axis=1)[data.row]  # 0, unless the origin is a 64-bit integer rounded
-        if 0 in fixed:  # the scale must be wide enough that no exp z is large
-            scale = np.hypot(data.spread, data.middle - fixed[0]) * 0.71
-            scale = np.maximum(scale, (largest - fixed[0]) / np.log(2 + data.n))
-            return self.best_of(data, fixed, [np.array([fixed[0], scale])])
-        scale = fixed.get(1, data.spread * (np.sqrt(6) / np.pi))
-        (mass,) = sum_tiles(lambda x, m, s: [total(np.exp((x - m) / s))], data.x, largest, scale, rows=data.row)
-        loc = largest + scale * np.log(mass / data.n)  # the best location for that scale
-        if fixed:
-            flat = np.flatnonzero(mass > 0.9 * data.n)  # each exp is near 1, so add up what it lacks
-            m, s = largest[flat], scale[flat]
-            (lack,) = sum_tiles(lambda x, m, s: [total(np.expm1((x - m) / s))], data.x, m, s, rows=data.row[flat])
-            loc[flat] = m + s * np.log1p(lack / data.n)
-            return self.at(data, np.array([loc, scale]))
-        return self.best_of(data, fixed, [np.array([loc, scale])])
-
-
-_GUMBEL = _Gumbel()
-
-
 def _in_logs(data: Samples, fixed: Fixed) -> Fixed:
-    return {1 - j: log_ratio(value, data.origin) if j else 1 / value for j, value in reversed(fixed.items())}
+    """The fixed shape and scale as the Gumbel's scale and location."""
+    held = {0: log_ratio(fixed[1], data.origin)} if 1 in fixed else {}
+    return held | {1: 1 / fixed[0]} if 0 in fixed else held
