@@ -11,7 +11,7 @@ from fast.exact import ONE, Exact, exact_sums
 from fast.inputs import Floats
 from fast.passes import Attempt, Pass
 from fast.status import Status
-from fast.sums import LOSS, coarse, coherence, deviations, dot, moderate, row_sums, total, two_product
+from fast.sums import LOSS, coarse, coherence, deviations, dot, moderate, row_sums, total, two_difference, two_product
 
 UNSCALED = np.int32(0)
 _OK = np.int8(Status.OK)
@@ -127,9 +127,7 @@ def _compensated(x: NDArray[Any], y: NDArray[Any], centre: Any, level: Any, slop
 def _residuals(x: Floats, y: Floats, intercept: Floats, slope: Floats) -> Floats:
     """y - slope × x - intercept, with the rounding errors of the first two operations put back."""
     rise, rise_error = two_product(slope, x)
-    rest = y - rise
-    back = rest - y  # Knuth's two-sum
-    rest_error = (y - (rest - back)) - (rise + back)
+    rest, rest_error = two_difference(y, rise)
     return (rest - intercept) + (rest_error - rise_error)
 
 

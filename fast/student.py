@@ -17,7 +17,7 @@ from fast.exact import Exact, exact_moments
 from fast.inputs import Floats, numeric, observations
 from fast.passes import Attempt, Pass, in_passes
 from fast.status import Status, Statuses, public, warn_once
-from fast.sums import LOSS, coarse, coherence, deviations, moderate, moments
+from fast.sums import LOSS, coarse, coherence, deviations, moderate, moments, two_difference
 from fast.tails import t_tail
 
 _CONSTANT = np.int8(Status.CONSTANT_SAMPLE)
@@ -78,14 +78,14 @@ def _two_samples(
     m, n = x.shape[-1], y.shape[-1]
     mean_x, ss_x, squares_x = moments(x, centre_x)
     mean_y, ss_y, squares_y = moments(y, centre_y)
-    weight = 1 / m + 1 / n
+    if centre_x is None:
+        null = deviations(difference)
+    else:  # the difference may all but cancel the distance between the centres, so that needs all its bits
+        apart, apart_error = two_difference(centre_x, centre_y)
+        null = deviations(difference, apart) - apart_error
+    gap, ss = mean_x - mean_y - null, ss_x + ss_y
     rounded = squares_x * coherence(x) + squares_y * coherence(y)
-    apart = None
-    if centre_x is not None:
-        apart = centre_x - centre_y
-        rounded = rounded + apart * apart / weight
-    gap = mean_x - mean_y - deviations(difference, apart)
-    fields, trusted = _studentised(gap, weight, ss_x + ss_y, m + n - 2, squares_x + squares_y, rounded)
+    fields, trusted = _studentised(gap, 1 / m + 1 / n, ss, m + n - 2, squares_x + squares_y, rounded)
     return Attempt(fields, trusted, lambda: [coarse(mean_x, squares_x / m), coarse(mean_y, squares_y / n)])
 
 

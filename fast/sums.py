@@ -102,10 +102,17 @@ def deviations(x: NDArray[Any], centre: Floats | None = None) -> Floats:
     if centre is None:
         return x if x.dtype == np.float64 and x.strides[-1] == 8 else x.astype(np.float64, order="C")
     if x.dtype.kind in "iu" and x.itemsize == 8:
-        low = x & 2047  # without these 11 bits, the rest is a float exactly
+        low = np.sign(x) * (np.abs(x) & 2047)  # without these 11 bits, the rest is a float, and no larger than x
         return deviations((x - low).astype(np.float64), centre) + low  # type: ignore[no-any-return]
     difference: Floats = np.subtract(x, centre, dtype=np.float64, order="C")
     return difference
+
+
+def two_difference(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """a - b rounded, and its rounding error (Knuth)."""
+    difference = a - b
+    back = difference - a
+    return difference, (a - (difference - back)) - (b + back)
 
 
 def two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:

@@ -81,6 +81,13 @@ def test_a_null_difference_may_cancel_the_distance_between_the_samples(x, other)
     same_test(fast.two_sample_t_test(x, other, difference), reference.two_sample_t_test(x, other, difference))
 
 
+@pytest.mark.parametrize("whole", [-1, 1, -2049, 2**53 + 1, -(2**63)])
+def test_a_whole_null_difference_is_not_rounded(whole):
+    x, y = np.full(3, whole), np.array([1e-9, -2e-9, 4e-9])
+    same_test(fast.two_sample_t_test(x + y, y[:2], whole), reference.two_sample_t_test(x + y, y[:2], whole))
+    same_test(fast.two_sample_t_test(x, y, whole), reference.two_sample_t_test(x, y, whole))
+
+
 @covers("regression")
 @examples(300)
 @given(x=samples(kinds=ANY_TYPE, size=any_sizes()), rng=generators())

@@ -1,10 +1,11 @@
-"""The last pass's sums and quotients, against rational arithmetic."""
+"""The sums, differences and quotients that must be exact, against rational arithmetic."""
 
 import numpy as np
 import pytest
 from gmpy2 import mpq
 
 from fast.exact import Exact, exact_sums
+from fast.sums import deviations
 from tests.agreement.strategies import EXTREME, OTHER_TYPES, REAL
 
 
@@ -39,6 +40,13 @@ def test_more_rows_than_a_block_holds():
     x = np.arange(700 * 50).reshape(700, 50) * 2.0 ** (np.arange(700)[:, None] // 100)
     got, _ = exact_sums(x)
     assert np.array_equal(got.integers * mpq(2) ** got.exponent, x.sum(axis=-1).astype(int))
+
+
+def test_deviations_of_integers_are_rounded_only_afterwards():
+    x = np.array([-1, -5, 3, -2048, -4095, 2**53 + 1, -(2**62) - 1025, -(2**63), 2**63 - 1])
+    centre = x * (1 + 2.0**-40 / 3)
+    exact = [float(whole - mpq(near)) for whole, near in zip(x.tolist(), centre, strict=True)]
+    assert deviations(x, centre).tolist() == exact
 
 
 def test_a_quotient_is_correctly_rounded_at_any_scale():

@@ -25,8 +25,8 @@ def with_passes(change, function, *arguments):
         return function(*arguments)
 
 
-def quickly_and_exactly(function, *arguments):
-    return function(*arguments), with_passes(lambda passes: passes[-1:], function, *arguments)
+def exactly(function, *arguments):
+    return with_passes(lambda passes: passes[-1:], function, *arguments)
 
 
 @np.errstate(all="ignore")
@@ -39,14 +39,14 @@ def all_agree(got, exact, what, scale=0):
 
 
 def check_test(function, *arguments):
-    got, exact = quickly_and_exactly(function, *arguments)
+    got, exact = function(*arguments), exactly(function, *arguments)
     assert np.array_equal(got.status, exact.status)
     for name in ("statistic", "lr", "log_pvalue"):
         all_agree(getattr(got, name), getattr(exact, name), name, scale=1)
 
 
 def check_line(x, y):
-    got, exact = quickly_and_exactly(fast.regression, x, y)
+    got, exact = fast.regression(x, y), exactly(fast.regression, x, y)
     assert np.array_equal(got.status, exact.status)
     all_agree(got.intercept, exact.intercept, "intercept", scale=exact.intercept_stderr)
     all_agree(got.slope, exact.slope, "slope", scale=exact.slope_stderr)
@@ -84,10 +84,14 @@ class Sweep:
         """From a small part of a standard error away, to very many."""
         return estimate + self.powers((-2, 1), (0, 6))[:, 0] / self.n**0.5
 
-    def response(self, x):
-        """A line with any noise, whose slope, intercept or central height is often exactly zero before rounding."""
+    def residuals(self, x):
+        """Noise with no trend in `x`."""
         centred, noise = x - x.mean(axis=-1, keepdims=True), self.noise()
-        noise -= centred * (np.vecdot(noise, centred) / (np.vecdot(centred, centred) + 1e-9))[:, None]
+        return noise - centred * (np.vecdot(noise, centred) / (np.vecdot(centred, centred) + 1e-9))[:, None]
+
+    def response(self, x):
+        """A line with any noise, whose slope, intercept or central height is often zero but for rounding."""
+        centred, noise = x - x.mean(axis=-1, keepdims=True), self.residuals(x)
         slope = self.powers((-20, -20), (-1, 3), (-1, 3), (3, 18))
         height = self.powers((-20, -20), (-20, -20), (0, 3), (3, 17))
         return noise + height + slope * np.where(self.rng.random((self.rows, 1)) < 0.5, x, centred)
@@ -126,6 +130,33 @@ def test_regression_with_one_design(offset):
     check_line(x, sweep.response(x))
 
 
+@pytest.mark.parametrize("unit", [2.0**-30, 2.0**30])
+@pytest.mark.parametrize("small", ["slope", "intercept"])
+def test_one_coefficient_near_zero_in_long_rows_of_few_values(small, unit):
+    """Its standard error shrinks as the values are repeated, but their rounding errors do not."""
+    sweep, copies = Sweep(5, 60), 2**12
+    x = sweep.noise() + sweep.powers((-1, 1.3), (0.5, 1.3))
+    y = sweep.residuals(x) + sweep.powers((-4, -1)) * (x if small == "slope" else 1)
+    y += sweep.powers((0, 1.3), (1, 2.6)) * (1 if small == "slope" else x)
+    got, short = fast.regression(np.tile(x, copies), np.tile(y * unit, copies)), exactly(fast.regression, x, y * unit)
+    shrink = (3 / (5 * copies - 2)) ** 0.5
+    all_agree(got.intercept, short.intercept, "intercept", scale=short.intercept_stderr * shrink)
+    all_agree(got.slope, short.slope, "slope", scale=short.slope_stderr * shrink)
+
+
+@pytest.mark.parametrize("unit", [2.0**-30, 2.0**30])
+def test_t_near_zero_in_long_rows_of_few_values(unit):
+    sweep, copies = Sweep(5, 12), 2**16
+    x = (sweep.noise() + sweep.powers((1.1, 1.29))) * unit
+    y, mean = sweep.noise() * unit, x.mean(axis=-1)
+    long_x, long_y = np.tile(x, copies), np.tile(y, copies)
+    one, two = exactly(fast.t_test, x, mean).statistic, exactly(fast.two_sample_t_test, x, y, mean).statistic
+    one, two = one * ((5 * copies - 1) / 4) ** 0.5, two * ((10 * copies - 2) / 8) ** 0.5
+    all_agree(fast.t_test(long_x, mean).statistic, one, "t", scale=1)
+    all_agree(fast.two_sample_t_test(long_x, long_y, mean).statistic, two, "t of x and y", scale=1)
+    all_agree(fast.two_sample_t_test(long_y, long_x, -mean).statistic, -two, "t of y and x", scale=1)
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("large", ["x", "y"])
 def test_nearly_perfect_fits_of_integers_on_each_side_of_53_bits(sign, large):
@@ -139,8 +170,8 @@ def test_nearly_perfect_fits_of_integers_on_each_side_of_53_bits(sign, large):
 
 def test_regression_covariance():
     sweep = Sweep(12, 2000)
-    x, sigma2 = (sweep.noise() + sweep.offsets()) * sweep.units(), sweep.powers((-1, 1), (-323, 308))[:, 0]
-    got, exact = quickly_and_exactly(fast.regression_covariance, x, np.abs(sigma2))
+    x, sigma2 = (sweep.noise() + sweep.offsets()) * sweep.units(), abs(sweep.powers((-1, 1), (-323, 308))[:, 0])
+    got, exact = fast.regression_covariance(x, sigma2), exactly(fast.regression_covariance, x, sigma2)
     roots = np.sqrt(exact.diagonal(0, 1, 2))
     with np.errstate(all="ignore"):
         all_agree(got, exact, "covariance", scale=roots[:, :, None] * roots[:, None])
@@ -175,6 +206,7 @@ def passes_taken(function, *arguments):
 
 Z = np.random.default_rng(0).normal(size=(2, 1100, 30))
 X, LEVELS = np.linspace(1, 10, 30), np.geomspace(1e3, 1e12, 1100)[:, None]
+STEPS = 1000 * np.arange(-15, 15)
 JOBS = {
     "ordinary": (fast.t_test, Z[0], {"one_sample": 1}),
     "each row far from zero": (fast.t_test, Z[0] + LEVELS, {"one_sample": 2}),
@@ -189,6 +221,7 @@ JOBS = {
     "strong signals": (fast.regression, Z[0], 100 * Z[0] + Z[1] + LEVELS**0.5, {"rounded": 2}),
     "all around one line": (fast.regression, X, 1e6 + 100 * X + Z[0], {"rounded": 1}),
     "nearly perfect": (fast.regression, X, 0.7 + 0.1 * X + 1e-14 * Z[0], {"rounded": 2, "compensated": 1}),
+    "nearly perfect integers": (fast.regression, STEPS, 10**9 * STEPS + (Z[0] > 0), {"rounded": 2, "compensated": 1}),
     "design far from zero": (fast.regression_covariance, Z[0] + LEVELS, 1, {"rounded": 2}),
 }
 
@@ -199,7 +232,9 @@ def test_no_row_takes_a_dearer_pass_than_it_needs(job):
     assert passes_taken(*call) == pytest.approx(readings, abs=0.15)
 
 
-def test_a_long_sample_far_from_zero_is_read_once():
+def test_a_long_sample_of_distinct_values_is_read_once():
     x, noise = np.random.default_rng(0).normal(size=(2, 2**20))
+    assert passes_taken(fast.two_sample_t_test, x + 5, noise + 5) == {"two_samples": 1}
+    assert passes_taken(fast.regression, x + 1, noise) == {"rounded": 1}
     assert passes_taken(fast.t_test, x + 1e9, 1e9) == {"one_sample": 1}
     assert passes_taken(fast.regression, x + 1e9, 2 * x + noise) == {"rounded": 1}
