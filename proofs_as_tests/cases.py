@@ -9,11 +9,12 @@ import numpy as np
 
 import fast
 import reference
-from proofs_as_tests import own_model
 from proofs_as_tests.harness import options
-from reference.models.own import Own
+from proofs_as_tests.own import inputs
+from proofs_as_tests.own.inputs import Point
+from proofs_as_tests.own.loading import load
+from proofs_as_tests.own.needs import SOUND, has
 
-Point = tuple[float, ...]
 DERIVED = ("sample", "score", "hessian")  # what it takes to draw data from a model and to fit it with `fast`
 
 # No scale is 1, which would hide a wrong power, and no gamma shape is 1 or 2, where log Γ vanishes.
@@ -31,30 +32,30 @@ POINTS: dict[str, tuple[Point, ...]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # caches go by identity: a user's model need not be hashable
 class Case:
-    """One model in both packages. `own` is the user's object if the model is theirs."""
+    """One model in both packages. If it is a user's `own`, then `fast` is the user's object."""
 
     name: str
     reference: Any
     fast: Any
     points: tuple[Point, ...]
-    own: Any = None
+    own: bool = False
 
     @property
     def names(self) -> list[str]:
         return list(self.fast.parameters)
 
     def lacks(self, *pieces: str) -> list[str]:
-        return [piece for piece in pieces if self.own is not None and not own_model.has(self.own, piece)]
+        return [piece for piece in pieces if self.own and not has(self.reference, piece)]
 
     def sample(self, theta: Point) -> list[float]:
         """One draw from each of n slices of equal probability, so that every seed's data have a proper fit.
 
         They depend on the run's seed alone, so claims share the reference's work on them.
         """
-        if self.own is not None:
-            return own_model.sample(self.own, theta)
+        if self.own:
+            return inputs.sample(self.reference, theta)
         n = 10 * len(theta) + 1
         rng = np.random.default_rng([options.seed(), crc32(repr((self.name, theta)).encode())])
         slices = np.sort(fast.sample(self.fast, theta, 400 * n, rng=rng)).reshape(n, -1)
@@ -77,6 +78,10 @@ class Cases:
     needs: tuple[str, ...] = ()
     least_parameters: int = 1
 
+    def lacked_by(self, case: Case) -> tuple[str, ...]:
+        too_few = len(case.names) < self.least_parameters
+        return (*case.lacks(*self.needs), *(["a second parameter"] if too_few else []))
+
 
 @cache
 def built_in(name: str) -> Case:
@@ -87,14 +92,14 @@ def built_in(name: str) -> Case:
 
 @cache
 def own(path: str) -> Case:
-    model = own_model.load(path)
-    return Case(type(model).__name__, Own(model), model, own_model.points(model), own=model)
+    loaded = load(path)
+    return Case(type(loaded.model).__name__, loaded, loaded.model, inputs.points(loaded), own=True)
 
 
 def cases(*names: str, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
     """The named built-in models, or all of them. Under `--model`, the user's model takes their place."""
     if options.model_file():
-        return own_cases(needs=(*needs, own_model.SOUND), least_parameters=least_parameters)
+        return own_cases(needs=(*needs, SOUND), least_parameters=least_parameters)
     return Cases(tuple(map(built_in, names or POINTS)), needs, least_parameters)
 
 

@@ -53,6 +53,11 @@ def rank(matrix: Any, *, scale: Any) -> int:
     return sum(value > scale * mp.mpf(10) ** (5 - DIGITS) for value in mp.svd_r(matrix, compute_uv=False))
 
 
+def pvalues(test: Any) -> list[Any]:
+    """A test's p-value as it is reported, and again from its logarithm."""
+    return [test.pvalue, mp.exp(test.log_pvalue)]
+
+
 def t_tail(t: Any, df: int) -> Any:
     """P(|T| > |t|)"""
     return mp.betainc(mp.mpf(df) / 2, 0.5, 0, df / (df + t**2), regularized=True)

@@ -10,6 +10,9 @@ from proofs_as_tests import at_most, claim, holds
 from proofs_as_tests.laws import irregular
 from proofs_as_tests.laws.irregular import REPLICATES, SIGMA2
 from proofs_as_tests.laws.law import Law, converges
+from proofs_as_tests.laws.notation import (
+    schur,
+)
 from proofs_as_tests.laws.verdict import follows, follows_normal
 
 
@@ -205,7 +208,7 @@ def test_lr_with_a_moving_support(says):
 @claim(
     "thm-1.8",
     "When H₀ is false: at ψ = ψ₀ + h/√n, Λ tends to the noncentral χ²(r, h′Sh)",
-    says=lambda h, I: ncx2(1, h**2 * fast.schur_complement(I, 1)[0, 0]),
+    says=lambda h, I: ncx2(1, h**2 * schur(I)),
     twins={"χ²(1)": lambda h, I: chi2(1), "I_ψψ for S": lambda h, I: ncx2(1, h**2 * I[0, 0])},
     kind="counterexample",
 )

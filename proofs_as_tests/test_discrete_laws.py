@@ -15,6 +15,11 @@ from proofs_as_tests import claim
 from proofs_as_tests.laws import exact
 from proofs_as_tests.laws.large_samples import LOOSE
 from proofs_as_tests.laws.law import converges, off_by
+from proofs_as_tests.laws.notation import (
+    delta,
+    delta_without_covariances,
+    diagonal_part,
+)
 from proofs_as_tests.laws.small_samples import ENUMERATED, SHARES, categorical
 from proofs_as_tests.laws.verdict import follows
 
@@ -48,7 +53,7 @@ def lr(shares, n):
     "thm-1.3",
     "For three categories, the estimate has the law found by listing the outcomes, which tends to N(0, I⁻¹)",
     says=inv,
-    twins={**off_by(LOOSE, inv), "without the covariances": lambda I: np.diag(np.diag(inv(I)))},
+    twins={**off_by(LOOSE, inv), "without the covariances": lambda I: diagonal_part(inv(I))},
     kind="limit",
     group="categorical",
 )
@@ -88,15 +93,11 @@ def test_discrete_wald_form(says):
     tends_to(wald_form, says(2), within=0.2)
 
 
-def delta(gradient, I):
-    return gradient @ inv(I) @ gradient
-
-
 @claim(
     "cor-1.4",
     "(b) For three categories, log(p̂₁/p̂₂) has the law found by listing the outcomes, which tends to the delta method's",
     says=delta,
-    twins={**off_by(LOOSE, delta), "without the covariances": lambda gradient, I: gradient**2 @ np.diag(inv(I))},
+    twins={**off_by(LOOSE, delta), "without the covariances": delta_without_covariances},
     kind="limit",
     group="categorical",
 )

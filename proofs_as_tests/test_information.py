@@ -1,7 +1,7 @@
-"""Definition 1.1, Theorem 1.2 with the remark after it, and its proof in Exercise 1.6."""
+"""Definition 1.1, Theorem 1.2, and its proof in Exercise 1.6."""
 
+from functools import cache
 from itertools import product
-from math import inf
 
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -10,9 +10,7 @@ from mpmath import mp
 import fast
 from proofs_as_tests import at_most, both, claim, holds
 from proofs_as_tests.cases import DERIVED, built_in, by_model, cases
-from proofs_as_tests.harness.compare import DIGITS
-from proofs_as_tests.notation import column, diagonal, expectations, rank
-from proofs_as_tests.strategies import locations, nonzero_locations
+from proofs_as_tests.notation import Expectations, column, diagonal, expectations, rank
 from reference.calculus import gradient, hessian
 from reference.expectations import expect
 
@@ -30,6 +28,27 @@ def total(terms):
     return sum(others, first)
 
 
+def score_spreads(case, theta):
+    return [mp.sqrt(variance) for variance in diagonal(expectations(case, theta).ss)]
+
+
+@cache
+def mismatched(case, theta):
+    """The expectations under θ of the score at another point, a thousandth of a standard error away."""
+    nearby = [value + 0.001 / sd for value, sd in zip(theta, score_spreads(case, theta), strict=True)]
+
+    def terms(x):
+        s = score(case, x, nearby)
+        return [*s, *(s * s.T)]
+
+    p, means = len(theta), expect(case.reference, theta, terms, digits=10)
+    rows = [means[start : start + p] for start in range(0, len(means), p)]
+    return Expectations(one=1, s=column(rows[0]), ss=mp.matrix(rows[1:]), H=None)
+
+
+NEARBY = "with the score at a nearby parameter"
+
+
 @claim(
     "intro",
     "A mixture of two normals has five free parameters: its information has rank 5",
@@ -45,19 +64,19 @@ def test_mixture_has_five_parameters(says):
 @claim(
     "def-1.1",
     "The density integrates to 1",
-    says=lambda E: E.one,
-    twins={"without its factor 1/√(2π)": lambda E: E.one * mp.sqrt(2 * mp.pi)},
+    says=1,
+    twins={"off by a millionth, as with a rounded constant": 1.000001},
     over=cases(),
     group=by_model,
 )
 def test_density_has_mass_one(says, case, theta):
-    holds(1, says(expectations(case, theta)))
+    holds(expectations(case, theta).one, says)
 
 
 @claim(
     "def-1.1",
     "The score is the gradient of log f in θ",
-    says=lambda log_f, theta: gradient(log_f, theta),
+    says=gradient,
     twins={
         "the gradient of f": lambda log_f, theta: gradient(lambda *t: mp.exp(log_f(*t)), theta),
         "the gradient of −log f": lambda log_f, theta: -gradient(log_f, theta),
@@ -73,44 +92,44 @@ def test_score_is_the_gradient(says, case, theta):
 @claim(
     "def-1.1",
     "The information matrix is E ss′",
-    says=lambda E: E.ss,
-    twins={"(E s)(E s)′": lambda E: E.s * E.s.T, "its inverse": lambda E: E.ss**-1},
+    says=lambda case, theta: expectations(case, theta).ss,
+    twins={NEARBY: lambda case, theta: mismatched(case, theta).ss},
     over=cases(needs=("score", "hessian")),
     group=by_model,
 )
 def test_information_is_the_mean_outer_product(says, case, theta):
     both.information(case, theta)
-    holds(fast.information(case.fast, theta), says(expectations(case, theta)))
+    holds(fast.information(case.fast, theta), says(case, theta))
 
 
 @claim(
     "thm-1.2",
     "The score has mean zero at the true parameter",
-    says=lambda theta, nearby: theta,
-    twins={"at a nearby parameter": lambda theta, nearby: nearby},
+    says=lambda case, theta: expectations(case, theta).s,
+    twins={NEARBY: lambda case, theta: mismatched(case, theta).s},
     over=cases(),
     group=by_model,
 )
 def test_score_has_mean_zero(says, case, theta):
-    E = expectations(case, theta)
-    spread = [mp.sqrt(entry) for entry in diagonal(E.ss)]
-    at = says(theta, [value + 0.001 / sd for value, sd in zip(theta, spread, strict=True)])
-    E_s = E.s if at == theta else expect(case.reference, theta, lambda x: list(score(case, x, at)), digits=10)
-    holds(E.one, 1)
-    holds([entry / sd for entry, sd in zip(E_s, spread, strict=True)], [0] * len(theta), scale=1)
+    holds(expectations(case, theta).one, 1)  # a quadrature that missed the mass would give 0 too
+    standardised = [E_s / sd for E_s, sd in zip(says(case, theta), score_spreads(case, theta), strict=True)]
+    holds(standardised, [0] * len(theta), scale=1)
+
+
+def covariance(E):
+    return E.ss - E.s * E.s.T
 
 
 @claim(
     "thm-1.2",
     "The information is the covariance of the score",
-    says=lambda covariance: covariance,
-    twins={"its inverse": lambda covariance: covariance**-1},
+    says=lambda case, theta: covariance(expectations(case, theta)),
+    twins={NEARBY: lambda case, theta: covariance(mismatched(case, theta))},
     over=cases(),
     group=by_model,
 )
 def test_information_is_the_score_covariance(says, case, theta):
-    E = expectations(case, theta)
-    holds(both.information(case, theta), says(E.ss - E.s * E.s.T))
+    holds(both.information(case, theta), says(case, theta))
 
 
 @claim(
@@ -128,7 +147,7 @@ def test_information_is_minus_the_mean_hessian(says, case, theta):
 @claim(
     "thm-1.2",
     "A sample's log-likelihood, score and Hessian are the sums over its observations",
-    says=lambda terms: total(terms),
+    says=total,
     twins={"the means": lambda terms: total(terms) / len(terms)},
     over=cases(needs=DERIVED),
     group=by_model,
@@ -175,55 +194,6 @@ def test_sample_information_is_n_times(says, n, theta):
 )
 def test_information_is_positive_semidefinite(says, case, theta):
     at_most(mp.zeros(len(theta)), says(expectations(case, theta).H))
-
-
-class UnitNormal:
-    """N(m(θ), 1), for a mean function m that may waste a direction."""
-
-    support = (-inf, inf)
-
-    def __init__(self, mean, *names):
-        self.mean, self.parameters = mean, dict.fromkeys(names, (-inf, inf))
-
-    def log_density(self, xp, x, *theta):
-        return -((x - self.mean(*theta)) ** 2) / 2 - xp.log(2 * xp.pi) / 2
-
-
-PRODUCT = UnitNormal(lambda a, b: a * b, "a", "b")
-CUBE = UnitNormal(lambda theta: theta**3, "theta")
-
-
-@claim(
-    "thm-1.2",
-    "If I is singular, then a′s = 0 at every x for a direction a with Ia = 0",
-    says=lambda eigenvectors: eigenvectors[:, 0],
-    twins={"the direction of most information": lambda eigenvectors: eigenvectors[:, 1]},
-    examples=3,
-)
-@given(theta=st.tuples(nonzero_locations(), nonzero_locations()), x=locations())
-@example(theta=(1.0, 2.0), x=0.0)
-def test_singular_information_has_a_blind_direction(says, theta, x):
-    I = expectations(PRODUCT, theta).ss
-    holds(rank(I, scale=mp.norm(I)), 1)
-    a, s = says(mp.eigsy(I)[1]), gradient(lambda *t: PRODUCT.log_density(mp, x, *t), theta)
-    holds(a.T * s, 0, scale=max(1, mp.norm(s)))
-
-
-@claim(
-    "thm-1.2",
-    "Singular information need not break identifiability: N(θ³, 1) has I(0) = 0, yet KL(0, θ) = θ⁶/2 > 0",
-    says=lambda theta: theta**6 / 2,
-    twins={"near a point of singular information the distribution does not change": lambda theta: 0},
-    kind="erratum",
-    examples=3,
-)
-@given(theta=st.integers(2, 16).map(lambda k: k / 16))
-def test_singular_but_identifiable(says, theta):
-    def log_ratio(x):
-        return [CUBE.log_density(mp, x, 0) - CUBE.log_density(mp, x, mp.mpf(theta))]
-
-    holds(expectations(CUBE, (0,)).ss, 0, scale=1)
-    holds(expect(CUBE, (0,), log_ratio, digits=DIGITS), says(theta))
 
 
 def density(case, x):

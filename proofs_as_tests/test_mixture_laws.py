@@ -7,6 +7,10 @@ from scipy.stats import chi2
 from proofs_as_tests import claim
 from proofs_as_tests.laws.large_samples import LOOSE, mixture, tends_to_normal
 from proofs_as_tests.laws.law import off_by
+from proofs_as_tests.laws.notation import (
+    itself,
+    wilks,
+)
 from proofs_as_tests.laws.verdict import follows
 
 
@@ -14,7 +18,7 @@ from proofs_as_tests.laws.verdict import follows
     "thm-1.3",
     "In a normal mixture, √n(θ̂ − θ₀) tends to N₅(0, I⁻¹)",
     says=inv,
-    twins={**off_by(LOOSE, inv), "I for its inverse": lambda I: I},
+    twins={**off_by(LOOSE, inv), "I for I⁻¹": itself},
     kind="limit",
     group="mixture",
     thorough=True,
@@ -36,10 +40,6 @@ def test_mixture_estimate(says):
 def test_mixture_wald_form(says):
     run = mixture()
     follows(run.wald, says(5), margin=run.wald_margin, what="n·d′I(θ̂)d")
-
-
-def wilks(p, r):
-    return chi2(r)
 
 
 @claim(

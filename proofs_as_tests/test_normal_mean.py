@@ -6,7 +6,7 @@ from mpmath import mp
 
 from proofs_as_tests import agree, both, claim, holds
 from proofs_as_tests.cases import built_in
-from proofs_as_tests.notation import exact, mean, sum_of_squares, t_tail
+from proofs_as_tests.notation import exact, mean, pvalues, sum_of_squares, t_tail
 from proofs_as_tests.strategies import levels, locations, samples
 from reference.maximiser import maximise
 
@@ -79,7 +79,7 @@ def test_t_statistic(says, x, mu0):
     (divisor, df), test = says(len(x)), both.t_test(x, mu0)
     t = (mean(x) - mu0) / mp.sqrt(sum_of_squares(x) / divisor / len(x))
     holds([test.statistic, test.df], [t, df])
-    holds([test.pvalue, mp.exp(test.log_pvalue)], [t_tail(t, df)] * 2)
+    holds(pvalues(test), [t_tail(t, df)] * 2)
 
 
 def null_value(x, t):
@@ -155,6 +155,6 @@ def test_two_sample_lr(says, x, y, psi0):
     t = gap / mp.sqrt(pooled / m + pooled / n)
     welch = gap / mp.sqrt(sum_of_squares(x) / (m * (m - 1)) + sum_of_squares(y) / (n * (n - 1)))
     holds([test.statistic, test.df], [t, m + n - 2])
-    holds([test.pvalue, mp.exp(test.log_pvalue)], [t_tail(t, m + n - 2)] * 2)
+    holds(pvalues(test), [t_tail(t, m + n - 2)] * 2)
     by_maximising = 2 * (two_sample_maximum(x, y)[0] - two_sample_maximum(x, y, psi0)[0])
     holds([by_maximising, test.lr], [says(m, n, t, welch)] * 2, scale=1)

@@ -1,78 +1,52 @@
-"""What is asked of a user's own model before any theorem is tried on it. These run only under --model."""
+"""What is asked of a user's own model before any theorem is tried on it. These run only under --model.
 
-from proofs_as_tests import claim, own_checks
+Each claim says that the piece has no slip. A wrong formula can be right by chance in some model, so the twin is
+a slip of a given size instead, which shows in every model.
+"""
+
+from proofs_as_tests import claim
 from proofs_as_tests.cases import by_model, own_cases
-from proofs_as_tests.own_model import DENSITY
+from proofs_as_tests.own import density, pieces
+from proofs_as_tests.own.needs import DENSITY
+
+ROUNDED = {"off by a millionth, as with a rounded constant": 1e-6}
 
 
-@claim(
-    "model",
-    "The log-density is that of a law: precise, on a fixed support, and of total mass 1",
-    says=lambda mass: mass,
-    twins={"a millionth more mass": lambda mass: 1.000001 * mass},
-    over=own_cases(),
-    group=by_model,
-)
+def no_slip(title, *needs, twins=ROUNDED, kind="exact"):
+    return claim("model", title, says=0, twins=twins, kind=kind, over=own_cases(needs=needs), group=by_model)
+
+
+@no_slip("The log-density is that of a law: precise, on a fixed support, and of total mass 1")
 def test_density(says, case, theta):
-    own_checks.density(says, case.own, theta, case.points)
+    density.check_density(case.reference, theta, slip=says)
 
 
-@claim(
-    "model",
-    "Your score is the gradient of log f in θ",
-    says=lambda gradient: gradient,
-    twins={"with the opposite sign": lambda gradient: -gradient},
-    over=own_cases(needs=("score", DENSITY)),
-    group=by_model,
-)
+@no_slip("Your score is the gradient of log f in θ", "score", DENSITY)
 def test_score(says, case, theta):
-    own_checks.score(says, case.own, theta)
+    pieces.check_score(case.reference, theta, slip=says)
 
 
-@claim(
-    "model",
-    "Your Hessian holds the second derivatives of log f in θ",
-    says=lambda H: H,
-    twins={"with the opposite sign": lambda H: -H},
-    over=own_cases(needs=("hessian", DENSITY)),
-    group=by_model,
-)
+@no_slip("Your Hessian holds the second derivatives of log f in θ", "hessian", DENSITY)
 def test_hessian(says, case, theta):
-    own_checks.hessian(says, case.own, theta)
+    pieces.check_hessian(case.reference, theta, slip=says)
 
 
-@claim(
-    "model",
-    "Your information matrix is E ss′",
-    says=lambda E_ss: E_ss,
-    twins={"with the opposite sign": lambda E_ss: -E_ss},
-    over=own_cases(needs=("information", DENSITY)),
-    group=by_model,
-)
+@no_slip("Your information matrix is E ss′", "information", DENSITY)
 def test_information(says, case, theta):
-    own_checks.information(says, case.own, theta)
+    pieces.check_information(case.reference, theta, slip=says)
 
 
-@claim(
-    "model",
-    "Your estimate maximises the likelihood",
-    says=lambda maximiser: maximiser,
-    twins={"a millionth larger": lambda maximiser: 1.000001 * maximiser},
-    over=own_cases(needs=("mle", DENSITY)),
-    group=by_model,
-)
+@no_slip("Your estimate maximises the likelihood", "mle", DENSITY)
 def test_mle(says, case, theta):
-    own_checks.mle(says, case.own, theta)
+    pieces.check_mle(case.reference, theta, slip=says)
 
 
-@claim(
-    "model",
+@no_slip(
     "Your sampler draws from the density",
-    says=lambda chance: chance,
-    twins={"2% of the mass lies beyond every draw": lambda chance: 0.98 * chance},
+    "sample",
+    DENSITY,
+    twins={"2% of the mass lies beyond every draw": 0.02},
     kind="law",
-    over=own_cases(needs=("sample", DENSITY)),
-    group=by_model,
 )
 def test_sampler(says, case, theta):
-    own_checks.sample(says, case.own, theta)
+    pieces.check_sampler(case.reference, theta, slip=says)

@@ -1,17 +1,22 @@
 """The introduction and Theorem 1.6 on data: what moments cost, and what unknown parameters cost."""
 
+from functools import partial
+
 from numpy import sqrt
 from numpy.linalg import inv
 from scipy.stats import chi2
 
-import fast
 from proofs_as_tests import claim, holds
 from proofs_as_tests.cases import built_in
 from proofs_as_tests.harness.evidence import keep
 from proofs_as_tests.laws import exact, small_samples
 from proofs_as_tests.laws.experiment import information
 from proofs_as_tests.laws.large_samples import LOOSE, NON_ORTHOGONAL, fits, if_built_in, large, tends_to_normal
-from proofs_as_tests.laws.law import converges, error, off_by, squared
+from proofs_as_tests.laws.law import converges, off_by, squared_error
+from proofs_as_tests.laws.notation import (
+    block_of_the_inverse,
+    inverse_of_the_block,
+)
 from proofs_as_tests.laws.small_samples import TIGHT
 from proofs_as_tests.laws.verdict import follows
 
@@ -39,7 +44,7 @@ def test_moments_are_less_efficient(says):
 
 
 def price(I):
-    return fast.nuisance_cost(I)[0]
+    return I[0, 0] * inv(I)[0, 0]
 
 
 @claim(
@@ -55,14 +60,6 @@ def test_price_is_in_the_inverse(says):
     a, if_known = run.theta[0], 1 / run.I[0, 0]
     tends_to_normal(sqrt(run.n) * (run.known - a), if_known, run, "√n(α̃ − α)")
     tends_to_normal(sqrt(run.n) * (run.estimate[:, 0] - a), says(run.I) * if_known, run, "√n(α̂ − α)")
-
-
-def block_of_the_inverse(I):
-    return inv(I)[0, 0]
-
-
-def inverse_of_the_block(I):
-    return 1 / I[0, 0]
 
 
 @claim(
@@ -96,18 +93,15 @@ def test_variance_with_the_nuisance_known(says, case):
         keep("nuisance-ellipse", {**settings, "free": run.estimate[:400].tolist(), "known": run.known[:400].tolist()})
 
 
-def squared_error_given_scale(a, n):
-    return squared(error(exact.gamma_shape_given_scale(a, n), a, n))
+scale_known = partial(squared_error, exact.gamma_shape_given_scale)
+scale_unknown = partial(squared_error, exact.gamma_shape)
 
 
 @claim(
     "thm-1.6",
     "With the scale known, the gamma shape's estimate at n = 20 has the exact law that Σ log x gives it",
-    says=squared_error_given_scale,
-    twins={
-        **off_by(TIGHT, squared_error_given_scale),
-        "the law with the scale unknown": lambda a, n: squared(error(exact.gamma_shape(a, n), a, n)),
-    },
+    says=scale_known,
+    twins={**off_by(TIGHT, scale_known), "the law with the scale unknown": scale_unknown},
     kind="law",
     group="gamma",
 )
@@ -128,6 +122,6 @@ def test_exact_law_with_the_scale_known(says):
 )
 def test_exact_laws_tend_to_the_two_variances(says):
     variance = says(information(GAMMA, 2, 3))
-    converges(lambda n: squared_error_given_scale(2, n), chi2(1, scale=variance), within=0.1)
-    converges(lambda n: squared(error(exact.gamma_shape(2, n), 2, n)), chi2(1, scale=4.45 * variance), within=1.9)
+    converges(lambda n: scale_known(2, n), chi2(1, scale=variance), within=0.1)
+    converges(lambda n: scale_unknown(2, n), chi2(1, scale=4.45 * variance), within=1.9)
     holds(round(variance, 2), 1.55)

@@ -8,7 +8,7 @@ import fast
 from proofs_as_tests import at_most, both, claim, holds
 from proofs_as_tests.cases import DERIVED, built_in, by_model, cases
 from proofs_as_tests.harness.evidence import keep
-from proofs_as_tests.notation import blocks, chi2_quantile, chi2_tail, column, form
+from proofs_as_tests.notation import blocks, chi2_quantile, chi2_tail, column, form, pvalues
 from proofs_as_tests.strategies import directions, partitions
 from reference.maximiser import maximise
 
@@ -101,14 +101,17 @@ def test_likelihood_ratio_statistic(says, case):
         test = both.lr_test(case, x, psi)
         statistic, df = says(fit.log_likelihood - both.profile(case, x, psi), 1, len(case.names))
         holds([test.statistic, test.df], [statistic, df])
-        holds([test.pvalue, mp.exp(test.log_pvalue)], [chi2_tail(df, statistic)] * 2)
+        holds(pvalues(test), [chi2_tail(df, statistic)] * 2)
 
 
 @claim(
     "thm-1.8",
     "Step 5: the Wald statistic for ψ is n·u′Su, with S the Schur complement of I(θ̂)",
     says=lambda n, u, I, j: n * u**2 / (I**-1)[j, j],
-    twins={"I^ψψ for S": lambda n, u, I, j: n * u**2 * (I**-1)[j, j]},
+    twins={
+        "I^ψψ for S": lambda n, u, I, j: n * u**2 * (I**-1)[j, j],
+        "n − 1 for n": lambda n, u, I, j: (n - 1) * u**2 / (I**-1)[j, j],
+    },
     over=cases(needs=DERIVED),
     group=by_model,
 )
@@ -118,7 +121,7 @@ def test_wald_statistic(says, case):
     for j, psi in hypotheses(case, fit):
         test, statistic = both.wald_test(case, x, psi), says(len(x), psi[case.names[j]] - fit.theta[j], I, j)
         holds([test.statistic, test.df], [statistic, 1])
-        holds([test.pvalue, mp.exp(test.log_pvalue)], [chi2_tail(1, statistic)] * 2)
+        holds(pvalues(test), [chi2_tail(1, statistic)] * 2)
 
 
 @claim(

@@ -108,10 +108,8 @@ def sum_of_products(x, y):
 @example(data=(X, Y))
 def test_coefficients_maximise_the_likelihood(says, data):
     x, y = data
-    fit, said = (
-        both.regression(x, y),
-        says(mean(x), mean(y), sum_of_squares(x), sum_of_products(x, y), sum_of_squares(y)),
-    )
+    fit = both.regression(x, y)
+    said = says(mean(x), mean(y), sum_of_squares(x), sum_of_products(x, y), sum_of_squares(y))
     holds(maximum_likelihood(x, y)[:2], said, scale=1)
     holds([fit.intercept, fit.slope], said, scale=1)
 
@@ -157,7 +155,7 @@ def test_unbiased_variance(says, x):
 @given(x=samples(min_size=3), alpha=locations(), beta=locations(), sigma2=scales())
 @example(x=X, alpha=1.0, beta=2.0, sigma2=3.0)
 def test_means_and_variances(says, x, alpha, beta, sigma2):
-    said, computed = (says(mp.mpf(len(x)), mean(x), sum_of_squares(x), sigma2), both.regression_covariance(x, sigma2))
+    said, computed = says(mp.mpf(len(x)), mean(x), sum_of_squares(x), sigma2), both.regression_covariance(x, sigma2)
     for j, (estimator, truth) in enumerate([(intercept, alpha), (slope, beta)]):
         holds(mp.fdot(on_unit_responses(x, estimator), line(x, alpha, beta)), truth, scale=1)
         holds([covariance(x, sigma2, estimator, estimator), computed[j, j]], [said[j]] * 2)

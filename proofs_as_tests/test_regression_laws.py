@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.stats import chi2
 
-import fast
 from proofs_as_tests import claim
 from proofs_as_tests.harness.evidence import keep
 from proofs_as_tests.laws.law import off_by
+from proofs_as_tests.laws.notation import (
+    diagonal_part,
+)
 from proofs_as_tests.laws.small_samples import (
     ALPHA,
     BETA,
@@ -106,20 +108,24 @@ def test_law_of_the_centred_intercept(says):
     follows_normal(regression().centred_intercept - (ALPHA + BETA * XBAR), says(N, SIGMA2), what="α̂* − α*")
 
 
+def of_the_line(n, xbar, Sxx, sigma2):
+    return sigma2 * np.array([[1 / n + xbar**2 / Sxx, -xbar / Sxx], [-xbar / Sxx, 1 / Sxx]])
+
+
 @claim(
     "reg-3",
     "α̂ and β̂ are jointly normal, with covariance −σ²x̄/Sxx",
-    says=fast.regression_covariance,
+    says=of_the_line,
     twins={
-        **off_by(TIGHT, fast.regression_covariance),
-        "without the covariances": lambda x, sigma2: np.diag(np.diag(fast.regression_covariance(x, sigma2))),
-        "+σ²x̄/Sxx": lambda x, sigma2: np.abs(fast.regression_covariance(x, sigma2)),
+        **off_by(TIGHT, of_the_line),
+        "without the covariances": lambda *design: diagonal_part(of_the_line(*design)),
+        "+σ²x̄/Sxx": lambda n, xbar, Sxx, sigma2: of_the_line(n, -xbar, Sxx, sigma2),
     },
     kind="law",
     group="regression",
 )
 def test_joint_law(says):
-    run, covariance = regression(), says(DESIGN, SIGMA2)
+    run, covariance = regression(), says(N, XBAR, SXX, SIGMA2)
     follows_normal(run.line - [ALPHA, BETA], covariance, what="(α̂ − α, β̂ − β)")
     drawn = {"intercept": run.line[:, 0], "centred_intercept": run.centred_intercept, "slope": run.line[:, 1]}
     settings = {"alpha": ALPHA, "beta": BETA, "xbar": XBAR, "covariance": covariance.tolist()}

@@ -1,23 +1,14 @@
-"""Theorem 1.8: Λ tends to χ²(r), and the steps of its proof."""
+"""Theorem 1.8: Λ tends to χ²(r), however many nuisance parameters there are."""
 
-import numpy as np
-from numpy import sqrt
-from numpy.linalg import inv, norm
-from scipy.stats import chi2, halfnorm
+from scipy.stats import chi2
 
-import fast
 from proofs_as_tests import claim
 from proofs_as_tests.laws import exact, small_samples
-from proofs_as_tests.laws.large_samples import LOOSE, NON_ORTHOGONAL, REGULAR, fits, if_built_in, large, tends_to_normal
+from proofs_as_tests.laws.large_samples import LOOSE, REGULAR, fits, if_built_in, large
 from proofs_as_tests.laws.law import converges, off_by
-from proofs_as_tests.laws.remainders import SIZES, at_each_size, likelihood_expansion
+from proofs_as_tests.laws.notation import wilks
 from proofs_as_tests.laws.small_samples import TIGHT
-from proofs_as_tests.laws.verdict import follows, happens, vanishes
-
-
-def wilks(p, r):
-    return chi2(r)
-
+from proofs_as_tests.laws.verdict import follows
 
 P_FOR_R = {"p degrees of freedom": lambda p, r: chi2(p)}
 
@@ -26,7 +17,7 @@ P_FOR_R = {"p degrees of freedom": lambda p, r: chi2(p)}
     "thm-1.8",
     "Under H₀, Λ tends to χ²(r)",
     says=wilks,
-    twins={**off_by(LOOSE, wilks), "without the factor 2": lambda p, r: chi2(r, scale=0.5), **if_built_in(P_FOR_R)},
+    twins={**off_by(LOOSE, wilks), "no factor 2": lambda p, r: chi2(r, scale=0.5), **if_built_in(P_FOR_R)},
     kind="limit",
     over=REGULAR,
     group=large,
@@ -106,106 +97,3 @@ def test_exact_law_for_the_line(says):
 def test_degrees_of_freedom(says):
     for p, r in (2, 1), (3, 1), (3, 2), (6, 1), (6, 2):
         converges(lambda n, p=p, r=r: exact.normal_lr(n, r, df=n - (p - 1)), says(p, r), within=0.45 * p)
-
-
-def schur(I):
-    return fast.schur_complement(I, 1)[0, 0]
-
-
-BLOCK_FOR_SCHUR = {"I_ψψ for S": lambda I: I[0, 0]}
-
-
-@claim(
-    "thm-1.8",
-    "Step 1: ℓ(θ) = ℓ(θ̂) − (n/2)(θ − θ̂)′I(θ − θ̂) + o_P(1), uniformly within K/√n of θ̂",
-    says=lambda I: I / 2,
-    twins={"without the ½": lambda I: I, "without the cross term": lambda I: np.diag(np.diag(I)) / 2},
-    kind="limit",
-    group="likelihood expansion",
-)
-def test_quadratic_expansion(says):
-    def largest_remainder(run):
-        quadratic = run.top[:, None] - run.n * np.sum(run.steps @ says(run.I) * run.steps, axis=-1)
-        return np.abs(run.around - quadratic).max(axis=-1)
-
-    vanishes(at_each_size(likelihood_expansion, largest_remainder), within=8)
-
-
-@claim(
-    "thm-1.8",
-    "Step 2: ψ̂ − ψ₀, and the constrained fit less the free one, are O_P(1/√n): times √n, their medians stay put",
-    says=sqrt,
-    twins={"O_P(1/n)": lambda n: n, "n^¼": lambda n: n**0.25},
-    kind="limit",
-    group="likelihood expansion",
-)
-def test_both_fits_are_root_n_close(says):
-    for run in map(likelihood_expansion, reversed(SIZES)):
-        median = halfnorm.median() / sqrt(schur(run.I))
-        ridge = norm([1, run.I[0, 1] / run.I[1, 1]])  # along which the constrained fit moves as ψ does
-        happens(says(run.n) * abs(run.u), at_most=median, probability=0.5, margin=0.05, what="√n|ψ̂ − ψ₀|")
-        apart = says(run.n) * norm(run.constrained, axis=-1)
-        happens(apart, at_most=median * ridge, probability=0.5, margin=0.05, what="√n‖θ̂₀ − θ̂‖")
-
-
-@claim(
-    "thm-1.8",
-    "Step 3: ℓₚ(ψ₀) = ℓ(θ̂) − (n/2)·(the form's minimum over v) + o_P(1)",
-    says=lambda I: -I[1, 0] / I[1, 1],
-    twins={"the form at v = 0": lambda I: 0, "v with the wrong sign": lambda I: I[1, 0] / I[1, 1]},
-    kind="limit",
-    group="likelihood expansion",
-)
-def test_profile_is_the_minimum_of_the_form(says):
-    def remainder(run):
-        uv = np.outer(run.u, [1, says(run.I)])
-        return run.profile - (run.top - run.n / 2 * np.sum(uv @ run.I * uv, axis=-1))
-
-    vanishes(at_each_size(likelihood_expansion, remainder), within=8)
-
-
-@claim(
-    "thm-1.8",
-    "Step 5: on the same sample, Λ − n·u′Su tends to 0 in probability",
-    says=schur,
-    twins={**BLOCK_FOR_SCHUR, "I^ψψ for S": lambda I: inv(I)[0, 0]},
-    kind="limit",
-    group="likelihood expansion",
-)
-def test_lr_is_coupled_to_the_wald_form(says):
-    vanishes(at_each_size(likelihood_expansion, lambda run: run.lr - run.n * says(run.I) * run.u**2), within=16)
-
-
-def inverse_of_schur(I):
-    return 1 / schur(I)
-
-
-@claim(
-    "thm-1.8",
-    "Steps 6 and 7: √n(ψ̂ − ψ₀) tends to N(0, S⁻¹), so that S^½ standardises it",
-    says=inverse_of_schur,
-    twins={**off_by(LOOSE, inverse_of_schur), **if_built_in({"I_ψψ for S": lambda I: 1 / I[0, 0]})},
-    kind="limit",
-    over=NON_ORTHOGONAL,
-    group=large,
-)
-def test_estimate_of_psi_is_asymptotically_normal(says, case):
-    run = fits(case)
-    tends_to_normal(sqrt(run.n) * (run.estimate[:, 0] - run.theta[0]), says(run.I), run, "√n(ψ̂ − ψ₀)")
-
-
-@claim(
-    "thm-1.8",
-    "The price is a wider interval: √n times the profile interval's width tends to 2z/√S, not to 2z/√I_ψψ",
-    says=schur,
-    twins=BLOCK_FOR_SCHUR,
-    kind="limit",
-    group="likelihood expansion",
-)
-def test_width_of_the_interval(says):
-    vanishes(
-        at_each_size(
-            likelihood_expansion, lambda run: sqrt(run.n) * run.width - 2 * sqrt(chi2.isf(0.05, 1) / says(run.I))
-        ),
-        within=36,
-    )

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from mpmath import mp
 
 import fast
 import reference
@@ -21,7 +22,7 @@ def returns(monkeypatch, name, result):
 
 
 def users(model):
-    return Case(type(model).__name__, Own(model), model, ((1.0,),), own=model)
+    return Case(type(model).__name__, Own(model), model, ((1.0,),), own=True)
 
 
 class Bare:
@@ -41,8 +42,23 @@ def test_a_field_is_compared_when_it_is_read(monkeypatch):
     returns(monkeypatch, "t_test", SimpleNamespace(status=0, df=2, statistic=7.0))
     result = both.t_test(X)
     assert result.df == 2
-    with pytest.raises(Fault, match=r"t_test\.statistic: reference 2\.4\d+, fast 7"):
+    with pytest.raises(Fault, match=r"t_test\.statistic: reference 2\.4\d+, fast 7") as caught:
         _ = result.statistic
+    assert [str(entry.path) for entry in caught.traceback.filter(caught)] == [__file__]
+
+
+def test_a_method_is_compared_when_it_is_called(monkeypatch):
+    assert both.regression([0, 1, 2], [0, 2, 1]).predict(mp.mpf(3)) == 2
+    returns(monkeypatch, "regression", SimpleNamespace(status=0, predict=lambda x: x))
+    with pytest.raises(Fault, match=r"regression\.predict: reference 2\.0, fast 3"):
+        both.regression([0, 1, 2], [0, 2, 1]).predict(3)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_fast_may_not_answer_where_reference_does_not(monkeypatch):
+    returns(monkeypatch, "t_test", SimpleNamespace(status=fast.Status.OK))
+    with pytest.raises(Fault, match=r"t_test\.status"):
+        both.t_test([1.0, 1.0])
 
 
 @pytest.mark.parametrize("side", ["low_status", "high_status"])
@@ -56,6 +72,8 @@ def test_each_status_must_agree(monkeypatch, side):
 def test_only_what_may_be_zero_is_measured_against_one(monkeypatch):
     returns(monkeypatch, "score", [5e-10, 5e-10])
     both.score(NORMAL, [-1, 1], (0, 1))
+    returns(monkeypatch, "t_test", SimpleNamespace(status=0, statistic=5e-10))
+    assert both.t_test([-1, 1]).statistic == 0
     returns(monkeypatch, "score", [1.5e-9, 0])
     returns(monkeypatch, "delta_variance", 2e-20)
     with pytest.raises(Fault):
@@ -74,3 +92,18 @@ def test_fast_is_left_out_only_for_a_model_that_it_cannot_fit(monkeypatch):
 def test_a_remembered_answer_is_for_one_model_and_one_question():
     assert both.fit(NORMAL, X).theta[1] ** 2 == pytest.approx(both.fit(built_in("NormalVariance"), X).theta[1])
     assert [both.fit(NORMAL, X, fixed={"mu": mu}).theta[0] for mu in (0, 1)] == [0, 1]
+
+
+@pytest.mark.parametrize("form", [list, mp.matrix])
+@pytest.mark.parametrize(("gradient", "info", "variance"), [([3], [[2]], 4.5), ([3, 1], [[2, 0], [0, 4]], 4.75)])
+def test_vectors_and_matrices_keep_their_shape_with_one_parameter_too(form, gradient, info, variance):
+    assert both.delta_variance(form(gradient), form(info), 1) == variance
+
+
+def test_arguments_may_be_named():
+    assert both.fit(model=NORMAL, x=X, fixed=None).theta[0] == 2.5
+    assert both.t_test(x=X, mu0=2.5).statistic == 0
+
+
+def test_only_the_packages_functions_are_there():
+    assert not hasattr(both, "fitt")

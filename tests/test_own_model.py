@@ -7,17 +7,21 @@ from pathlib import Path
 import pytest
 
 import reference
-from proofs_as_tests import own_checks, own_model
-from proofs_as_tests.harness.evidence import Finding
+from proofs_as_tests.harness.evidence import Finding, Mismatch
+from proofs_as_tests.own.density import check_density
+from proofs_as_tests.own.inputs import points, sample
+from proofs_as_tests.own.loading import load
+from proofs_as_tests.own.needs import SOUND, has
+from proofs_as_tests.own.pieces import CHECKS
 from tests.command import wilks
 
 BETA = (Path(__file__).parent.parent / "examples/beta.py").read_text("utf-8")
 EXPONENTIAL = """
 import math
+from dataclasses import dataclass
 from math import inf
-
 import numpy as np
-
+@dataclass  # so it has no hash
 class Exponential:
     parameters = {"mean": (0, inf)}
     support = (0, inf)
@@ -34,6 +38,29 @@ class Exponential:
 
     def sample(self, rng, size, mean):
         return rng.exponential(mean, size)
+"""
+WIDE_NORMAL = """
+from math import inf
+
+class WideNormal:
+    parameters = {"mu": (-inf, inf)}
+    support = (-inf, inf)
+    start = (0,)
+
+    def log_density(self, xp, x, mu):
+        return -((x - mu) ** 2) / 2e8 - xp.log(2e8 * xp.pi) / 2
+
+    def score(self, xp, x, mu):
+        return [(x - mu) / 1e8]
+
+    def hessian(self, xp, x, mu):
+        return [[-1e-8]]
+
+    def information(self, xp, mu):
+        return [[1e-8]]
+
+    def mle(self, xp, x):
+        return [xp.mean(x)]
 """
 NEGATIVE_BINOMIAL = """
 from math import inf
@@ -104,11 +131,10 @@ def test_a_wrong_density_is_not_blamed_on_the_derivations(written):
     assert "a=2, b=3에서 밀도의 적분이 1이 아니라 0.0833입니다" in run.stdout
 
 
-def check(file, piece):
-    model = own_model.load(file)
-    for theta in (points := own_model.points(model)):
-        extra = [points] if piece == "density" else []
-        getattr(own_checks, piece)(lambda definition: definition, model, theta, *extra)
+def check(file, piece, slip=0):
+    own = load(file)
+    for theta in points(own):
+        {"density": check_density, **CHECKS}[piece](own, theta, slip)
 
 
 DENSITY = "-xp.log(mean) - x / mean"
@@ -150,18 +176,27 @@ def test_a_slip_gets_its_own_message(written, source, old, new, piece, message):
 
 
 def test_a_right_discrete_model_passes_its_own_checks(written):
-    assert own_model.has(own_model.load(written(NEGATIVE_BINOMIAL)), own_model.SOUND)
+    assert has(load(written(NEGATIVE_BINOMIAL)), SOUND)
+
+
+@pytest.mark.parametrize("piece", ["density", "score", "hessian", "information", "mle"])
+@pytest.mark.parametrize("centre", [0, 1e6])
+def test_the_twins_slip_shows_in_a_value_far_smaller_or_larger_than_its_error(written, piece, centre):
+    file = written(WIDE_NORMAL, "start = (0,)", f"start = ({centre},)")
+    check(file, piece)
+    with pytest.raises(Mismatch):
+        check(file, piece, slip=1e-6)
 
 
 def test_the_exact_claims_get_a_sample_with_a_proper_fit(written):
-    model = own_model.load(written(NEGATIVE_BINOMIAL))
-    x = own_model.sample(model, (20, 0.8))  # so near to Poisson that many small samples have no MLE
+    model = load(written(NEGATIVE_BINOMIAL))
+    x = sample(model, (20, 0.8))  # so near to Poisson that many small samples have no MLE
     assert reference.profile_interval(model, x, "r", digits=10).high_status is reference.Status.OK
 
 
 def test_a_start_of_ones_hides_no_slip(written):
     source = EXPONENTIAL.replace("(2,)", "(1,)")
-    assert not own_model.has(own_model.load(written(source, "/ mean**2", "/ mean")), own_model.SOUND)
+    assert not has(load(written(source, "/ mean**2", "/ mean")), SOUND)
 
 
 @pytest.mark.parametrize(
@@ -184,10 +219,10 @@ def test_a_start_of_ones_hides_no_slip(written):
 )
 def test_a_file_that_cannot_be_used(written, old, new, message):
     with pytest.raises(ValueError, match=re.escape(message)):
-        own_model.load(written(BETA, old, new))
+        load(written(BETA, old, new))
 
 
 def test_the_model_is_the_instance_or_else_the_last_heir(written):
     heir = BETA + "class Heir(Beta): ...\n"
-    assert type(own_model.load(written(heir))).__name__ == "Heir"
-    assert type(own_model.load(written(heir + "model = Beta()\n"))).__name__ == "Beta"
+    assert type(load(written(heir)).model).__name__ == "Heir"
+    assert type(load(written(heir + "model = Beta()\n")).model).__name__ == "Beta"

@@ -3,23 +3,28 @@
 A record's fields are compared as they are read, so every number that a claim uses has been through both packages.
 """
 
+import inspect
 import pickle
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+from mpmath import mp
+
 import fast
 import reference
 from proofs_as_tests.cases import Case
-from proofs_as_tests.harness.compare import DIGITS, agree, entries
+from proofs_as_tests.harness.compare import DIGITS, agree
 from proofs_as_tests.harness.evidence import Fault
 
+__tracebackhide__ = True  # pytest then points at the check, not at this module
+
 # Claims use data of order one, so that is the size against which these are measured near zero.
-MAY_BE_ZERO = {"statistic", "lr", "log_pvalue", "log_likelihood", "profile", "score"}
-MAY_BE_ZERO |= {"intercept", "slope", "predict"}
+MAY_BE_ZERO = {"statistic", "lr", "log_pvalue", "log_likelihood", "profile", "score", "intercept", "slope", "predict"}
 
 # Twins and neighbouring claims ask the slow package the same questions again.
-_answers: dict[bytes, Any] = {}
+_answers: dict[tuple[Case | None, bytes], Any] = {}
 
 
 class _Record:
@@ -27,43 +32,46 @@ class _Record:
         self._name, self._reference, self._fast = name, by_reference, by_fast
 
     def __getattr__(self, field: str) -> Any:
-        __tracebackhide__ = True
-        name, exact, quick = (f"{self._name}.{field}", getattr(self._reference, field), getattr(self._fast, field))
+        name, exact, quick = f"{self._name}.{field}", getattr(self._reference, field), getattr(self._fast, field)
         if callable(exact):
             return lambda x: _compared(name, exact(x), quick(_for_fast(x)))
         return _compared(name, exact, quick)
 
 
 def _compared(name: str, by_reference: Any, by_fast: Any) -> Any:
-    __tracebackhide__ = True
     statuses = [field for field in ("status", "low_status", "high_status") if hasattr(by_reference, field)]
     for field in statuses:
         if (exact := getattr(by_reference, field)) != (quick := getattr(by_fast, field)):
             raise Fault(f"{name}.{field}: reference {exact!r}, fast {quick!r}")
     if statuses:
         return _Record(name, by_reference, by_fast)
-    agree(by_reference, by_fast, scale=int(name.rpartition(".")[2] in MAY_BE_ZERO), what=name)
+    quantity = name.split(".")[-1]
+    agree(by_reference, by_fast, scale=int(quantity in MAY_BE_ZERO), what=name)
     return by_reference
 
 
 def _for_fast(argument: Any) -> Any:
+    """mpmath's numbers as floats, and its columns as vectors."""
     if isinstance(argument, Case):
         return argument.fast
     if isinstance(argument, dict):
         return {name: _for_fast(value) for name, value in argument.items()}
     if argument is None or isinstance(argument, int | str):
         return argument
-    floats = entries(argument).astype(float)
-    return floats.reshape(-1) if isinstance(argument, list | tuple) and floats.ndim == 0 else floats
+    if isinstance(argument, mp.matrix):
+        is_column = argument.rows > argument.cols
+        argument = list(argument) if is_column else argument.tolist()
+    return np.array(argument, float)
 
 
 def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
-    __tracebackhide__ = True
-    question = pickle.dumps((name, [id(a) if isinstance(a, Case) else a for a in arguments], keywords))
+    function = getattr(reference, name)
+    given = inspect.signature(function).bind(*arguments, **keywords).arguments
+    case = given.pop("model", None)
+    question = case, pickle.dumps((name, given))
     if question not in _answers:
-        given = [argument.reference if isinstance(argument, Case) else argument for argument in arguments]
-        _answers[question] = getattr(reference, name)(*given, **keywords, digits=DIGITS)
-    if isinstance(arguments[0], Case) and arguments[0].lacks("score", "hessian"):
+        _answers[question] = function(*([case.reference] if case else []), **given, digits=DIGITS)
+    if case and case.lacks("score", "hessian"):
         return _answers[question]
     return _compared(name, _answers[question], getattr(fast, name)(*map(_for_fast, arguments), **_for_fast(keywords)))
 

@@ -84,9 +84,10 @@ def claim(
     def declare(check: Check) -> Check:
         if hypothesis.is_hypothesis_test(check):
             _configure(check, examples * (5 if options.thorough() else 1))
+        models = [(case, over.lacked_by(case)) for case in over.members] if over else [(None, ())]
         claims = [
-            Claim(statement, title, kind, says, twins, check, case, _needs(case, over), _group(case, group), thorough)
-            for case in (over.members if over else [None])
+            Claim(statement, title, kind, says, twins, check, case, needs, _group(case, group), thorough)
+            for case, needs in models
         ]
         test = as_test([claim for claim in claims if claim.in_this_run])
         test.__name__, test.__doc__, test.__module__ = check.__name__, title, check.__module__
@@ -114,13 +115,6 @@ def as_test(claims: list[Claim]) -> Check:
     return pytest.mark.parametrize("claim", marked)(test)
 
 
-def _needs(case: Case | None, over: Cases | None) -> tuple[str, ...]:
-    if case is None or over is None:
-        return ()
-    too_few = len(case.names) < over.least_parameters
-    return (*case.lacks(*over.needs), *(["a second parameter"] if too_few else []))
-
-
 def _group(case: Case | None, group: str | Callable[[Case], str] | None) -> str | None:
     if callable(group):
         return group(case) if case else None
@@ -134,7 +128,6 @@ def _configure(check: Check, examples: int) -> None:
         phases=phases,
         deadline=None,
         database=None,
-        derandomize=False,
         report_multiple_bugs=False,
         suppress_health_check=[hypothesis.HealthCheck.too_slow],
     )

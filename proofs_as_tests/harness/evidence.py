@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 
 class Finding(AssertionError):
@@ -28,12 +28,21 @@ class Lacking(Exception):
     """A user's model is not shown wrong, but the claim cannot run without what the arguments name."""
 
 
+class Verdict(NamedTuple):
+    """One statistical verdict on a claim."""
+
+    false_alarm: float  # a bound on its chance of rejecting what is true
+    margin: float
+    replicates: int
+
+
 @dataclass
 class Evidence:
     comparisons: int = 0
     digits: float | None = None  # the fewest shared by the formula and the definition
     fast_digits: float | None = None  # the fewest shared by `fast` and `reference`
-    guarantees: list[dict[str, Any]] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    miss: float | None = None  # a bound on the chance that the verdict which refuted a twin would not have
     data: dict[str, Any] = field(default_factory=dict)
     laws: dict[Any, Any] = field(default_factory=dict)  # what its verdicts were told, for its twins' power
     of_claim: "Evidence | None" = None  # the claim's own, while one of its twins runs
@@ -55,17 +64,6 @@ def gathering(of_claim: Evidence | None = None) -> Iterator[Evidence]:
         yield evidence
     finally:
         _current.reset(token)
-
-
-def guarantee(*, false_alarm: float, miss: float, basis: Literal["proved", "margin"], replicates: int) -> None:
-    """Report one statistical verdict. Call it before raising `Mismatch`, so that a twin's bound is kept too.
-
-    `false_alarm` bounds the chance of rejecting what is true, and counts while the claim itself runs.
-    `miss` bounds the chance of accepting the law under test if it is a twin, and counts while a twin runs.
-    """
-    bounds = {"false_alarm": float(false_alarm), "miss": float(miss)}
-    current().guarantees.append({**bounds, "basis": basis, "replicates": int(replicates)})
-    current().comparisons += 1
 
 
 def keep(name: str, data: Any) -> None:

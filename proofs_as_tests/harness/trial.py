@@ -2,13 +2,13 @@
 
 import inspect
 import shlex
+import sys
 import time
 import traceback
 import warnings
 from ast import literal_eval
 from contextlib import suppress
 from copy import deepcopy
-from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import hypothesis
@@ -16,6 +16,7 @@ import numpy as np
 from mpmath import mp
 
 from proofs_as_tests.harness import options
+from proofs_as_tests.harness.compare import WORKING_DIGITS
 from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Lacking, Mismatch, current, gathering
 
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 Input = dict[str, Any]
 Record = dict[str, Any]
-WORKING_DIGITS = 40
 SHRINKING_SECONDS = 4  # Hypothesis alone would spend up to five minutes on each failing claim
 
 
@@ -81,6 +81,10 @@ class _Trial:
         self.at = at
         self.function(says=says, **self.fixed, **deepcopy(at))
 
+    def confirm(self, at: Input) -> None:
+        self.run(self.claim.says, at)
+        self.passed.append(at)
+
     def search(self) -> None:
         claim, replayed = self.claim, options.replayed_input()
         if replayed is not None:
@@ -93,22 +97,20 @@ class _Trial:
         else:
             inputs = [{}]
         for at in inputs:
-            self.run(claim.says, at)
-            self.passed.append(at)
+            self.confirm(at)
 
     def _draw(self, check: Any) -> None:
+        """Let Hypothesis search and shrink. Once time is up, every new input is taken to pass, which ends it."""
         failures: dict[str, Exception] = {}
         give_up = float("inf")
 
-        @wraps(self.function)
         def attempt(*arguments: Any, **keywords: Any) -> None:
             nonlocal give_up
             given = inspect.signature(self.function).bind(*arguments, **keywords).arguments
             at = {name: value for name, value in given.items() if name not in ("says", *self.fixed)}
             if _text(at) not in failures and time.monotonic() < give_up:
                 try:
-                    self.run(self.claim.says, at)
-                    self.passed.append(at)
+                    self.confirm(at)
                 except hypothesis.errors.UnsatisfiedAssumption:
                     raise
                 except Exception as error:
@@ -148,9 +150,7 @@ class _Trial:
                 try:
                     self.run(self.claim.twins[name], at)
                 except Mismatch as mismatch:
-                    # A twin escapes only if it passes every verdict, so the best bound is the one that counts.
-                    miss = min((bound["miss"] for bound in evidence.guarantees), default=None)
-                    found = {"input": _text(at), "wording": mismatch.wording, "miss": miss}
+                    found = {"input": _text(at), "wording": mismatch.wording, "miss": evidence.miss}
                     return {"refuted": True, "witness": _text(at) or str(mismatch), **found}
         return {}
 
@@ -181,16 +181,16 @@ def _replay(claim: "Claim", at: Input) -> str:
 
 
 def _text(at: Input) -> str:
-    with np.printoptions(floatmode="unique", threshold=10**6):
+    with np.printoptions(floatmode="unique", threshold=sys.maxsize):
         return ", ".join(f"{name}={value!r}" for name, value in at.items())
 
 
 def _guarantee(evidence: Evidence, twins: list[Record]) -> Record | None:
-    if not (bounds := evidence.guarantees):
+    if not (verdicts := evidence.verdicts):
         return None
     return {
-        "false_alarm": sum(bound["false_alarm"] for bound in bounds),
+        "false_alarm": sum(verdict.false_alarm for verdict in verdicts),
         "miss": sum(twin.get("miss") or 0 for twin in twins),
-        "basis": "proved" if all(bound["basis"] == "proved" for bound in bounds) else "margin",
-        "replicates": max(bound["replicates"] for bound in bounds),
+        "basis": "margin" if any(verdict.margin for verdict in verdicts) else "proved",
+        "replicates": max(verdict.replicates for verdict in verdicts),
     }

@@ -65,7 +65,6 @@ def experiment(design: Experiment) -> Experiment:
 
     @wraps(design)
     def read(*arguments: Any) -> Run:
-        __tracebackhide__ = True
         result = once(*arguments)
         for name, by_reference, by_fast in result.recomputed:
             agree(by_reference, by_fast, scale=1, what=name)

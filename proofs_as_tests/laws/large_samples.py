@@ -112,7 +112,6 @@ def mixture() -> Run:
 
 def tends_to_normal(values: Any, covariance: Any, of: Run, what: str) -> None:
     """`follows_normal`, within the margins that the experiment declared."""
-    __tracebackhide__ = True
     follows_normal(values, covariance, margin=of.margin, signed_margin=of.signed_margin, what=what)
 
 
@@ -126,7 +125,7 @@ def _for_own(case: Case) -> Declared:
     """Constants that are ample for most models, raised for the two known causes of a slow approach."""
     theta = case.points[0]
     squared = max(50, 0.6 * _unsteadiness(case.fast, np.array(theta)) ** 2)
-    if getattr(case.own, "discrete", False):  # a sum of counts has a law with steps of up to 0.4/(sd·√n)
+    if case.reference.discrete:  # a sum of counts has a law with steps of up to 0.4/(sd·√n)
         squared = max(squared, 0.6**2 / (fast.sample(case.fast, theta, 100_000, rng=0).var() * _margin(LOOSE)))
     return Declared(theta, squared, signed=0.6 * squared**0.5)
 

@@ -50,9 +50,10 @@ def error(law: Distribution, truth: float, n: int) -> Law:
     return Law(lambda x: law.cdf(truth + x / np.sqrt(n)))
 
 
-def squared(law: Distribution) -> Law:
-    """Of T², for a continuous T."""
-    return Law(lambda x: law.cdf(np.sqrt(x.clip(0))) - law.cdf(-np.sqrt(x.clip(0))))
+def squared_error(law_of: Callable[[float, int], Distribution], truth: float, n: int) -> Law:
+    """Of n(T − truth)², for a continuous T whose law is law_of(truth, n)."""
+    signed = error(law_of(truth, n), truth, n)
+    return Law(lambda x: signed.cdf(np.sqrt(x.clip(0))) - signed.cdf(-np.sqrt(x.clip(0))))
 
 
 def enumerated(values: Floats, probabilities: Floats) -> Law:
@@ -87,7 +88,6 @@ def converges(
 
     That the distance falls would not do: it falls for a slightly wrong limit too. The report draws a `curve`.
     """
-    __tracebackhide__ = True
     points, distances = limit.ppf(np.linspace(0.002, 0.998, 250)), {}
     for n in sorted(sizes, reverse=True):
         distances[n] = float(np.abs(exact(n).cdf(points) - limit.cdf(points)).max())

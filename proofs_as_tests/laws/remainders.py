@@ -9,6 +9,7 @@ from proofs_as_tests.cases import built_in
 from proofs_as_tests.laws.experiment import Run, experiment, information, run
 
 SIZES, REPLICATES = (100, 20_000), 1000
+COARSE = 10  # in percent, how wrong a matrix in an expansion must be for its remainder not to vanish
 
 
 def at_each_size(expansion: Callable[[int], Run], remainder: Callable[[Run], Any]) -> dict[int, Any]:

@@ -11,7 +11,7 @@ from proofs_as_tests.cases import built_in
 from proofs_as_tests.laws import exact
 from proofs_as_tests.laws.experiment import Run, drawn, experiment, information, run
 from proofs_as_tests.laws.large_samples import LOOSE
-from proofs_as_tests.laws.law import error, squared
+from proofs_as_tests.laws.law import squared_error
 from proofs_as_tests.laws.verdict import replicates_for
 
 TIGHT = 2
@@ -29,7 +29,7 @@ def gamma() -> Run:
             "lr": package.lr_test(model, x, {"shape": a}).statistic,
         }
 
-    widest = squared(error(exact.gamma_shape(a, n), a, n))
+    widest = squared_error(exact.gamma_shape, a, n)
     return run("gamma", built_in("Gamma"), (a, b), n, measure, replicates_for(widest, TIGHT), a=a)
 
 
@@ -47,7 +47,7 @@ def normal() -> Run:
             "variation": estimate[..., 1] / estimate[..., 0],
         }
 
-    laws = f(1, n - 1), squared(error(exact.variation(sigma / mu, n), sigma / mu, n))
+    laws = f(1, n - 1), squared_error(exact.variation, sigma / mu, n)
     replicates = max(replicates_for(law, TIGHT) for law in laws)
     return run("normal", built_in("Normal"), (mu, sigma), n, measure, replicates, c=sigma / mu)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from proofs_as_tests.laws.law import Floats
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -14,29 +14,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import chi2, norm
 
-from proofs_as_tests.harness.evidence import Fault, Mismatch, current, guarantee
-from proofs_as_tests.laws.bands import around, band, estimated
+from proofs_as_tests.harness.evidence import Fault, Mismatch, Verdict, current
+from proofs_as_tests.laws.bands import Band, around, band, estimated
 from proofs_as_tests.laws.law import Distribution, Floats, scaled
+
+__tracebackhide__ = True  # pytest then points at the check, not at this module
 
 BUDGET = 1e-9
 LEVELS = np.array([0.1, 0.5, 0.75, 0.87, 0.95, 0.99])  # a wrong variance shows best near 0.87
 
 
 class _Counts(NamedTuple):
-    """One statistic at its cuts."""
+    """Statistics at their cuts. Each field has one entry an event, such as T ≤ 1.5."""
 
-    events: list[str]
+    events: Any
     below: Any
-    failed: Any
-    said: Any
-    claimed: Any  # while a twin runs, the chances that the claim gave to the same events, if it spoke of them
+    failed: Any  # replicates with no answer
+    said: Any  # the event's chance, by the law under test
+    claimed: Any  # while a twin runs, its chance by the claim's law; NaN if the claim did not speak of it
 
 
 def follows(
     values: ArrayLike, law: Distribution, *, margin: float = 0, what: str = "T", budget: float = BUDGET
 ) -> None:
     """The `values`, one a replicate, have a distribution function within `margin` of that of `law`."""
-    __tracebackhide__ = True
     sample = _sample(values)
     _judge([_at_quantiles(sample, law, what)], len(sample), margin, budget)
 
@@ -48,11 +49,11 @@ def follows_normal(
 
     Squares reach their limit like 1/n and signed values only like 1/√n, so each have their own margin.
     """
-    __tracebackhide__ = True
     vectors, said = np.asarray(values, np.float64), np.atleast_2d(np.asarray(covariance, np.float64))
     vectors = vectors[:, None] if vectors.ndim == 1 else vectors
     if vectors.ndim != 2 or said.shape != (vectors.shape[1],) * 2:
         raise Fault("values of shape {a} cannot have a covariance of shape {b}", a=vectors.shape, b=said.shape)
+    # A twin is judged along the claim's directions, so that the claim's law gives its chance of being missed.
     claimed = _as_claimed(vectors, "covariance", said)
     units = np.sqrt(np.diag(said if claimed is None else claimed))
     lines = [(what + name, vectors @ a, a @ said @ a) for name, a in _directions(units)]
@@ -64,7 +65,6 @@ def follows_normal(
 
 def happens(values: ArrayLike, *, at_most: float, probability: float, margin: float = 0, what: str = "T") -> None:
     """A value is at most `at_most` with `probability`, give or take `margin`."""
-    __tracebackhide__ = True
     sample, said = _sample(values), np.array([probability], np.float64)
     claimed = _as_claimed(sample, float(at_most), said)
     _judge([_count(sample, np.array([at_most]), what, said, claimed)], len(sample), margin, BUDGET)
@@ -72,7 +72,6 @@ def happens(values: ArrayLike, *, at_most: float, probability: float, margin: fl
 
 def vanishes(remainders: Mapping[int, ArrayLike], *, within: float, rate: float = 0.5) -> None:
     """At each sample size n, the remainder's norm is at most within/n^rate, in nine replicates out of ten."""
-    __tracebackhide__ = True
     if len(remainders) < 2:
         raise Fault("a remainder can be seen to vanish only at two or more sample sizes")
     for n in sorted(remainders, reverse=True):  # what does not vanish is plainest at the largest
@@ -120,7 +119,7 @@ def _as_claimed(values: Floats, about: Any, said: Any) -> Any:
 
 def _at_quantiles(sample: Floats, law: Distribution, what: str) -> _Counts:
     cuts, claimed = law.ppf(LEVELS), _as_claimed(sample, "law", law)
-    return _count(sample, cuts, what, law.cdf(cuts), claimed and claimed.cdf(cuts))
+    return _count(sample, cuts, what, law.cdf(cuts), None if claimed is None else claimed.cdf(cuts))
 
 
 def _count(sample: Floats, cuts: Floats, what: str, said: Any, claimed: Any) -> _Counts:
@@ -128,44 +127,54 @@ def _count(sample: Floats, cuts: Floats, what: str, said: Any, claimed: Any) -> 
         raise Fault("{what}: not a law, with chances {said} at {cuts}", what=what, said=said, cuts=cuts)
     below = [np.count_nonzero(sample <= cut) for cut in cuts]
     failed = [np.count_nonzero(np.isnan(sample))] * len(cuts)
+    claimed = np.full(len(cuts), np.nan) if claimed is None else claimed
     return _Counts([f"{what} ≤ {cut:.4g}" for cut in cuts], below, failed, said, claimed)
 
 
-def _judge(counts: list[_Counts], replicates: int, margin: float, budget: float) -> None:
-    __tracebackhide__ = True
+def _judge(statistics: list[_Counts], replicates: int, margin: float, budget: float) -> None:
     if not 0 <= margin < 0.5:
         raise ValueError(f"a margin is a probability below 0.5, not {margin}")
-    events, below, failed, probabilities = map(np.concatenate, list(zip(*counts, strict=True))[:4])
-    said, made = around(probabilities, margin), len(current().guarantees)
-    accepted = band(said, replicates, budget / ((made + 1) * (made + 2)))  # these shares add up to 1
+    counts = _Counts(*map(np.concatenate, zip(*statistics, strict=True)))
+    evidence, said = current(), around(counts.said, margin)
+    k = len(evidence.verdicts) + 1
+    accepted = band(said, replicates, budget / (k * (k + 1)))  # the shares 1/2, 1/6, 1/12, … add up to 1
 
     # A replicate with no answer could lie on either side of a cut: it can fail a claim, never refute a twin.
-    outside = np.maximum(accepted.low - below - failed, below - accepted.high)
-    rejected, miss = outside.max() > 0, 1.0
-    if current().of_claim:
-        if all(part.claimed is not None for part in counts):
-            miss = accepted.miss(around(np.concatenate([part.claimed for part in counts]), margin))
-            rejected &= miss <= budget
-        else:  # the twin changed the statistic, whose law is then known only from the counts
-            doubt = budget / 10
-            miss = min(1, doubt + accepted.miss(estimated(below, below + failed, replicates, doubt)))
-        if not rejected:
-            return
-    false_alarm = accepted.false_alarm(said)
-    guarantee(false_alarm=false_alarm, miss=miss, basis="margin" if margin else "proved", replicates=replicates)
-    if rejected:
-        j = outside.argmax()
-        raise Mismatch(
-            "{event} in {count} of {replicates} replicates, where the law allows {low} to {high}",
-            event=events[j],
-            count=below[j],
-            replicates=replicates,
-            low=int(accepted.low[j]),
-            high=int(accepted.high[j]),
-        )
-    if np.any((below < accepted.low) | (below + failed > accepted.high)):
+    least, most = counts.below, counts.below + counts.failed
+    outside = np.maximum(accepted.low - most, least - accepted.high)
+    if evidence.of_claim:
+        if outside.max() > 0 and (miss := _miss(accepted, counts, margin, budget)) is not None:
+            evidence.miss = miss
+            raise _mismatch(accepted, counts, outside.argmax())
+        return
+    evidence.verdicts.append(Verdict(accepted.false_alarm(said), margin, replicates))
+    evidence.comparisons += 1
+    if outside.max() > 0:
+        raise _mismatch(accepted, counts, outside.argmax())
+    if np.any((least < accepted.low) | (most > accepted.high)):
         raise Fault(
             "{failed} of {replicates} replicates have no answer, too many to confirm the law",
-            failed=failed.max(),
+            failed=counts.failed.max(),
             replicates=replicates,
         )
+
+
+def _miss(accepted: Band, counts: _Counts, margin: float, budget: float) -> float | None:
+    """A bound on the chance that a twin's counts fall in its band, or None if their falling outside was luck."""
+    if np.isnan(counts.claimed).any():  # the twin changed the statistic, whose law only the counts then tell
+        doubt = budget / 10
+        truth = estimated(counts.below, counts.below + counts.failed, accepted.replicates, doubt)
+        return min(1, doubt + accepted.miss(truth))
+    miss = accepted.miss(around(counts.claimed, margin))
+    return miss if miss <= budget else None
+
+
+def _mismatch(accepted: Band, counts: _Counts, j: Any) -> Mismatch:
+    return Mismatch(
+        "{event} in {count} of {replicates} replicates, where the law allows {low} to {high}",
+        event=counts.events[j],
+        count=counts.below[j],
+        replicates=accepted.replicates,
+        low=int(accepted.low[j]),
+        high=int(accepted.high[j]),
+    )

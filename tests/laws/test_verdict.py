@@ -53,7 +53,7 @@ def about(rate, trials):
 def test_false_alarms_of_the_whole_verdict(rng):
     law, trials = uniform(), 1500
     runs = [judged(lambda: follows(rng.random(2000), law, budget=LOOSE)) for _ in range(trials)]
-    (stated,) = {evidence.guarantees[0]["false_alarm"] for _, evidence in runs}
+    (stated,) = {evidence.verdicts[0].false_alarm for _, evidence in runs}
     assert 0.04 < stated <= 0.05
     assert 0.5 * stated < np.mean([rejected for rejected, _ in runs]) < 1.2 * stated
 
@@ -62,7 +62,7 @@ def test_misses_of_the_whole_verdict(rng):
     law, twin, trials = chi2(1), chi2(1, scale=1.4), 600
     samples = rng.chisquare(1, (trials, 620))
     runs = [as_twin(lambda said, x=x: follows(x, said, budget=LOOSE), law, twin) for x in samples]
-    (stated,) = {evidence.guarantees[0]["miss"] for rejected, evidence in runs if rejected}
+    (stated,) = {evidence.miss for rejected, evidence in runs if rejected}
     assert 0.02 < stated <= LOOSE
     assert 0.1 * stated < np.mean([not rejected for rejected, _ in runs]) < stated
 
@@ -104,9 +104,23 @@ def test_the_replicates_are_enough_and_not_twice_too_many(rng, percent, margin):
     x, twin = (rng.standard_normal(replicates_for(law, percent, margin=margin)) ** 2, scaled(law, 1 + percent / 100))
     rejected, evidence = as_twin(lambda said: follows(x, said, margin=margin), law, twin)
     assert rejected
-    assert evidence.guarantees[0]["miss"] <= BUDGET
+    assert evidence.miss <= BUDGET
     # With half as many the counts are far outside on most seeds, but that would be luck.
     assert not as_twin(lambda said: follows(x[: len(x) // 2], said, margin=margin), law, twin)[0]
+
+
+@pytest.mark.parametrize(("law", "percent"), [(chi2(1), 10), (chi2(5), 50), (uniform(), 20)])
+def test_the_replicates_are_the_fewest_to_within_a_tenth(law, percent):
+    def worst_miss(replicates):
+        """Of the two twins, each judged at half the budget among 25 statistics."""
+        twins = [scaled(law, 1 + percent / 100), scaled(law, 1 - percent / 100)]
+        cuts = [(twin, twin.ppf(LEVELS)) for twin in twins]
+        return max(
+            band(around(twin.cdf(c), 0), replicates, BUDGET / 50).miss(around(law.cdf(c), 0)) for twin, c in cuts
+        )
+
+    replicates = replicates_for(law, percent)
+    assert worst_miss(replicates) <= BUDGET < worst_miss(int(0.9 * replicates))
 
 
 def test_a_twin_inside_the_margin_cannot_be_sized():
@@ -116,7 +130,7 @@ def test_a_twin_inside_the_margin_cannot_be_sized():
 
 def test_a_twin_with_another_statistic_has_its_miss_bounded_from_the_counts(rng):
     z = rng.standard_normal(5000)
-    misses = [as_twin(lambda sd: follows(z / sd, norm()), 1, sd)[1].guarantees[0]["miss"] for sd in (2, 1.15)]
+    misses = [as_twin(lambda sd: follows(z / sd, norm()), 1, sd)[1].miss for sd in (2, 1.15)]
     assert misses[0] < BUDGET < 0.01 < misses[1]
 
 
@@ -132,7 +146,7 @@ def test_a_bound_that_says_nothing_is_still_a_probability():
     x = np.r_[0, np.ones(99)]  # one count refutes a probability of 0, but it could well have been missed
     rejected, evidence = as_twin(lambda said: happens(x - said, at_most=0.5, probability=said), 0.01, 0)
     assert rejected
-    assert evidence.guarantees[0]["miss"] == 1
+    assert evidence.miss == 1
 
 
 @pytest.mark.parametrize(
@@ -167,12 +181,97 @@ def test_a_mismatch_points_at_the_claim_and_hides_the_helpers(check):
 
 def test_any_number_of_verdicts_stays_within_a_claims_budget(rng):
     _, evidence = judged(lambda: [follows(rng.random(3000), uniform()) for _ in range(60)])
-    assert BUDGET / 3 < sum(bound["false_alarm"] for bound in evidence.guarantees) <= BUDGET
+    assert BUDGET / 3 < sum(verdict.false_alarm for verdict in evidence.verdicts) <= BUDGET
 
 
-def test_the_basis_says_whether_a_margin_was_declared(rng):
-    _, evidence = judged(lambda: [follows(rng.random(100), uniform(), margin=margin) for margin in (0, 0.01)])
-    assert [bound["basis"] for bound in evidence.guarantees] == ["proved", "margin"]
+def with_count(below, replicates=100, failed=0):
+    """Values of which `below` are at most 0."""
+    return np.repeat([0, np.nan, 1], [below, failed, replicates - below - failed])
+
+
+def limits(least, most, replicates, tail):
+    """The first and the last count that leave at most `tail` beyond them, by adding up the binomial's terms."""
+    counts = np.arange(replicates + 1)
+    under = np.cumsum(binom.pmf(counts, replicates, least))
+    over = np.cumsum(binom.pmf(counts[::-1], replicates, most))[::-1]
+    return counts[under > tail][0], counts[over > tail][-1]
+
+
+@pytest.mark.parametrize(("earlier", "share"), [(0, 1 / 2), (1, 1 / 6), (2, 1 / 12)])
+@pytest.mark.parametrize("margin", [0, 0.1])
+def test_a_claims_count_must_lie_in_the_band_ends_included(earlier, share, margin):
+    replicates = 10_000
+    low, high = limits(0.4 - margin, 0.4 + margin, replicates, tail=share * 1e-9 / 2)
+
+    def verdict(below, failed=0):
+        with gathering() as evidence:
+            for _ in range(earlier):
+                happens([0], at_most=0, probability=1)
+            happens(with_count(below, replicates, failed), at_most=0, probability=0.4, margin=margin)
+        assert evidence.comparisons == earlier + 1
+
+    for below, failed in (low, 0), (high, 0), (low, high - low):
+        verdict(below, failed)
+    for below, failed in (low - 1, 0), (high + 1, 0), (low - 6, 5), (high + 1, 5):
+        with pytest.raises(Mismatch, match=f"^T ≤ 0 in {below} of 10000 .* allows {low} to {high}$"):
+            verdict(below, failed)
+    for below, failed in (low - 5, 5), (low - 1, 5), (high - 4, 5), (high, 5):
+        with pytest.raises(Fault, match=r"^5 of 10000 replicates have no answer"):
+            verdict(below, failed)
+
+
+def test_a_twin_is_refuted_by_a_count_just_outside_its_band():
+    low, _ = limits(0.9, 0.9, 1000, tail=1e-9 / 4)
+
+    def refuted(below):
+        x = with_count(below, 1000)
+        return as_twin(lambda said: happens(x, at_most=0, probability=said), 0.5, 0.9)
+
+    assert not refuted(low)[0]
+    rejected, evidence = refuted(low - 1)
+    assert rejected
+    assert evidence.miss == pytest.approx(binom.sf(low - 1, 1000, 0.5), rel=1e-9, abs=0)
+
+
+def test_a_twin_that_could_have_been_missed_is_not_refuted():
+    x = with_count(100, 1000)  # far outside its band, which the claim's own law would often meet
+    assert not as_twin(lambda said: happens(x, at_most=0, probability=said), 0.8, 0.9)[0]
+
+
+def test_a_twin_that_has_the_law_is_not_refuted_though_its_statistic_is_another():
+    claims, twins = with_count(500, 1000), with_count(510, 1000)
+    assert not as_twin(lambda x: happens(x, at_most=0, probability=0.5), claims, twins)[0]
+
+
+@pytest.mark.parametrize("probability", [0.01, 0.99])
+def test_a_margin_may_reach_past_the_ends_of_a_probability(probability):
+    happens(with_count(round(1000 * probability), 1000), at_most=0, probability=probability, margin=0.05)
+    with pytest.raises(Mismatch):
+        happens(with_count(500, 1000), at_most=0, probability=probability, margin=0.05)
+
+
+def test_arguments_have_the_manuals_names():
+    z = normal_scores(100)
+    follows(values=z, law=norm())
+    follows_normal(values=z, covariance=1)
+    happens(values=z, at_most=0, probability=0.5)
+    vanishes(remainders={1: z, 4: z / 2}, within=3)
+    assert replicates_for(law=chi2(1), percent=50) == replicates_for(chi2(1), 50)
+
+
+def test_the_miss_of_another_statistic_allows_for_its_estimate_and_its_failed_replicates():
+    low, _ = limits(0.9, 0.9, 1000, tail=1e-9 / 4)
+    for below, failed in (100, 0), (600, 50):
+        other = with_count(below, 1000, failed)
+        _, evidence = as_twin(lambda x: happens(x, at_most=0, probability=0.9), with_count(900, 1000), other)
+        most = binomtest(below + failed, 1000).proportion_ci(1 - 1e-10).high
+        assert evidence.miss == pytest.approx(1e-10 + binom.sf(low - 1, 1000, most), rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("margin", [-0.01, 0.5, 0.7])
+def test_a_margin_that_would_pass_anything_is_refused(margin):
+    with pytest.raises(ValueError, match="a margin is a probability"):
+        happens([0], at_most=0, probability=1, margin=margin)
 
 
 def test_failed_replicates_count_against_a_claim_and_refute_nothing(rng):
@@ -200,11 +299,57 @@ def test_normal_vectors_with_the_right_margins_and_the_wrong_joint_law(rng):
             follows_normal(wrong * [1, 1e4], np.diag([1, 1e8]))
 
 
+def normal_scores(replicates):
+    return norm.ppf((np.arange(replicates) + 0.5) / replicates)
+
+
+def test_squares_and_signed_values_each_have_their_margin():
+    z = normal_scores(20_000)
+    shifted, widened = z + 0.12, 1.15 * z  # each moves one of the two laws by 0.05, and the other by less
+    follows_normal(shifted, 1, signed_margin=0.05)
+    follows_normal(shifted, 1, margin=0.05)
+    follows_normal(widened, 1, margin=0.07)
+    with pytest.raises(Mismatch, match=r"^T ≤"):
+        follows_normal(shifted, 1)
+    with pytest.raises(Mismatch, match=r"^\(T\)² ≤"):
+        follows_normal(widened, 1, signed_margin=0.07)
+
+
+@pytest.mark.parametrize(("sign", "event"), [(1, "T[0] + [1]"), (-1, "T[0] − [1]")])
+def test_sums_and_differences_are_taken_in_standard_units(rng, sign, event):
+    z = rng.standard_normal((20_000, 2))
+    along = np.outer(z[:, 0], [1, sign]) / 2**0.5  # a variance of 1 along one diagonal, and 0 along the other
+    across = np.outer(z[:, 1], [1, -sign]) / 2**0.5
+    values, said = (1.2 * along + across) * [5, 300], np.diag([25, 90_000])
+    with pytest.raises(Mismatch) as caught:
+        follows_normal(values, said)
+    assert str(caught.value).startswith(f"({event})² ≤ ")
+
+
+def test_a_twins_miss_comes_from_the_claims_law_in_every_direction(rng):
+    z = rng.standard_normal((4000, 2))
+    rejected, evidence = as_twin(lambda said: follows_normal(z, said), np.eye(2), np.diag([1, 4]))
+    assert rejected
+    assert evidence.miss < 1e-30  # a bound from the counts is never below its own doubt
+
+
+@pytest.mark.parametrize(("options", "limit"), [({}, 3 / 20), ({"rate": 1}, 3 / 400)])
+def test_one_remainder_in_ten_may_be_above_the_limit(options, limit):
+    def verdict(share):
+        lengths = np.where(np.arange(20_000) < share * 20_000, 1.01, 0.99) * limit
+        vanishes({25: [0], 100: [0], 400: np.outer(lengths, [0.6, 0.8])}, within=3, **options)
+
+    verdict(0.1)
+    with pytest.raises(Mismatch, match="n = 400"):
+        verdict(0.12)
+
+
 def test_a_remainder_must_vanish_at_its_rate(rng):
     z = rng.standard_normal((1000, 2, 2))
     vanishes({n: z / n**0.5 for n in (100, 10_000)}, within=4)
-    with pytest.raises(Mismatch, match="n = 10000"):
-        vanishes({n: z / n**0.5 + 0.05 for n in (100, 10_000)}, within=4)
+    for left_over in 0.05, 1:  # the largest n is named, whether or not the other shows it too
+        with pytest.raises(Mismatch, match="n = 10000"):
+            vanishes({n: z / n**0.5 + left_over for n in (100, 10_000)}, within=4)
 
 
 def test_a_falling_distance_does_not_make_a_limit():
@@ -222,7 +367,12 @@ def test_a_falling_distance_does_not_make_a_limit():
         lambda: follows_normal(np.ones((5, 2)), 1),
         lambda: happens([1.0], at_most=0, probability=1.5),
         lambda: happens([1.0], at_most=np.nan, probability=0.5),
-        lambda: vanishes({}, within=1),
+        lambda: happens([1.0], at_most=0, probability=-0.5),
+        lambda: follows(1.0, norm()),
+        lambda: follows_normal(np.ones((5, 1, 1)), 1),
+        lambda: follows_normal(np.ones(5), np.eye(2)),
+        lambda: follows_normal(1.0, 1),
+        lambda: vanishes({100: [0]}, within=1),
     ],
 )
 def test_a_void_comparison_is_a_fault(check):

@@ -1,0 +1,1 @@
+"""A user's own model: reading its file, and holding what it derives against the definitions."""
