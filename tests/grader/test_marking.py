@@ -118,6 +118,11 @@ def test_the_last_definition_counts_even_if_it_does_not_parse(marked):
     assert record["doubts"] == ["wald_statistic is defined more than once. The last counted: hw.py:9"]
 
 
+def test_the_teacher_hears_of_a_helper_that_a_later_question_replaced(marked):
+    helpers = "def helper(n): return n\n" + wald_doing("n = helper(n)") + "def helper(x, y): return x\n"
+    assert marked(helpers)["doubts"] == ["helper is defined more than once. The last counted: hw.py:11"]
+
+
 def test_the_teacher_hears_of_a_failed_import_however_many_notebook_commands_precede_it(marked):
     record = marked("%matplotlib inline\n" * 3 + "import absent\n" + wald_doing("absent.fit()"))
     assert "No module named 'absent'" in record["doubts"][0]
@@ -145,6 +150,12 @@ def test_a_forbidden_import_costs_the_function_that_uses_it(marked, use):
     record = marked(code, forbidden_imports=["numpy.linalg", "statistics"])
     assert verdicts(record) == ["error", "correct"]
     assert "forbidden" in record["exercises"]["wald_statistic"]["got"]
+
+
+def test_an_import_is_forbidden_in_the_students_other_files_too(marked):
+    files = {"hw.py": "from lib import tools\n" + wald_doing("tools.inv(info)")}
+    record = marked(files | {"lib/tools.py": "from numpy.linalg import inv"}, forbidden_imports=["numpy.linalg"])
+    assert verdicts(record) == ["error", "correct"] and "forbidden" in record["exercises"]["wald_statistic"]["got"]
 
 
 @pytest.mark.parametrize(

@@ -136,20 +136,28 @@ def _skipped(program: Sequence[Statement], outcomes: Mapping[Statement, Reply], 
     return {statement: reason or speaker(lang)("a notebook command") for statement, reason in reasons.items()}
 
 
+def _redefined(program: Sequence[Statement], failed: Sequence[str]) -> Iterator[tuple[str, Statement]]:
+    """Which of the `failed` functions and their helpers have several versions, each with its last.
+
+    A notebook's cells are often run out of order, and two questions often give one name to different helpers.
+    """
+    last = _definitions(program)
+    suspects = {used for name in failed if name in last for used in {name, *last[name].reads}}
+    changed = {name for s in program for name in s.defines if not s.is_stub and s.code != last[name].code}
+    return ((name, last[name]) for name in sorted(suspects & changed))
+
+
 def _doubts(
-    verdicts: Sequence[Verdict], program: Sequence[Statement], skipped: Mapping[Statement, str], lang: str
+    verdicts: Sequence[Verdict], programs: Sequence[Sequence[Statement]], skipped: Mapping[Statement, str], lang: str
 ) -> Iterator[str]:
     """Why the teacher may want to look at a graded submission."""
     say = speaker(lang)
     errors = [verdict.got or "" for verdict in verdicts if verdict.verdict == "error"]
     if not any(verdict or verdict.verdict == "wrong" for verdict in verdicts):
         yield say("No function returned an answer.")
-    for name in (verdict.exercise for verdict in verdicts if not verdict):
-        versions = [statement for statement in program if name in statement.defines]
-        # A notebook's cells are often run out of order, so its last definition may be a discarded one.
-        if any(not s.is_stub and s.code != versions[-1].code for s in versions[:-1]):
-            place = f"{versions[-1].label}:{versions[-1].line}"
-            yield say("{name} is defined more than once. The last counted: {place}", name=name, place=place)
+    failed = [verdict.exercise for verdict in verdicts if not verdict]
+    for name, last in chain.from_iterable(_redefined(program, failed) for program in programs):
+        yield say("{name} is defined more than once. The last counted: {place}", name=name, place=last.place)
     if any("NameError" in error for error in errors):
         # Notebook commands come last, or they would crowd out the import that failed.
         reasons = [skipped[s] for s in sorted(skipped, key=lambda s: not (s.tree or s.error))]
@@ -181,10 +189,10 @@ def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Rec
     return {
         "score": round(sum(map(rules.credit, verdicts)), 6),
         "review": None,
-        "doubts": [*doubts, *_doubts(verdicts, program, skipped, lang)],
+        "doubts": [*doubts, *_doubts(verdicts, programs, skipped, lang)],
         "exercises": {v.exercise: asdict(v) | {"score": rules.credit(v)} for v in verdicts},
         "skipped": [
-            {"place": f"{s.label}:{s.line}", "code": printable(s.code.partition("\n")[0][:100]), "reason": reason}
+            {"place": s.place, "code": printable(s.code.partition("\n")[0][:100]), "reason": reason}
             for s, reason in skipped.items()
         ],
     }

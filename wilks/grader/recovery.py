@@ -35,6 +35,10 @@ class Statement:
     error: str = ""
 
     @property
+    def place(self) -> str:
+        return f"{self.label}:{self.line}"
+
+    @property
     def defines(self) -> list[str]:
         match self.tree:
             case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
@@ -42,6 +46,11 @@ class Statement:
             case None:
                 return re.findall(r"(?m)^[ \t]*def\s+(\w+)", self.code)
         return []
+
+    @property
+    def reads(self) -> set[str]:
+        """The names that it takes from outside itself."""
+        return _free_names(self.tree) if self.tree else set()
 
     @property
     def is_stub(self) -> bool:
@@ -169,14 +178,18 @@ def _names(tree: ast.AST, context: type) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)}
 
 
+def _free_names(tree: ast.AST) -> set[str]:
+    parameters = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    return _names(tree, ast.Load) - _names(tree, ast.Store) - parameters
+
+
 def needed(trees: Sequence[ast.AST]) -> list[bool]:
     """Which statements import, define, or touch a variable that a function reads. The rest are try-outs."""
     read: set[str] = set()
     variables: set[str] = set()
     for tree in trees:
         if isinstance(tree, ast.FunctionDef):
-            parameters = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-            read |= _names(tree, ast.Load) - _names(tree, ast.Store) - parameters
+            read |= _free_names(tree)
         else:
             variables |= _names(tree, ast.Store)
     return [

@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
+from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -32,11 +33,29 @@ def limit_resources(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+def allow_own_files(folder: str, built_ins: dict[str, Any]) -> None:
+    """Lets the student import the files in `folder`, which get the same `built_ins`, and so the same bans."""
+
+    class Loader(SourceFileLoader):
+        def exec_module(self, module: ModuleType) -> None:
+            vars(module)["__builtins__"] = built_ins
+            super().exec_module(module)
+
+    def finder(path: str) -> FileFinder:
+        if not Path(path).is_relative_to(folder):
+            raise ImportError(path)
+        return FileFinder(path, (Loader, [".py"]))
+
+    sys.path_hooks.insert(0, finder)
+    sys.path.append(folder)  # last, so that a student's csv.py hides nothing
+
+
 class Session:
     def __init__(self, job: dict[str, Any]) -> None:
         module = sys.modules["submission"] = ModuleType("submission")
         self.names = vars(module)
         self.names["__builtins__"] = vars(builtins) | {"__import__": importer(job["forbidden"]), "display": print}
+        allow_own_files(os.getcwd(), self.names["__builtins__"])
         self.wanted = list(job["calls"])
         self.functions: dict[str, Callable[..., Any]] = {}
 
@@ -60,7 +79,6 @@ def run(channel: int, confine: Callable[[], None]) -> None:
     confine()
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    sys.path.append(os.getcwd())  # last, so that a student's csv.py hides nothing
     site.setquit()
     warnings.simplefilter("ignore")
     random.seed(0)
