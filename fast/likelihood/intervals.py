@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import erfinv
 
 from fast.inputs import Floats, everywhere, real, require
-from fast.likelihood.arguments import map_problems, position, read_sample
+from fast.likelihood.arguments import position, read_sample
+from fast.likelihood.batches import map_problems
 from fast.models.base import Codes, Fixed, Model, Peak, codes
 from fast.models.own import as_model
 from fast.models.rows import take
