@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from fast.blocks import batch_shape
 from fast.inputs import Floats, numeric, real, require_observations
-from fast.likelihood.batches import map_problems as map_problems
 from fast.models.base import Fixed, Model
 
 

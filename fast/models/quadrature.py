@@ -43,7 +43,7 @@ def expectation(
         grid = np.broadcast_to(t, (len(rows), len(t)))
         return sum_tiles(sums, grid, mode[rows], width[rows], *theta[:, rows])[0]
 
-    mode, width = _locate(lambda y: density(y, *theta[..., None])[1], theta.shape[1], discrete)
+    mode, width = _locate(lambda y: density(y, *theta[..., None])[1], theta.shape[1], support if discrete else None)
     pending = np.flatnonzero(~np.isnan(theta).any(axis=0))
     t, _, weight, _ = next(levels)
     previous = weight * level_sum(t, pending)
@@ -81,19 +81,19 @@ def _integers() -> Iterator[Level]:
         yield np.r_[-2 * reach : -reach, reach : 2 * reach], 1, 1, 1e-11
 
 
-def _locate(log_density: Callable[[Floats], Floats], count: int, discrete: bool) -> tuple[Floats, Floats]:
+def _locate(log_density: Callable[[Floats], Floats], count: int, integers: Range | None) -> tuple[Floats, Floats]:
     """The mode, by zooming in from all of float64's range, and how far from it the log-density drops by 1."""
     rows = np.arange(count)
     y = np.tile(np.sinh(np.sinh(np.linspace(-7.2, 7.2, 145))), (count, 1))
-    for zoom in range(80):
-        y = np.rint(y) if discrete else y
+    for zoom in range(360):  # each is eightfold, and so many reach the least float
+        y = np.rint(y).clip(*integers) if integers else y
         log = log_density(y)
         best = log.argmax(axis=1)
         mode, height = y[rows, best], log[rows, best]
         left = np.where(y < mode[:, None], y, y[:, :1]).max(axis=1)
         right = np.where(y > mode[:, None], y, y[:, -1:]).min(axis=1)
         resolved = (log > height[:, None] - 0.5).sum(axis=1) > 4  # several points of an even grid are near the top
-        if np.all((resolved & (zoom > 0)) | (right - left <= 2 * discrete) | (height == -inf)):
+        if np.all((resolved & (zoom > 0)) | (right - left <= (2 if integers else 0)) | (height == -inf)):
             break
         y = _between(left, right)
     reach = (right - left)[:, None] * 2.0 ** np.arange(-4, 40, 2)

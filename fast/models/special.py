@@ -111,8 +111,8 @@ def _cubics() -> Floats:
     steps = 1 / (a + np.arange(_LARGE)[:, None])
     gap = digamma_gap(a + _LARGE) + divergence(steps, np.log1p(steps)).sum(axis=0)
     a /= 1 - (gap - s) * a / trigamma_gap(a)
-    value = np.r_[1 / 2, a * s, 1]
-    slope = np.r_[1 / 6, a * (1 - a * s / trigamma_gap(a)) / u**5, 0] * 4 / _KNOTS  # d(a·s)/ds times ds a knot
+    value = np.r_[1 / 2, a * s, 1, 1]  # the last piece is for an s so large that u rounds to 0
+    slope = np.r_[1 / 6, a * (1 - a * s / trigamma_gap(a)) / u**5, 0, 0] * 4 / _KNOTS  # d(a·s)/ds times ds a knot
     rise, left, right = np.diff(value), slope[:-1], slope[1:]
     return np.array([value[:-1], left, 3 * rise - 2 * left - right, left + right - 2 * rise])
 

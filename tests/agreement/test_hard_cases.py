@@ -56,7 +56,12 @@ def test_intervals(name, x, parameter, level):
         ([0, 1e-4, 1, 1.0002], {}),
         ([0, 1e-9, 1, 1 + 2e-9], {}),
         ([0, 1e-14, 1, 3], {}),
+        ([-3, -1, -1e-14, 0], {}),
+        ([-4, -1, 0, 1e-12, 3e-12, 2], {}),
+        ([-2, 0, 1e-9, 1, 4], {}),
         ([1.26, 1.5e11], {"loc": 1}),
+        ([-3e20, -0.5, 2, 1e20], {"loc": 1}),
+        ([-3, 2, 1e20], {"loc": 1}),
     ],
 )
 def test_a_cauchy_likelihood_with_a_long_slope_or_ridge(x, fixed):
@@ -74,6 +79,80 @@ def test_a_weibull_score_overflows_alone():
     got, exact = both("Weibull", "score", [1.5e200, 1.4e200], [129, 5.6e197])
     assert np.isfinite(got[1])
     agrees(got, list(exact), "score", digits=10)
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "theta"),
+    [
+        ("Weibull", [1.5e200, 1.4e200], [129, 5.6e197]),  # exp z overflows
+        ("Weibull", X * 1e200, [0.002, 1e-150]),  # x/b overflows
+        ("Weibull", X * 1e-200, [0.002, 1e120]),  # x/b is subnormal
+        ("Weibull", X + 1e9, [3e8, 1e9 + 5]),  # x/b is rounded
+        ("Weibull", [1, 3 - 1e-9, 3 + 1e-9], [1e9, 3]),
+        ("Cauchy", [1, 2.5, 1e200, -1e180], [2, 3]),  # z² overflows
+        ("Logistic", [1, 2.5, 1e5, -1e4], [2, 3]),  # exp z overflows
+        ("Logistic", STAMPS, [17e17 + 1024, 700]),
+        ("Gamma", X + 1e7, [3e13, 1e7 / 3e13]),  # a·b is rounded
+        ("Gamma", X, [1e3, 1e9]),  # x̄/μ - 1 is rounded
+        ("GammaMean", X, [1e3, 1e12]),
+        ("GammaMean", X + 1e12, [3e23, 1e12 + 2]),
+    ],
+)
+def test_derivatives_where_the_plain_formula_fails(name, x, theta):
+    for function in "log_likelihood", "score", "observed_information":
+        got, exact = both(name, function, x, theta)
+        agrees(got, list(exact) if function == "score" else exact, function, digits=10)
+        among_others = getattr(fast, function)(getattr(fast, name)(), x, [[1, 1], theta, theta])
+        agrees(among_others[2], got, "in a batch")
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "fixed"),
+    [
+        ("Normal", X * 1e-100, {"mu": 1e100}),  # t² overflows
+        ("Weibull", X, {"shape": 1e-9}),  # each x^k is nearly 1
+        ("Weibull", X, {"shape": 0.05}),
+        ("Weibull", X, {"scale": 1e-100}),
+        ("Weibull", X, {"scale": 1e100}),
+        ("Weibull", [1e-300, 1e-290, 1e-280, 1e-270, 1e-260, 1e300], {"shape": 1e-4}),  # b over the largest underflows
+        ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.047}),  # on each side of a gap of 20 scales
+        ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.05}),
+        ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.02}),
+        ("Logistic", [-5, 0.3, 1, 1.001, 9], {"scale": 1e-3}),
+    ],
+)
+def test_a_fixed_value_far_from_the_estimate(name, x, fixed):
+    got, exact = both(name, "fit", x, fixed=fixed)
+    agrees([*got.theta, got.log_likelihood], [*exact.theta, exact.log_likelihood], "fit", digits=10)
+    got, exact = both(name, "lr_test", x, fixed)
+    agrees(got.statistic, exact.statistic, "Λ", digits=10)
+
+
+@pytest.mark.parametrize("name", ["Gamma", "Weibull", "Logistic", "Cauchy"])
+def test_lambda_keeps_its_digits_as_it_nears_zero(name):
+    model, copies = getattr(fast, name)(), 5000
+    first, estimate = next(iter(model.parameters)), fast.fit(model, X).theta[0]
+    for change in 1e-4, 5e-3, 0.2:
+        fixed = {first: estimate * (1 + change)}
+        got, exact = both(name, "lr_test", X, fixed)
+        agrees(got.statistic, exact.statistic, "Λ", digits=6)
+        long = fast.lr_test(model, np.tile(X, copies), fixed).statistic
+        agrees(long, copies * exact.statistic, "a long sample's Λ", scale=1, digits=12 if name == "Gamma" else 10)
+
+
+@pytest.mark.parametrize(("name", "parameter"), [("GammaMean", "mean"), ("Weibull", "scale"), ("Logistic", "loc")])
+def test_a_wald_test_sees_what_the_estimate_rounds_away(name, parameter):
+    # So far from zero, a shift changes the statistic by a part in 1e11, but the estimate's rounding a hundredfold.
+    near, far = (fast.wald_test(getattr(fast, name)(), X + at, {parameter: at + 2}).statistic for at in (1e12, 1e15))
+    agrees(far, near, "statistic", digits=10)
+
+
+def test_probabilities_that_leave_little_or_nearly_all():
+    model, x = fast.Categorical(3), [1, 2, 3, 3]
+    for p in [0.1, 0.9 - 1e-13], [1e-13, 2e-13]:
+        last = 1 - mp.mpf(p[0]) - p[1]
+        agrees(fast.log_likelihood(model, [3], p), mp.log(last), "log-likelihood")
+        agrees(fast.score(model, x, p), [1 / mp.mpf(share) - 2 / last for share in p], "score")
 
 
 def test_a_category_with_nearly_all_of_a_long_sample():

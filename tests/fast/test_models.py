@@ -4,6 +4,7 @@ import json
 import pickle
 import tracemalloc
 import warnings
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def test_published_interval_for_a_gamma_mean(shared):
     assert fast.profile_interval(fast.GammaMean(), x, "mean", level=0.8).high == pytest.approx(0.6527009, abs=1e-6)
 
 
-@each([*CONTINUOUS, (fast.Gamma(), [0.08, 3])])
+@each([*CONTINUOUS, (fast.Gamma(), [0.08, 3]), (fast.GammaMean(), [0.08, 3]), (fast.Weibull(), [0.08, 3])])
 def test_the_sampler_follows_the_density(model, theta):
     x = np.sort(fast.sample(model, theta, 100_000, rng=0))
     y = np.log(x) if model.support[0] == 0 else np.arcsinh(x)
@@ -101,18 +102,22 @@ def test_the_sampler_follows_the_density(model, theta):
     assert np.abs(np.searchsorted(y, grid) / len(y) - 0.05 - mass).max() < 0.007
 
 
-@pytest.mark.parametrize("k", [2, 4, 300])
-def test_the_categorical_sampler(k):
+@pytest.mark.parametrize(("k", "batch"), [(2, ()), (4, ()), (300, ()), (4, (1,)), (256, (1,))])
+def test_the_categorical_sampler(k, batch):
     p = np.arange(1, k + 1) / (k * (k + 1) / 2)
-    counts = np.bincount(fast.sample(fast.Categorical(k), p[:-1], 500_000, rng=0), minlength=k + 1)
-    assert counts[0] == 0
-    assert stats.chisquare(counts[1:], 500_000 * p).pvalue > 1e-4
+    x = fast.sample(fast.Categorical(k), p[:-1].reshape(*batch, -1), 200_000, rng=0)
+    counts = np.bincount(x.ravel(), minlength=k + 1)
+    assert (counts[0], x.dtype) == (0, np.int64)
+    assert stats.chisquare(counts[1:], 200_000 * p).pvalue > 1e-4
 
 
 @each(POINTS)
 def test_the_shape_of_a_sample(model, theta):
     assert fast.sample(model, theta, (3, 4), rng=0).shape == (3, 4)
     assert fast.sample(model, [theta] * 3, 4, rng=0).shape == (3, 4)
+    assert fast.sample(model, [theta] * 3, (2, 1, 4), rng=0).shape == (2, 3, 4)
+    assert fast.sample(model, [[theta] * 3] * 2, (), rng=0).shape == (2, 3, 1)
+    assert fast.sample(model, theta, 0, rng=0).shape == (0,)
     assert np.array_equal(*[fast.sample(model, theta, 5, rng=rng) for rng in (7, np.random.default_rng(7))])
 
 
@@ -127,9 +132,17 @@ def test_draws_at_a_tiny_shape_can_be_fitted(model):
     assert fast.fit(model, x).theta[0] == pytest.approx(0.01, rel=0.03)
 
 
-def test_a_large_scale_keeps_weibull_draws_from_underflow():
+@pytest.mark.parametrize("model", [fast.Gamma(), fast.Weibull()], ids=repr)
+def test_a_large_scale_keeps_draws_from_underflow(model):
     # P(X < 1e-300) is 1e-5 here, though that of the standard draw is 1e-3.
-    assert np.sum(fast.sample(fast.Weibull(), [0.01, 1e200], 50_000, rng=0) < 1e-300) < 5
+    assert np.sum(fast.sample(model, [0.01, 1e200], 50_000, rng=0) < 1e-300) < 5
+
+
+@each([(fast.Gamma(), [2, 1e308]), (fast.Weibull(), [0.001, 1]), (fast.Cauchy(), [0, 1e308])])
+def test_a_draw_beyond_float64_is_the_nearest_float_in_the_support(model, theta):
+    x = fast.sample(model, theta, 100, rng=0)
+    assert x.max() == np.finfo(float).max
+    assert x.min() > model.support[0]
 
 
 @each(CONTINUOUS)
@@ -151,6 +164,14 @@ def test_a_constant_row_spoils_no_other(model, theta):
             assert np.isfinite(getattr(result, field)[::2]).all()
 
 
+@each(CONTINUOUS[:-1])
+def test_one_constant_sample_has_no_fit(model, theta):
+    with pytest.warns(fast.NoAnswerWarning, match="constant"):
+        fit = fast.fit(model, [3, 3, 3])
+    assert fit.status is Status.CONSTANT_SAMPLE
+    assert np.isnan([*fit.theta, fit.log_likelihood, *fit.stderr]).all()
+
+
 def test_a_constant_sample_can_have_a_constrained_fit():
     fit = fast.fit(fast.Normal(), [3, 3, 3], fixed={"mu": 1})
     assert (list(fit.theta), fit.status) == ([1, 2], Status.OK)
@@ -168,10 +189,17 @@ def test_an_empty_cell():
     agrees(fast.lr_test(model, x, {"p2": 0.5}).statistic, 10 * np.log(2), "Λ")
 
 
+def test_a_profile_stands_where_cells_are_empty():
+    model = fast.Categorical(4)
+    agrees(fast.profile(model, [1, 1, 2], {"p1": 0.25}), 2 * np.log(0.25) + np.log(0.75), "one free cell has all")
+    agrees(fast.profile(model, [1, 1], {"p1": 0.25}), 2 * np.log(0.25), "no free cell has any")
+
+
 @pytest.mark.parametrize("x", [[1, 2], [0, 1, 1, 5], [1, 1, 1, 2, 3]])
-def test_a_cauchy_sample_half_on_one_value(x):
+@pytest.mark.parametrize("fixed", [{}, {"loc": 1}], ids=str)
+def test_a_cauchy_sample_half_on_one_value(x, fixed):
     with pytest.warns(fast.NoAnswerWarning):
-        assert fast.fit(fast.Cauchy(), x).status is Status.COLLAPSED
+        assert fast.fit(fast.Cauchy(), x, fixed=fixed).status is Status.COLLAPSED
 
 
 def test_the_highest_of_the_cauchys_peaks():
@@ -230,6 +258,44 @@ def test_a_mixtures_fixed_values_are_not_met_by_relabelling():
 
 
 @each(POINTS)
+def test_fits_and_tests_meet_their_definitions_whatever_is_fixed(model, theta):
+    n, names = 80, list(model.parameters)
+    x = fast.sample(model, theta, (2, n), rng=1)
+    top = fast.fit(model, x)
+    variance = np.linalg.inv(fast.information(model, top.theta)) / n
+    for held in (list(some) for size in {1, 2, len(names)} for some in combinations(range(len(names)), size)):
+        fixed, free = {names[j]: theta[j] for j in held[::-1]}, [j for j in range(len(names)) if j not in held]
+        fit = fast.fit(model, x, fixed=fixed)
+        assert np.all(fit.theta[:, held] == np.array(theta)[held])
+        assert fast.score(model, x, fit.theta)[:, free] == pytest.approx(0, abs=1e-10)
+        assert fit.log_likelihood == pytest.approx(fast.log_likelihood(model, x, fit.theta), rel=1e-13)
+
+        covariance, block = np.zeros_like(variance), np.ix_([0, 1], free, free)
+        covariance[block] = np.linalg.inv(fast.information(model, fit.theta)[block]) / n
+        assert fit.covariance == pytest.approx(covariance, abs=1e-13)
+        assert fit.stderr**2 == pytest.approx(covariance.diagonal(0, 1, 2), abs=1e-13)
+
+        d = (top.theta - theta)[:, held, None]
+        wald = (d * np.linalg.solve(variance[np.ix_([0, 1], held, held)], d)).sum(axis=(1, 2))
+        for test, statistic in (fast.wald_test, wald), (fast.lr_test, 2 * (top.log_likelihood - fit.log_likelihood)):
+            result = test(model, x, fixed)
+            assert result.statistic == pytest.approx(statistic, abs=1e-10)
+            assert result.pvalue == pytest.approx(stats.chi2.sf(statistic, len(held)), abs=1e-8)
+            assert result.log_pvalue == pytest.approx(np.log(result.pvalue))
+
+
+@each(POINTS)
+def test_one_sample_or_point_serves_a_batch_of_the_other(model, theta):
+    x, points = fast.sample(model, theta, (3, 120), rng=0), np.outer([0.9, 1, 1.1], theta)
+    for function in fast.log_likelihood, fast.score, fast.observed_information:
+        table = np.array([[function(model, row, point) for point in points] for row in x])
+        assert function(model, x[0], points) == pytest.approx(table[0], abs=1e-10)
+        assert function(model, x, points[0]) == pytest.approx(table[:, 0], abs=1e-10)
+    fit = fast.fit(model, x[0], fixed={}, start=points)
+    assert fit.theta == pytest.approx(np.array([fast.fit(model, x[0], start=point).theta for point in points]))
+
+
+@each(POINTS)
 def test_lambda_near_the_estimate_is_the_quadratic(model, theta):
     x = fast.sample(model, theta, 200, rng=0)
     fit = fast.fit(model, x)
@@ -271,6 +337,18 @@ def test_late_fields_do_not_see_later_changes(model, theta):
     assert np.array_equal(pickle.loads(pickle.dumps(fit)).stderr, fast.fit(model, before).stderr)
 
 
+def test_results_are_frozen_and_show_only_their_fields():
+    x = [[1, 2, 4], [1, 3, 9]]
+    fit, test = fast.fit(fast.Gamma(), x), fast.lr_test(fast.Gamma(), x, {"shape": 1})
+    for result in fit, test:
+        assert ", _" not in repr(result)
+        with pytest.raises(AttributeError):
+            result.status = 0
+    with pytest.raises(ValueError, match="read-only"):
+        test.statistic[0] = 0
+    assert fast.Test.__test__ is False  # or pytest would collect it in a user's tests
+
+
 @each(POINTS)
 def test_any_layout_gives_the_same_fit(model, theta):
     x = fast.sample(model, theta, (4, 60), rng=0).astype(np.float32)
@@ -290,7 +368,19 @@ GAMMA, CELLS, X = fast.Gamma(), fast.Categorical(3), [1.0, 2.0, 4.0]
         (lambda: fast.fit(fast.Normal(), np.r_[np.ones(599_999), np.inf].reshape(-1, 3)), r"x\[199999, 2\]"),
         (lambda: fast.fit(fast.Normal(), np.ma.masked_equal(X, 2)), "masked"),
         (lambda: fast.fit(GAMMA, [X, [1]]), "ragged"),
+        (lambda: fast.fit(GAMMA, np.r_[np.ones(5000), 0]), r"x\[5000\] is 0"),
         (lambda: fast.fit(GAMMA, [1]), "too few observations"),
+        (lambda: fast.profile(MIXTURE, X, {"weight": 0.5}), "needs at least 4"),
+        (lambda: fast.profile(GAMMA, [], {"shape": 1, "scale": 1}), "needs at least 1"),
+        (lambda: fast.fit(CELLS, []), "needs at least 1"),
+        (lambda: fast.fit(CELLS, [1, 4]), r"x\[1\] is 4"),
+        (lambda: fast.fit(CELLS, [1], fixed={"p1": 1}), r"p1 must lie in \(0, 1\)"),
+        (lambda: fast.fit(CELLS, [1], fixed={"p1": 0.5, "p2": 0.75}), "sum is 1.25"),
+        (lambda: fast.fit(CELLS, [1], fixed={"p1": [0.1] * 2, "p2": [0.1] * 3}), "do not broadcast"),
+        (lambda: fast.Categorical(2.5), "whole number"),
+        (lambda: fast.information(GAMMA, [1]), "2 parameters"),
+        (lambda: fast.fit(GAMMA, X, fixed=[]), "must be a dict"),
+        (lambda: fast.sample(GAMMA, [1, 1], (2, -1), rng=0), "none negative"),
         (lambda: fast.lr_test(MIXTURE, X, {"weight": 0.5}), "needs at least 5"),
         (lambda: fast.score(GAMMA, [], [1, 1]), "too few observations"),
         (lambda: fast.fit(CELLS, [1, 2.5]), r"whole numbers from 1 to 3: x\[1\] is 2.5"),

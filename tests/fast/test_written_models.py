@@ -1,14 +1,17 @@
 """A user's own model, passed straight to `fast`."""
 
+from math import inf
+
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 import fast
 import reference
+from examples.beta import Beta
 from fast import Status
 from tests.agreement.rule import agrees, covariance_scale
-from tests.fast.written_models import Beta, Exponential, InverseGaussian, NegativeBinomial, StudentT
+from tests.fast.written_models import Binomial, Exponential, Gauss, InverseGaussian, NegativeBinomial, StudentT, without
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -60,7 +63,7 @@ def test_information_by_quadrature(mu, lam):
     agrees(got, exact, "information", scale=covariance_scale(exact), digits=10)
 
 
-@pytest.mark.parametrize(("df", "loc"), [(4, 0), (0.5, 1e3), (30, -1e5)])
+@pytest.mark.parametrize(("df", "loc"), [(4, 0), (0.2, 0), (0.5, 1e3), (30, -1e5)])
 def test_information_with_heavy_tails(df, loc):
     got = fast.information(StudentT(), [df, loc, 2]).diagonal()[1:]
     agrees(got, np.array([df + 1, 2 * df]) / (df + 3) / 4, "information", digits=10)
@@ -74,7 +77,7 @@ def test_information_by_summation(r, p):
 
 def test_information_where_floats_cannot_reach_the_mass():
     exact = np.diag(special.polygamma(1, [0.1, 0.05])) - special.polygamma(1, 0.1 + 0.05)
-    agrees(fast.information(Beta(), [0.1, 0.05]), exact, "information")
+    agrees(fast.information(without(Beta(), "information"), [0.1, 0.05]), exact, "information")
 
 
 def test_a_density_of_the_wrong_mass_has_no_information():
@@ -118,8 +121,14 @@ def test_a_sampler_that_leaves_the_support():
         def sample(self, rng, size, rate):
             return rng.normal(size=size)
 
+    class Large(Beta):
+        def sample(self, rng, size, a, b):
+            return [0.5, 1.5]
+
     with pytest.raises(ValueError, match=r"support of Negative\(\).*draws\[1\] is -"):
         fast.sample(Negative(), [1], 10, rng=0)
+    with pytest.raises(ValueError, match=r"draws\[1\] is 1.5"):
+        fast.sample(Large(), [1, 1], 2, rng=0)
 
 
 def test_a_sampler_of_the_wrong_shape_or_type():
@@ -138,17 +147,129 @@ def test_a_sampler_of_the_wrong_shape_or_type():
 
 
 def test_what_is_lacking_is_named():
-    class Bare:
-        parameters, support, log_density = Beta.parameters, Beta.support, Beta.log_density
-
     class Short(Beta):
         def score(self, xp, x, a, b):
             return [x]
 
-    assert fast.log_likelihood(Bare(), [0.5], [2, 2]) == pytest.approx(np.log(1.5))
-    with pytest.raises(ValueError, match=r"`score` method, which Bare\(\) lacks"):
-        fast.fit(Bare(), [0.2, 0.5])
+    class Flat(Beta):
+        def hessian(self, xp, x, a, b):
+            return [a, b]
+
+    bare = without(Beta(), "score", "hessian", "information", "sample")
+    assert fast.log_likelihood(bare, [0.5], [2, 2]) == pytest.approx(np.log(1.5))
+    with pytest.raises(ValueError, match=r"`score` method, which Beta\(\) lacks"):
+        fast.fit(bare, [0.2, 0.5])
     with pytest.raises(ValueError, match="`sample`"):
-        fast.sample(Bare(), [2, 2], 3, rng=0)
-    with pytest.raises(ValueError, match="list of 2 entries"):
+        fast.sample(bare, [2, 2], 3, rng=0)
+    with pytest.raises(ValueError, match="have `support`"):
+        fast.fit(without(Beta(), "support"), [0.2, 0.5])
+    with pytest.raises(ValueError, match="a list of 2 entries"):
         fast.fit(Short(), [0.2, 0.5])
+    with pytest.raises(ValueError, match="a list of 2 lists of 2 entries"):
+        fast.fit(Flat(), [0.2, 0.5])
+
+
+@pytest.mark.parametrize(("start", "message"), [([1], "one number"), ([1, 2, 3], "one number"), ([1, 0], "b must lie")])
+def test_a_bad_start_is_named(start, message):
+    model = Beta()
+    model.start = start
+    with pytest.raises(ValueError, match=message):
+        fast.fit(model, [0.2, 0.5])
+
+
+@pytest.mark.parametrize(("mu", "sigma"), [(0.5, 2), (0, 1e-9), (-3e9, 1e10), (1e9, 1), (1e-40, 1e-43), (-1e60, 1e55)])
+def test_a_normal_of_ones_own_is_the_built_in_one(mu, sigma):
+    x = fast.sample(fast.Normal(), [mu, sigma], (2, 20), rng=0)
+
+    def results(model):
+        yield from (f(model, x, [mu, sigma]) for f in (fast.log_likelihood, fast.score, fast.observed_information))
+        for fixed in {"mu": mu}, {"sigma": sigma}, {"mu": mu, "sigma": sigma}:
+            yield fast.fit(model, x, fixed=fixed).log_likelihood
+        yield fast.wald_test(model, x, {"mu": mu}).statistic
+        for name in model.parameters:
+            interval = fast.profile_interval(model, x, name)
+            yield [interval.low, interval.high]
+
+    model = Gauss()
+    model.information = lambda xp, mu, sigma: [[1 / sigma**2, 0], [0, 2 / sigma**2]]
+    for k, (got, built_in) in enumerate(zip(results(model), results(fast.Normal()), strict=True)):
+        agrees(got, built_in, f"result {k}", digits=10)
+
+
+def test_quadrature_finds_the_mass_anywhere():
+    theta = np.array([[0, 1], [300, 2], [-1e6, 30], [0, 1e-100], [1e-40, 1e-43], [-1e60, 1e57], [5, 1e100]])
+    got = fast.information(without(Gauss(), "hessian"), theta) * theta[:, 1, None, None] ** 2
+    agrees(got, [np.diag([1, 2])] * len(theta), "information", scale=1, digits=10)
+    assert fast.information(Gauss(), theta[:0]).shape == (0, 2, 2)
+
+
+@pytest.mark.parametrize(("low", "trials"), [(0, 1), (-7, 5), (120, 80), (10**12, 40), (-(10**6), 3000)])
+def test_counts_on_any_stretch_of_the_integers(low, trials):
+    model, p = Binomial(low, trials), np.array([0.001, 0.4, 0.999])
+    agrees(fast.information(model, p[:, None])[:, 0, 0], trials / (p * (1 - p)), "information", digits=10)
+    k = np.tile([0, 1, trials], 40)
+    agrees(fast.log_likelihood(model, low + k, [0.4]), stats.binom.logpmf(k, trials, 0.4).sum(), "ℓ", digits=10)
+    for outside in low - 1, low + trials + 1, low + 0.5:
+        with pytest.raises(ValueError, match=r"whole numbers.*x\[1\]"):
+            fast.log_likelihood(model, [low, outside], [0.4])
+
+
+def test_counts_without_an_upper_end():
+    model, theta = NegativeBinomial(), [3, 0.4]
+    with pytest.raises(ValueError, match="finite"):
+        fast.score(model, [1, inf], theta)
+    for count in 2**60, 1e30:  # not every count is a float there
+        agrees(fast.score(model, [count] * 4, theta)[1], 4 * (3 / 0.4 - count / 0.6), "score")
+    assert fast.score(model, np.empty((0, 4)), theta).shape == (0, 2)
+
+
+class Peaks:
+    """A Cauchy location, whose likelihood has a peak at each of a few distant observations."""
+
+    support = (-inf, inf)
+
+    def __init__(self, bounds, **pieces):
+        self.parameters = {"loc": bounds}
+        vars(self).update(pieces)
+
+    def log_density(self, xp, x, loc):
+        return -xp.log(xp.pi) - xp.log1p((x - loc) ** 2)
+
+    def score(self, xp, x, loc):
+        return [2 * (x - loc) / (1 + (x - loc) ** 2)]
+
+    def hessian(self, xp, x, loc):
+        return [[2 * ((x - loc) ** 2 - 1) / (1 + (x - loc) ** 2) ** 2]]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "start", "peak"),
+    [
+        ({}, None, 0),
+        ({"start": [49]}, None, 50),
+        ({"start": [49]}, [-49], -50),
+        ({"start": [49], "mle": lambda xp, x: [xp.mean(x) - 49]}, None, -50),
+        *[({"start": [49], "mle": lambda xp, x, mle=mle: [mle]}, None, 50) for mle in (-200, -100, 100, 200)],
+    ],
+)
+def test_the_search_begins_at_the_callers_start_or_the_mle_in_range_or_the_models_start(pieces, start, peak):
+    fit = fast.fit(Peaks((-100, 100), **pieces), [-50, 0, 50], start=start)
+    assert fit.theta[0] == pytest.approx(peak, abs=0.1)
+
+
+def test_a_fit_whose_information_cannot_be_found_has_no_errors():
+    model = Exponential()
+    model.information = lambda xp, rate: [[xp.where(rate < 1, 1 / rate**2, -1)]]
+    x = [[1, 3], [0.1, 0.3]]
+    fit = fast.fit(model, x)
+    with pytest.warns(fast.NoAnswerWarning, match="1 of 2 rows"):
+        agrees(fit.stderr[:, 0], [0.5 / np.sqrt(2), np.nan], "stderr")
+    with pytest.warns(fast.NoAnswerWarning):
+        assert list(fast.wald_test(model, x, {"rate": 2}).status) == [Status.OK, Status.NOT_CONVERGED]
+
+
+def test_draws_keep_their_type_and_come_inside_the_support():
+    model = Beta()
+    model.sample = lambda rng, size, a, b: [0, 1]
+    assert list(fast.sample(model, [1, 1], 2, rng=0)) == [np.nextafter(0, 1), np.nextafter(1, 0)]
+    assert fast.sample(NegativeBinomial(), [3, 0.4], 5, rng=0).dtype.kind == "i"

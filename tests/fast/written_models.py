@@ -6,23 +6,45 @@ from typing import ClassVar
 import numpy as np
 
 
-class Beta:
-    parameters: ClassVar = {"a": (0, inf), "b": (0, inf)}
-    support = (0, 1)
+def without(model, *pieces):
+    """The model of a user who has not written those pieces."""
+    kept = {name: getattr(model, name) for name in dir(model) if not name.startswith("_") and name not in pieces}
+    return type(type(model).__name__, (), kept)()
 
-    def log_density(self, xp, x, a, b):
-        return (a - 1) * xp.log(x) + (b - 1) * xp.log1p(-x) + xp.lgamma(a + b) - xp.lgamma(a) - xp.lgamma(b)
 
-    def score(self, xp, x, a, b):
-        both = xp.digamma(a + b)
-        return [xp.log(x) - xp.digamma(a) + both, xp.log1p(-x) - xp.digamma(b) + both]
+class Gauss:
+    """The built-in normal, to compare with."""
 
-    def hessian(self, xp, x, a, b):
-        both = xp.trigamma(a + b)
-        return [[both - xp.trigamma(a), both], [both, both - xp.trigamma(b)]]
+    parameters: ClassVar = {"mu": (-inf, inf), "sigma": (0, inf)}
+    support = (-inf, inf)
 
-    def sample(self, rng, size, a, b):
-        return rng.beta(a, b, size)
+    def log_density(self, xp, x, mu, sigma):
+        return -(((x - mu) / sigma) ** 2) / 2 - xp.log(sigma) - xp.log(2 * xp.pi) / 2
+
+    def score(self, xp, x, mu, sigma):
+        z = (x - mu) / sigma
+        return [z / sigma, (z * z - 1) / sigma]
+
+    def hessian(self, xp, x, mu, sigma):
+        z = (x - mu) / sigma
+        return [[-1 / sigma**2, -2 * z / sigma**2], [-2 * z / sigma**2, (1 - 3 * z * z) / sigma**2]]
+
+
+class Binomial:
+    """The successes in that many trials, counted from `low`."""
+
+    parameters: ClassVar = {"p": (0, 1)}
+    discrete = True
+
+    def __init__(self, low, trials):
+        self.low, self.trials, self.support = low, trials, (low, low + trials)
+
+    def log_density(self, xp, x, p):
+        k, n = x - self.low, self.trials
+        return xp.lgamma(n + 1) - xp.lgamma(k + 1) - xp.lgamma(n - k + 1) + k * xp.log(p) + (n - k) * xp.log1p(-p)
+
+    def score(self, xp, x, p):
+        return [(x - self.low - self.trials * p) / (p * (1 - p))]
 
 
 class InverseGaussian:
