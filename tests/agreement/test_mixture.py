@@ -27,15 +27,11 @@ def ratio_to(held, x):
     return 2 * (top.log_likelihood - held.log_likelihood), top.status or held.status
 
 
-def ratio_at(x, fixed):
-    return ratio_to(confirmed_peak(MIXTURE, x, fixed), x)
-
-
 @examples(20)
 @given(problem=problems(MIXTURE))
 def test_lr_test(problem):
     x, _, fixed = problem
-    got, (ratio, status) = fast.lr_test(MIXTURE.fast, x, fixed), ratio_at(x, fixed)
+    got, (ratio, status) = fast.lr_test(MIXTURE.fast, x, fixed), ratio_to(confirmed_peak(MIXTURE, x, fixed), x)
     assert (got.status, got.df) == (status, len(fixed))
     assert not got.statistic < 0
     agrees(got.statistic, ratio, "Λ", scale=1, digits=MIXTURE.digits)
@@ -84,28 +80,25 @@ def test_profile_interval(problem, level):
         assert got.low_status == got.high_status == top.status
         assert np.isnan([got.low, got.high]).all()
         return
+
+    def ratio(value):
+        nearest = min(model.peaks, key=lambda tried: abs(tried - value))
+        held = reference.fit(MIXTURE.reference, x, fixed={name: value}, start=model.peaks[nearest], **EXACT)
+        return ratio_to(held, x)[0]
+
     estimate = float(top.theta[MIXTURE.names.index(name)])
     for end, status, outward in (got.low, got.low_status, -1), (got.high, got.high_status, 1):
-        if status:
-            assert np.isnan(end)
-            require_a_dead_end(model, x, name, cut, estimate, outward)
-            continue
-        reach = outward * (end - estimate)
-        hair = max(min(1e-10 * max(abs(end), reach), reach / 100), 2 * np.spacing(abs(end)))
-        assert ratio_at(x, {name: end + outward * hair})[0] > cut
-        if hair < reach:  # else floats are too coarse to tell the end from the estimate
-            assert ratio_at(x, {name: end - outward * hair})[0] < cut
-
-
-def require_a_dead_end(model, x, name, cut, estimate, outward):
-    """A side may go without an end only if Λ is still below the cut-off right beside a value where it has no answer."""
-    tried = sorted((value for value in model.ratios if outward * (value - estimate) > 0), key=lambda v: outward * v)
-    last = max(i for i, value in enumerate(tried) if model.ratios[value] < cut)
-    accepted, beyond = tried[last : last + 2]
-    assert np.isnan(model.ratios[beyond])
-    assert abs(beyond - accepted) < 0.02 * abs(accepted - estimate)
-    held = reference.fit(MIXTURE.reference, x, fixed={name: accepted}, start=model.peaks[accepted], **EXACT)
-    assert ratio_to(held, x)[0] < cut
+        if status:  # Λ must still be below the cut-off, right beside a value at which it has no answer
+            tried = sorted(model.ratios, reverse=outward < 0)
+            accepted, beyond = tried[max(i for i, value in enumerate(tried) if model.ratios[value] < cut) :][:2]
+            assert np.isnan([end, model.ratios[beyond]]).all()
+            assert abs(beyond - accepted) < 0.02 * outward * (accepted - estimate)
+            assert ratio(accepted) < cut
+        else:
+            reach = outward * (end - estimate)
+            hair = max(min(1e-10 * max(abs(end), reach), reach / 100), 2 * np.spacing(abs(end)))
+            assert ratio(end + outward * hair) > cut
+            assert hair > reach or ratio(end - outward * hair) < cut  # floats may be too coarse to come between
 
 
 def test_a_side_on_which_a_component_vanishes_has_no_end():
