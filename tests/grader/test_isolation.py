@@ -35,6 +35,11 @@ def test_libraries_load_and_the_own_folder_can_be_written(outcome):
     assert outcome("open('mine')"), "the next student gets a fresh folder"
 
 
+def test_nothing_is_left_for_the_next_student(outcome):
+    outcome("open('../note', 'w').write('x')")
+    assert outcome("open('../note')").startswith("FileNotFoundError")
+
+
 @pytest.mark.parametrize(
     "attempt",
     [

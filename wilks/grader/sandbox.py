@@ -139,6 +139,10 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         self.control.send(b"stop")
         if not self.control.recv(16):
             raise SandboxError("the server of student processes ended")
+        if self.access.isolation == "bubblewrap":  # there the student could write in all of the server's folder
+            for left in Path(self.home.name).rglob("*"):
+                if not left.is_dir():
+                    left.unlink()
 
     @contextmanager
     def _trusted(self, folder: str, libraries: Sequence[str]) -> Iterator[IO[bytes]]:
