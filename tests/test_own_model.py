@@ -1,5 +1,6 @@
 """`wilks verify --model`: a right model passes, and each slip is named, alone."""
 
+import inspect
 import json
 import re
 from pathlib import Path
@@ -14,6 +15,7 @@ from proofs_as_tests.own.loading import load
 from proofs_as_tests.own.needs import SOUND, has
 from proofs_as_tests.own.pieces import CHECKS
 from tests.command import wilks
+from tests.fast.written_models import NegativeBinomial
 
 BETA = (Path(__file__).parent.parent / "examples/beta.py").read_text("utf-8")
 EXPONENTIAL = """
@@ -62,26 +64,7 @@ class WideNormal:
     def mle(self, xp, x):
         return [xp.mean(x)]
 """
-NEGATIVE_BINOMIAL = """
-from math import inf
-
-class NegativeBinomial:
-    parameters = {"r": (0, inf), "p": (0, 1)}
-    support = (0, inf)
-    discrete = True
-
-    def log_density(self, xp, x, r, p):
-        return xp.lgamma(x + r) - xp.lgamma(r) - xp.lgamma(x + 1) + r * xp.log(p) + x * xp.log1p(-p)
-
-    def score(self, xp, x, r, p):
-        return [xp.digamma(x + r) - xp.digamma(r) + xp.log(p), r / p - x / (1 - p)]
-
-    def hessian(self, xp, x, r, p):
-        return [[xp.trigamma(x + r) - xp.trigamma(r), 1 / p], [1 / p, -r / p**2 - x / (1 - p) ** 2]]
-
-    def sample(self, rng, size, r, p):
-        return rng.negative_binomial(r, p, size)
-"""
+NEGATIVE_BINOMIAL = "from math import inf\nfrom typing import ClassVar\n" + inspect.getsource(NegativeBinomial)
 
 
 @pytest.fixture

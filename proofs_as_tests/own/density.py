@@ -20,7 +20,7 @@ def check_density(own: Own, theta: Point, slip: float = 0) -> None:
     with running(own, "log_density"):
         _require_full_precision(own)
         _require_fixed_support(own)
-        _require_mass(own, theta, 1 + slip)
+        _require_unit_mass(own, theta, slip)
         x = typical(own, theta)
     for value, yours in zip(x, on_arrays(own, "log_density", 0, theta, x), strict=True):
         exact = reference.log_likelihood(own, [value], theta, digits=DIGITS)
@@ -65,10 +65,10 @@ def _require_fixed_support(own: Own) -> None:
         )
 
 
-def _require_mass(own: Own, theta: Point, expected: float) -> None:
+def _require_unit_mass(own: Own, theta: Point, slip: float) -> None:
     place = describe(own, theta)
     try:
-        mass = moments(own, theta, digits=DIGITS).mass
+        mass = moments(own, theta, digits=DIGITS).mass + slip
     except reference.PrecisionError as error:
         raise Fault(
             "the density cannot be integrated at {place} ({cause}). "
@@ -77,13 +77,13 @@ def _require_mass(own: Own, theta: Point, expected: float) -> None:
             cause=error,
         ) from None
     try:
-        holds(mass, expected)
+        holds(mass, 1)
     except Mismatch:
         raise Mismatch(
             "the density does not integrate to 1 at {place}: its total mass is {mass}. "
             "Is a constant term missing, or the support wrong?",
             place=place,
-            mass=told_apart(mass, expected)[0],
+            mass=told_apart(mass, 1)[0],
         ) from None
     if abs(mass - 1) > 10.0 ** -(DIGITS + 1):
         raise Fault(
