@@ -18,7 +18,7 @@ from fast.sums import LOSS, deviations, moderate, moments
 from fast.tails import MOST_VALUES, t_tail
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Regression:
     """A fitted line. The errors use the unbiased variance. Most fields are computed on first use."""
 

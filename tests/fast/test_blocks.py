@@ -41,9 +41,10 @@ def test_pieces_cover_each_row_once_and_in_order(n, block):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_the_environment_sets_the_threads_and_nesting_adds_none(monkeypatch, threads):
     monkeypatch.setenv("WILKS_THREADS", str(threads))
-    seen, everyone = set(), threading.Barrier(threads, timeout=30)
+    seen, everyone, others = set(), threading.Barrier(threads, timeout=30), threading.active_count() - 1
 
     def inner(x):
+        assert threading.active_count() <= others + threads
         if threading.get_ident() not in seen:
             seen.add(threading.get_ident())
             everyone.wait()
@@ -51,6 +52,12 @@ def test_the_environment_sets_the_threads_and_nesting_adds_none(monkeypatch, thr
 
     map_rows(lambda x: map_rows(inner, (x, 0), block=1), (np.zeros(200), 0), block=10)
     assert len(seen) == threads
+
+
+def test_fewer_blocks_than_threads(monkeypatch):
+    monkeypatch.setenv("WILKS_THREADS", "8")
+    for rows in map(np.arange, range(10)):
+        assert np.array_equal(map_rows(lambda x: [-x], (rows, 0), block=1)[0], -rows)
 
 
 def test_a_worker_can_keep_to_its_own_thread(monkeypatch):

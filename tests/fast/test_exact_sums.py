@@ -5,7 +5,7 @@ import pytest
 from gmpy2 import mpq
 
 from fast.exact import Exact, exact_sums
-from fast.sums import deviations
+from fast.sums import coarse, deviations
 from tests.agreement.strategies import EXTREME, OTHER_TYPES, REAL
 
 
@@ -13,16 +13,22 @@ def rationals(x):
     return np.array([[mpq(value + 0) for value in row] for row in x.tolist()])
 
 
+def value_of(exact):
+    return exact.integers * mpq(2) ** exact.exponent
+
+
 def check(x, y):
     p, q = rationals(x), rationals(y)
     for got, terms in zip(exact_sums(x, y), [p, q, p * p, p * q, q * q], strict=True):
-        assert (got.integers * mpq(2) ** got.exponent == terms.sum(axis=-1)).all()
+        assert (value_of(got) == terms.sum(axis=-1)).all()
 
 
 @pytest.mark.parametrize("kind", REAL | EXTREME | OTHER_TYPES)
 def test_every_kind_of_sample(kind):
     rng, draw = np.random.default_rng(0), (REAL | EXTREME | OTHER_TYPES)[kind]
-    check(*np.array([[draw(rng, 7) for _ in range(3)] for _ in "xy"]))
+    x, y = np.array([[draw(rng, 7) for _ in range(3)] for _ in "xy"])
+    check(x, y)
+    assert (value_of(Exact.of(x)) == rationals(x)).all()
 
 
 def test_the_largest_digits_in_the_longest_pieces():
@@ -39,7 +45,7 @@ def test_rows_from_the_smallest_float_to_the_largest(shape):
 def test_more_rows_than_a_block_holds():
     x = np.arange(700 * 50).reshape(700, 50) * 2.0 ** (np.arange(700)[:, None] // 100)
     got, _ = exact_sums(x)
-    assert np.array_equal(got.integers * mpq(2) ** got.exponent, x.sum(axis=-1).astype(int))
+    assert np.array_equal(value_of(got), x.sum(axis=-1).astype(int))
 
 
 def test_deviations_of_integers_are_rounded_only_afterwards():
@@ -47,6 +53,15 @@ def test_deviations_of_integers_are_rounded_only_afterwards():
     centre = x * (1 + 2.0**-40 / 3)
     exact = [float(whole - mpq(near)) for whole, near in zip(x.tolist(), centre, strict=True)]
     assert deviations(x, centre).tolist() == exact
+
+
+@pytest.mark.parametrize("unit", [2.0**-60, 1, 2.0**60])
+def test_a_coarse_centre_is_close_and_comes_off_larger_numbers_without_rounding(unit):
+    centre, x = np.random.default_rng(0).uniform(-1, 1, (2, 200)) * [[unit], [1000 * unit]]
+    x = np.copysign(x, centre) + 2 * centre  # so that x - centre is smaller than x, and needs no coarser last bit
+    near = coarse(centre, unit**2)
+    assert np.abs(near - centre).max() < 1e-12 * unit
+    assert [mpq(a) - mpq(b) for a, b in zip(x, near, strict=True)] == (x - near).tolist()
 
 
 def test_a_quotient_is_correctly_rounded_at_any_scale():

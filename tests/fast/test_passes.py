@@ -57,6 +57,13 @@ def check_line(x, y):
     all_agree(got.predict(x[..., :2]), exact.predict(x[..., :2]), "prediction", np.abs(y).max(-1, keepdims=True))
 
 
+def check_covariance(x, sigma2):
+    got, exact = fast.regression_covariance(x, sigma2), exactly(fast.regression_covariance, x, sigma2)
+    roots = np.sqrt(exact.diagonal(0, -2, -1))
+    with np.errstate(all="ignore"):
+        all_agree(got, exact, "covariance", scale=roots[..., None] * roots[..., None, :])
+
+
 class Sweep:
     """Draws rows of `n` observations. Every other row has a few runs of equal values, which round alike."""
 
@@ -134,11 +141,12 @@ def test_regression_with_one_design(offset):
 @pytest.mark.parametrize("small", ["slope", "intercept"])
 def test_one_coefficient_near_zero_in_long_rows_of_few_values(small, unit):
     """Its standard error shrinks as the values are repeated, but their rounding errors do not."""
-    sweep, copies = Sweep(5, 60), 2**12
+    sweep, copies = Sweep(5, 100), 2**12
     x = sweep.noise() + sweep.powers((-1, 1.3), (0.5, 1.3))
-    y = sweep.residuals(x) + sweep.powers((-4, -1)) * (x if small == "slope" else 1)
+    y = sweep.residuals(x) + sweep.powers((-4, -1), (-1, 1)) * (x if small == "slope" else 1)
     y += sweep.powers((0, 1.3), (1, 2.6)) * (1 if small == "slope" else x)
-    got, short = fast.regression(np.tile(x, copies), np.tile(y * unit, copies)), exactly(fast.regression, x, y * unit)
+    x, y = x * unit, y * unit
+    got, short = fast.regression(np.tile(x, copies), np.tile(y, copies)), exactly(fast.regression, x, y)
     shrink = (3 / (5 * copies - 2)) ** 0.5
     all_agree(got.intercept, short.intercept, "intercept", scale=short.intercept_stderr * shrink)
     all_agree(got.slope, short.slope, "slope", scale=short.slope_stderr * shrink)
@@ -170,20 +178,34 @@ def test_nearly_perfect_fits_of_integers_on_each_side_of_53_bits(sign, large):
 
 def test_regression_covariance():
     sweep = Sweep(12, 2000)
-    x, sigma2 = (sweep.noise() + sweep.offsets()) * sweep.units(), abs(sweep.powers((-1, 1), (-323, 308))[:, 0])
-    got, exact = fast.regression_covariance(x, sigma2), exactly(fast.regression_covariance, x, sigma2)
-    roots = np.sqrt(exact.diagonal(0, 1, 2))
-    with np.errstate(all="ignore"):
-        all_agree(got, exact, "covariance", scale=roots[:, :, None] * roots[:, None])
+    check_covariance((sweep.noise() + sweep.offsets()) * sweep.units(), abs(sweep.powers((-1, 1), (-323, 308))[:, 0]))
+
+
+@pytest.mark.parametrize("offset", [0, 1e3], ids=["near zero", "around one mean"])
+def test_a_simulation_with_a_few_hard_rows(offset):
+    """The first pass starts from what most rows have in common, and leaves the others to the end."""
+    sweep = Sweep(6, 1200)
+    x = offset + sweep.rng.normal(size=(1200, 6))
+    x[5::50] = ((sweep.noise() + sweep.offsets()) * sweep.units())[:24]
+    x, y = x.reshape(2, 600, 6), offset + sweep.rng.normal(size=(600, 6))
+    check_test(fast.t_test, x, offset)
+    check_test(fast.two_sample_t_test, x, y)
+    check_line(x, y)
+    check_covariance(x, 2)
 
 
 def test_a_million_observations():
     """Their standard errors are so small that a mean's last bit counts."""
-    sweep = Sweep(2**20, 4)
-    x = sweep.noise() + np.array([[17.1], [17.1], [-18.9], [-18.9]])
-    check_test(fast.t_test, x, sweep.null(x.mean(axis=-1)))
-    check_test(fast.two_sample_t_test, x[1], x[2], 36)
-    check_line(x[1], x[3])
+    z = np.random.default_rng(0).normal(size=2**20 + 7)
+    rows = np.lib.stride_tricks.sliding_window_view(z + 17.1, 2**20)
+    check_test(fast.t_test, rows, 17.1)
+    check_line(z + 0.1, 17.1 + z[::-1])
+    check_line(z + 0.1, 22 * (z + 0.1) + z[::-1])
+
+
+def test_a_long_sample_against_a_short_one():
+    x = np.random.default_rng(0).normal(1e6, 1, 2**20)
+    check_test(fast.two_sample_t_test, x, x[:3])
 
 
 def passes_taken(function, *arguments):
