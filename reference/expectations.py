@@ -40,7 +40,7 @@ def information_rows(model: Model, theta: tuple[mpq, ...], digits: int) -> Rows:
 
 def moments(model: Any, theta: Any, *, digits: int = 50) -> Moments:
     """What the information identities speak of, in one cached pass. The mass is reported, not required."""
-    model, digits = _remembered_model(model), inputs.check_digits(digits)
+    model, digits = as_model(model), inputs.check_digits(digits)
     mass, score, products, hessian = _moments(model, model.read_theta(theta), digits, second=True)
     matrices = (rounded_matrix(rows, digits) for rows in (products, hessian))
     return Moments(rounded(mass, digits), rounded_column(score, digits), *matrices)
@@ -74,10 +74,6 @@ def _plain_means(model: Model, theta: Any, g: Callable[[mpf], Sequence[Any]], pa
 def _spare_digits(model: Model, theta: Sequence[mpq]) -> int:
     with mp.workprec(53 + max(value.numerator.bit_length() for value in theta)):
         return model.chart(theta).spare
-
-
-# The checks of a user's model ask for the same moments many times.
-_remembered_model = lru_cache(maxsize=32)(as_model)
 
 
 def _expect(

@@ -5,10 +5,22 @@ import math
 from math import inf
 
 import pytest
+from gmpy2 import mpq
 from mpmath import mp, mpf
 
 import reference
-from reference import Categorical, Cauchy, Gamma, Logistic, Normal, NormalMixture, PrecisionError, Weibull
+from reference import (
+    Categorical,
+    Cauchy,
+    Gamma,
+    GammaMean,
+    Logistic,
+    Normal,
+    NormalMixture,
+    NormalVariance,
+    PrecisionError,
+    Weibull,
+)
 from reference.expectations import expect, mass_below, moments
 from tests.reference.checks import assert_digits, assert_printed
 
@@ -45,6 +57,9 @@ def three_cells(p, q):
     [
         (Normal(), (1.7e18, 1e-200), lambda mu, s: mp.diag([1, 2]) / s**2, 15),
         (Normal(), (0, 1e200), lambda mu, s: mp.diag([1, 2]) / s**2, 120),
+        (NormalVariance(), (-3e50, 1e80), lambda mu, v: mp.diag([1 / v, 1 / (2 * v**2)]), 10),
+        (GammaMean(), (1e30, 1e-80), lambda a, m: mp.diag([(1 + 1 / (3 * a)) / (2 * a**2), a / m**2]), 10),
+        (Categorical(2), (1 - mpq(1, 10**30),), lambda p: 10**30, 25),
         (Gamma(), (0.01, 1e-200), gamma, 30),
         (Gamma(), (2e15, 1e200), gamma, 30),
         (Weibull(), (0.01, 3), weibull, 20),
@@ -92,6 +107,7 @@ ZETA = own({"s": (1, inf)}, (1, inf), lambda xp, x, s: -s * xp.log(x) - xp.log(m
 PARETO = own({"a": POSITIVE}, (1, inf), lambda xp, x, a: xp.log(a) - (a + 1) * xp.log(x))
 STEEP = own({"b": POSITIVE}, (0, 1), lambda xp, x, b: xp.log(b) + (b - 1) * xp.log(1 - x))
 MIRRORED = own({"rate": POSITIVE}, (-inf, 2), lambda xp, x, rate: xp.log(rate) + rate * (x - 2))
+COIN = own({"t": REAL}, (0, 1), lambda xp, x, t: x * t**2 - xp.log1p(xp.exp(t**2)), True)
 CUBE = own({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp.pi)) / 2)
 
 
@@ -105,6 +121,8 @@ CUBE = own({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp
         (MIRRORED, (1e30,), lambda rate: rate**-2),
         (CUBE, (0,), lambda t: 0),
         (CUBE, (1e-12,), lambda t: 9 * t**4),
+        (COIN, (1e-30,), lambda t: t**2),
+        (COIN, (1e-150,), lambda t: t**2),
         (POISSON, (1e-9,), lambda rate: 1 / rate),
         (POISSON, (30,), lambda rate: 1 / rate),
         (POISSON, (1e9,), lambda rate: 1 / rate),
@@ -177,7 +195,8 @@ def test_a_covariance_keeps_its_digits_when_the_information_is_nearly_singular(n
     [
         (lambda: expect(Cauchy(), (0, 1), lambda x: [x * x], digits=15), "does not die away"),
         (lambda: expect(Normal(), (0, 1), lambda x: [abs(x)], digits=15), "does not settle"),
-        (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: -a * x), [2]), "0.5, not 1"),
+        (lambda: reference.information(own({"a": REAL}, (1, 3), lambda xp, x, a: a, True), [0]), "3.0, not 1"),
+        (lambda: reference.fit(COIN, [0], digits=10).covariance, "singular"),
         (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]), "no peak"),
         (lambda: reference.information(own({"a": REAL}, (0, 2), lambda xp, x, a: xp.log(x - 1), True), [2]), "is nan"),
         (lambda: reference.information(STEEP, [1e-9], digits=5), "too near to 1"),
@@ -233,6 +252,7 @@ def test_a_changed_model_is_not_answered_from_a_cache():
             return self.power * xp.log(t) - t**self.power * x
 
     model = Exponential()
-    assert reference.information(model, [1], digits=15)[0] == 1
-    model.power = 2
-    assert reference.information(model, [1], digits=15)[0] == 4
+    for power in 1, 2:
+        model.power = power
+        assert reference.information(model, [1], digits=5)[0] == model.power**2
+        assert moments(model, [1], digits=5).score_products[0] == model.power**2

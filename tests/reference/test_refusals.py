@@ -154,6 +154,11 @@ def test_a_constant_sample(model):
     assert r.fit(model, x, fixed={first: 2}, digits=15).status is Status.OK
 
 
+def test_a_warning_gives_each_cause_once():
+    with pytest.warns(r.NoAnswerWarning, match=r"^no answer: the sample is constant \(CONSTANT_SAMPLE\)$"):
+        r.profile_interval(r.Normal(), [1, 1], "mu")
+
+
 def test_a_constrained_fit_on_a_constant_sample():
     assert list(r.fit(r.Normal(), [3, 3], fixed={"mu": 1}).theta) == [1, 2]
     assert all_nan(warned(r.profile, r.Normal(), [3, 3], {"mu": 3}))
@@ -206,6 +211,10 @@ def test_an_empty_cell():
         end = mp.exp(-(mp.erfinv(mp.mpf("0.95")) ** 2) / 4)
         assert_digits([interval.high, mirrored.low, mirrored.high], [1 - end, end, 1], 50)
         assert_digits(r.lr_test(die, x, {"p1": 0.5}).statistic, 8 * mp.log(2), 50)
+
+
+def test_a_discrete_fit_needs_only_one_observation():
+    assert list(warned(r.fit, r.Categorical(4), [2]).theta) == [0, 1, 0]
 
 
 def test_empty_cells_beside_a_fixed_one():
