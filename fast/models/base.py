@@ -72,7 +72,7 @@ class Model(ABC, Generic[Data]):
 
     @abstractmethod
     def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
-        """Λ against the free maximum `top`, and its status."""
+        """Λ against the free maximum `top`, and its status. To callers, NaN or a negative Λ is no answer."""
 
     def evaluate(self, x: Floats, theta: Floats, order: int) -> Floats:
         """The log-likelihood, score or observed information."""

@@ -96,14 +96,16 @@ class Cauchy(LocationScale, Model[Samples]):
         return best
 
     def _best_observations(self, data: Samples, scale: Floats, most: int) -> Floats:
-        """Five starts, out of at most that many observations that are evenly spaced in rank."""
+        """Five starts, out of at most that many observations evenly spaced in rank: first the best of each hill."""
         ranks = np.linspace(0, data.n - 1, min(data.n, most)).round().astype(np.intp)
         tried = data.x[data.row, ranks[:, None]]
         heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
-        # The best four can all lie on one hill, so the top of the second-best hill is tried too.
-        rises = np.diff(heights, axis=0, prepend=-np.inf, append=-np.inf) > 0
-        hills = np.argsort(np.where(rises[:-1] & ~rises[1:], -heights, np.inf), axis=0)
-        return np.take_along_axis(tried, np.concatenate([np.argsort(-heights, axis=0)[:4], hills[1:2]]), axis=0)
+        # A point is on a flank if its neighbour is higher, and too close for a valley to lie between them.
+        close, rises = np.diff(tried, axis=0) < scale / 2, np.diff(heights, axis=0) > 0
+        on_flank = np.zeros(tried.shape, bool)
+        on_flank[:-1] = close & rises
+        on_flank[1:] |= close & ~rises
+        return np.take_along_axis(tried, np.lexsort((-heights, on_flank), axis=0)[:5], axis=0)
 
 
 class _SplitCauchy(Cauchy):

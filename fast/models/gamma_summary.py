@@ -13,7 +13,7 @@ from fast.inputs import Floats, everywhere
 from fast.models.moments import moments
 from fast.models.rows import Index, sum_tiles, take
 from fast.models.special import divergence, ratio_divergence
-from fast.sums import deviations, total
+from fast.sums import coherence, deviations, total
 
 
 class Summary(NamedTuple):
@@ -39,7 +39,8 @@ def summarise(x: Floats) -> Summary:
     if x.ndim == 1:
         return take(summarise(x[None]), 0)
 
-    wide = (s > max(1e-3, 1e-7 * n)) & (s < np.inf)
+    # A ratio's rounding costs s about 1e-16/√s of itself, which averages out only over distinct values.
+    wide = (s > np.maximum(1e-3, 1e-7 * n * coherence(x))) & (s < np.inf)
     if (rows := np.flatnonzero(~easy & wide)).size:
         excess[rows], s[rows] = _about(_by_ratios, x, mean[rows], rows)
     if (rows := np.flatnonzero(~easy & ~wide)).size:

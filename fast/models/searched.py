@@ -114,7 +114,6 @@ class Searched(ABC):
             some, higher = take(data, beaten), take(held, beaten)
             restarted = self.best_of(some, {}, [higher.inner])
             ratio[beaten], status[beaten] = self._twice_drop(some, restarted, higher), restarted.status
-        status[(status == 0) & ~(ratio >= 0)] = Status.NOT_CONVERGED
         return ratio, status
 
     def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:

@@ -67,11 +67,15 @@ def test_intervals(name, x, parameter, level):
 def test_a_cauchy_likelihood_with_a_long_slope_or_ridge(x, fixed):
     got, exact = both("Cauchy", "fit", x, fixed=fixed)
     agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=10)
+    for unit in -(2.0**-300), 2.0**300:
+        scaled = fast.fit(fast.Cauchy(), unit * np.array(x), fixed={name: unit * fixed[name] for name in fixed})
+        agrees(scaled.theta / [unit, abs(unit)], list(exact.theta), "in other units", scale=got.stderr, digits=10)
 
 
 @pytest.mark.parametrize("name", ["Normal", "Gamma", "GammaMean", "Weibull", "Logistic", "Cauchy"])
-def test_nanoseconds_are_not_rounded(name):
-    got, exact = both(name, "fit", STAMPS)
+@pytest.mark.parametrize("x", [STAMPS, STAMPS - STAMPS[0] + 2**53 + 1], ids=["nanoseconds", "past 2^53"])
+def test_integers_are_not_rounded(name, x):
+    got, exact = both(name, "fit", x)
     agrees([*got.theta, got.log_likelihood], [*exact.theta, exact.log_likelihood], "fit")
 
 
@@ -88,7 +92,8 @@ def test_a_weibull_score_overflows_alone():
         ("Weibull", X * 1e200, [0.002, 1e-150]),  # x/b overflows
         ("Weibull", X * 1e-200, [0.002, 1e120]),  # x/b is subnormal
         ("Weibull", X + 1e9, [3e8, 1e9 + 5]),  # x/b is rounded
-        ("Weibull", [1, 3 - 1e-9, 3 + 1e-9], [1e9, 3]),
+        ("Weibull", [1, 2.7 - 1.3e-9, 2.7 + 0.7e-9], [1e9, 2.7]),
+        ("Weibull", X + 1e9, [2, 1e9]),
         ("Cauchy", [1, 2.5, 1e200, -1e180], [2, 3]),  # z² overflows
         ("Logistic", [1, 2.5, 1e5, -1e4], [2, 3]),  # exp z overflows
         ("Logistic", STAMPS, [17e17 + 1024, 700]),
@@ -114,10 +119,12 @@ def test_derivatives_where_the_plain_formula_fails(name, x, theta):
         ("Weibull", X, {"shape": 0.05}),
         ("Weibull", X, {"scale": 1e-100}),
         ("Weibull", X, {"scale": 1e100}),
+        ("Weibull", X + 1e9, {"scale": 1e9}),
         ("Weibull", [1e-300, 1e-290, 1e-280, 1e-270, 1e-260, 1e300], {"shape": 1e-4}),  # b over the largest underflows
         ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.047}),  # on each side of a gap of 20 scales
         ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.05}),
         ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.02}),
+        ("Logistic", [0, 1, 3, 7, 15, 16, 30], {"scale": 1e-3}),
         ("Logistic", [-5, 0.3, 1, 1.001, 9], {"scale": 1e-3}),
     ],
 )
@@ -212,8 +219,15 @@ def test_the_cauchys_higher_hill_when_the_best_observations_are_on_the_other():
         2.61e-05,
     ]
     far = [0.990262215, 0.997621312, 0.997933181, 1.00115864, 1.01017033, 0.998299373, 1.00692445]
-    got, exact = both("Cauchy", "lr_test", near + far, {"scale": 0.3014128376750657})
-    agrees(got.statistic, exact.statistic, "Λ", scale=1, digits=10)
+    x, fixed = np.array(near + far), {"scale": 0.3014128376750657}
+    got, exact = both("Cauchy", "lr_test", x, fixed)
+    mirrored = fast.lr_test(fast.Cauchy(), -x, fixed)
+    agrees([got.statistic, mirrored.statistic], [exact.statistic] * 2, "Λ", scale=1, digits=10)
+
+
+def test_the_gammas_wald_form_at_a_large_shape():
+    got, exact = both("Gamma", "wald_test", X + 1e6, {"shape": 1.5e11, "scale": (1e6 + 3) / 1.5e11})
+    agrees(got.statistic, exact.statistic, "statistic")
 
 
 @pytest.mark.parametrize("shape", [5e-12, 1e-3, 0.9, 1.1, 1e9])

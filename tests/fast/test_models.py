@@ -5,6 +5,7 @@ import pickle
 import tracemalloc
 import warnings
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,15 @@ def test_the_sampler_follows_the_density(model, theta):
     assert np.abs(np.searchsorted(y, grid) / len(y) - 0.05 - mass).max() < 0.007
 
 
+@each(CONTINUOUS)
+def test_the_information_is_the_variance_of_the_score(model, theta):
+    y = np.linspace(-30, 30, 6001)
+    x, slope = (np.exp(y),) * 2 if model.support[0] == 0 else (np.sinh(y), np.cosh(y))
+    mass = np.exp(fast.log_likelihood(model, x[:, None], theta)) * slope * (y[1] - y[0])
+    scores = fast.score(model, x[:, None], theta)
+    assert fast.information(model, theta) == pytest.approx(mass * scores.T @ scores, abs=1e-11)
+
+
 @pytest.mark.parametrize(("k", "batch"), [(2, ()), (4, ()), (300, ()), (4, (1,)), (256, (1,))])
 def test_the_categorical_sampler(k, batch):
     p = np.arange(1, k + 1) / (k * (k + 1) / 2)
@@ -136,6 +146,12 @@ def test_draws_at_a_tiny_shape_can_be_fitted(model):
 def test_a_large_scale_keeps_draws_from_underflow(model):
     # P(X < 1e-300) is 1e-5 here, though that of the standard draw is 1e-3.
     assert np.sum(fast.sample(model, [0.01, 1e200], 50_000, rng=0) < 1e-300) < 5
+
+
+def test_the_logistic_quantile_is_finite_at_the_ends_of_the_uniforms():
+    ends = SimpleNamespace(random=lambda size: np.array([0, 1 - 2.0**-53]))
+    low, high = fast.Logistic().draw(ends, (2,), 0, 1)
+    assert -low == pytest.approx(high, abs=1)
 
 
 @each([(fast.Gamma(), [2, 1e308]), (fast.Weibull(), [0.001, 1]), (fast.Cauchy(), [0, 1e308])])
@@ -178,8 +194,26 @@ def test_a_constant_sample_can_have_a_constrained_fit():
     assert fit.covariance == pytest.approx(np.array([[0, 0], [0, 4 / 6]]))
 
 
+@pytest.mark.parametrize("x", [[3], [3, 3, 3]], ids=len)
+@pytest.mark.parametrize(
+    ("model", "fixed", "theta"),
+    [
+        (fast.Gamma(), {"shape": 2}, [2, 1.5]),
+        (fast.Weibull(), {"shape": 2}, [2, 3]),
+        (fast.Logistic(), {"scale": 2}, [3, 2]),
+        (fast.Cauchy(), {"scale": 2}, [3, 2]),
+        (fast.Cauchy(), {"loc": 1}, [1, 2]),
+    ],
+    ids=str,
+)
+def test_one_value_is_enough_for_one_parameter(model, fixed, theta, x):
+    fit = fast.fit(model, x, fixed=fixed)
+    assert fit.status is Status.OK
+    agrees(fit.theta, theta, "theta")
+
+
 def test_an_empty_cell():
-    model, x = fast.Categorical(3), [1, 1, 3, 3, 3]
+    model, x = fast.Categorical(3), [1.0, 1.0, 3.0, 3.0, 3.0]
     with pytest.warns(fast.NoAnswerWarning, match="edge"):
         fit, interval = fast.fit(model, x), fast.profile_interval(model, x, "p2")
     assert (list(fit.theta), fit.status) == ([0.4, 0], Status.BOUNDARY)
@@ -212,6 +246,19 @@ def test_the_highest_of_the_cauchys_peaks():
     assert near == pytest.approx(9, abs=0.01)
 
 
+@pytest.mark.parametrize("clusters", [2, 3, 7])
+def test_the_highest_of_the_cauchys_hills_of_nearly_equal_height(clusters):
+    model, rng, rows = fast.Cauchy(), np.random.default_rng(0), 300
+    x = np.arange(7 * clusters) % clusters + rng.normal(size=(rows, 7 * clusters)) * np.geomspace([1e-3], [0.1], rows)
+    scale, starts = rng.uniform(0.05, 0.4, rows), np.c_[np.arange(clusters), np.ones(clusters)]
+    hills = fast.fit(model, x[:, None], fixed={"scale": scale[:, None]}, start=starts).log_likelihood
+    assert np.all(fast.profile(model, x, {"scale": scale}) > hills.max(axis=1) - 1e-10)
+
+
+def test_a_cauchy_scale_between_two_distances_of_any_ratio():
+    agrees(fast.fit(fast.Cauchy(), [0, 1], fixed={"loc": 1e-250}).theta[1], 1e-125, "their geometric mean")
+
+
 def test_the_highest_of_many_narrow_peaks():
     model, fixed = fast.Cauchy(), {"scale": 0.003}
     for x in np.random.default_rng(0).uniform(0, 10, (4, 400)):
@@ -235,9 +282,9 @@ def test_a_mixture_is_not_left_below_a_constrained_fit():
     with warnings.catch_warnings(action="ignore"):
         free, held = fast.fit(MIXTURE, x), fast.fit(MIXTURE, x, fixed={"weight": 0.15})
         test = fast.lr_test(MIXTURE, x, {"weight": 0.15})
-    beaten = (held.log_likelihood > free.log_likelihood) & (test.status == 0)
-    assert beaten.any()
-    restarted = fast.fit(MIXTURE, x[beaten], start=held.theta[beaten])
+        beaten = held.log_likelihood > free.log_likelihood
+        restarted = fast.fit(MIXTURE, x[beaten], start=held.theta[beaten])
+    assert np.any(restarted.status == 0)
     agrees(test.statistic[beaten], 2 * (restarted.log_likelihood - held.log_likelihood[beaten]), "Λ", scale=1)
     assert not np.any(free.theta[:, 1] > free.theta[:, 2])
 
@@ -263,6 +310,7 @@ def test_fits_and_tests_meet_their_definitions_whatever_is_fixed(model, theta):
     x = fast.sample(model, theta, (2, n), rng=1)
     top = fast.fit(model, x)
     variance = np.linalg.inv(fast.information(model, top.theta)) / n
+    assert top.covariance == pytest.approx(variance, abs=1e-13)
     for held in (list(some) for size in {1, 2, len(names)} for some in combinations(range(len(names)), size)):
         fixed, free = {names[j]: theta[j] for j in held[::-1]}, [j for j in range(len(names)) if j not in held]
         fit = fast.fit(model, x, fixed=fixed)

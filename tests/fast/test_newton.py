@@ -63,6 +63,14 @@ def test_it_comes_down_an_exponential_wall_and_up_a_straight_slope():
     agrees(heights, [-1] * 5, "heights", digits=15)
 
 
+def test_it_takes_back_even_short_steps_that_lose():
+    def cusp(t):  # Newton's bare step goes from t to about -1.5 t
+        q = t * t + 1e-6
+        return -(q**0.7), [-1.4 * t * q**-0.3], [[(0.84 * t * t - 1.4 * q) * q**-1.3]]
+
+    agrees(search(cusp, [0.01, -0.1, 0.3, 5])[0], np.zeros((4, 1)), "peaks", scale=1)
+
+
 def test_a_large_constant_does_not_hide_the_peak():
     def raised(t):
         value, gradient, hessian = wall(t)

@@ -11,11 +11,12 @@ from tests.agreement.rule import agrees, mp
 X = np.array([1.0, 2.0, 7.0, 4.5, 2.25])
 SAMPLES = {
     **{f"{offset:g} from zero": X + offset for offset in (0, 10, 40, 100, 1e4, 1e9, 1e15)},
-    **{f"scale {scale:g}": X * scale for scale in (1e-300, 1e-160, 1e-30, 1e30, 1e160, 2e307)},
+    **{f"scale {scale:g}": X * scale for scale in (1e-305, 1e-160, 1e-30, 1e30, 1e160, 2e307)},
     "far from zero and tiny": (X + 1e9) * 1e-200,
     "far from zero and huge": (X + 1e9) * 1e299,
     "every scale": np.array([1e-300, 1e-100, 1, 1e100, 1e300]),
     "one bit apart": 0.7 + np.spacing(0.7) * np.array([0, 0, 1, 0, 0]),
+    "one bit apart and tiny": (0.7 + np.spacing(0.7) * np.array([0, 0, 1, 0, 1])) * 2.0**-700,
     "constant": np.full(5, 0.7),
     "constant and huge": np.full(5, 1.7e308),
 }
@@ -54,6 +55,12 @@ def test_each_row_takes_its_own_route():
     _, sd, s = np.transpose([exact(row) for row in x])
     agrees(moments(x).sd, sd, "sd", digits=14)
     agrees(summarise(x).s, s, "s", digits=12.5)
+
+
+@np.errstate(all="ignore")
+def test_a_long_samples_s_keeps_its_last_bits():
+    values = np.random.default_rng(0).gamma(400, 3, (12, 4))
+    agrees(summarise(np.tile(values, 25_000)).s, [exact(row)[2] for row in values], "s", digits=14.8)
 
 
 @pytest.mark.parametrize("shape", [0.005, 0.05, 2, 30, 300, 1e4])

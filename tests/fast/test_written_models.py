@@ -10,6 +10,7 @@ import fast
 import reference
 from examples.beta import Beta
 from fast import Status
+from fast.models.own import Own
 from tests.agreement.rule import agrees, covariance_scale
 from tests.fast.written_models import Binomial, Exponential, Gauss, InverseGaussian, NegativeBinomial, StudentT, without
 
@@ -80,6 +81,11 @@ def test_information_where_floats_cannot_reach_the_mass():
     agrees(fast.information(without(Beta(), "information"), [0.1, 0.05]), exact, "information")
 
 
+def test_a_hessian_that_is_free_of_x_needs_no_score():
+    model = without(Exponential(), "score", "information")
+    agrees(fast.information(model, [[2], [4]]), [[[1 / 4]], [[1 / 16]]], "information")
+
+
 def test_a_density_of_the_wrong_mass_has_no_information():
     class Doubled(InverseGaussian):
         def log_density(self, xp, x, mu, lam):
@@ -93,6 +99,42 @@ def test_a_supremum_at_infinity_is_no_fit():
     with pytest.warns(fast.NoAnswerWarning):
         lighter_than_normal = fast.fit(StudentT(), np.random.default_rng(0).random((20, 50)))
     assert np.isnan(lighter_than_normal.theta).all()
+
+
+def test_counts_that_vary_less_than_a_poissons_are_no_negative_binomials():
+    with pytest.warns(fast.NoAnswerWarning):
+        fit = fast.fit(NegativeBinomial(), np.random.default_rng(0).binomial(10, 0.5, (20, 50)))
+    assert np.isnan(fit.theta).all()
+
+
+class LogGauss(Gauss):
+    support = (0, inf)
+
+    def log_density(self, xp, x, mu, sigma):
+        return super().log_density(xp, xp.log(x), mu, sigma) - xp.log(x)
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "fixed", "theta"),
+    [
+        (Exponential(), [1e50, 2e50, 6e50], {}, [1 / 3e50]),
+        (Gauss(), [4e50, 5e50, 6e50], {}, [5e50, 1e50]),
+        (Gauss(), [-4e-50, -5e-50, -6e-50], {1: np.array([1e-50])}, [-5e-50, 1e-50]),
+        (LogGauss(), np.exp([99, 100, 101]), {1: np.array([2.0])}, [100, 2]),
+    ],
+    ids=["a rate", "a location and a scale", "a location", "a logarithm"],
+)
+@np.errstate(all="ignore")
+def test_the_second_start_has_the_samples_magnitudes(model, x, fixed, theta):
+    own = Own(without(model, "mle"))
+    agrees(own._guess(own.summarise(np.array([x])), fixed)[:, 0], theta, "start", digits=10)
+
+
+@each((Beta(), [1e6, 1e6]), (Beta(), [3e4, 1e7]))
+def test_rounding_in_a_users_formulas_does_not_make_lambda_negative(model, theta):
+    x = fast.sample(model, theta, (40, 30), rng=0)
+    ratios = fast.lr_test(model, x, {"a": fast.fit(model, x).theta[:, 0] * (1 + 1e-6)}).statistic
+    assert np.all((ratios >= 0) & (ratios < 1e-4))
 
 
 def test_an_interval_that_never_closes():
@@ -142,6 +184,8 @@ def test_a_sampler_of_the_wrong_shape_or_type():
 
     with pytest.raises(ValueError, match=r"shape \(10,\), not \(\)"):
         fast.sample(Single(), [1], 10, rng=0)
+    with pytest.raises(ValueError, match=r"not \(3, 1\)"):
+        fast.sample(Single(), [[1]] * 3, (2, 3, 4), rng=0)
     with pytest.raises(ValueError, match="whole numbers"):
         fast.sample(Fractions(), [2, 0.5], 10, rng=0)
 
