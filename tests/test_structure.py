@@ -32,6 +32,11 @@ def test_the_same_signatures(name):
         return [(p.name, p.kind, p.default) for p in inspect.signature(getattr(package, name)).parameters.values()]
 
     assert arguments(reference) == [*arguments(fast), ("digits", inspect.Parameter.KEYWORD_ONLY, 50)]
+    # Both take every argument by its name, and say that None is bad input.
+    required = [argument for argument, _, default in arguments(fast) if default is inspect.Parameter.empty]
+    for package in reference, fast:
+        with pytest.raises(ValueError, match=r"must|not a model"):
+            getattr(package, name)(**dict.fromkeys(required))
 
 
 @pytest.mark.parametrize("name", ["Fit", "Test", "TTest", "Interval", "Regression"])
@@ -51,6 +56,10 @@ def test_the_same_parameters(name):
 
 def test_the_same_statuses():
     assert {s.name: s.value for s in reference.Status} == {s.name: s.value for s in fast.Status}
+    for package in reference, fast:
+        for status in list(package.Status)[1:]:
+            with pytest.warns(package.NoAnswerWarning, match=status.name):
+                package.status.warn_once(status)
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)

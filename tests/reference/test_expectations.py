@@ -171,7 +171,7 @@ def test_the_mass_must_be_one_to_the_digits_asked_for():
         model = own({"a": POSITIVE}, POSITIVE, lambda xp, x, a, excess=excess: xp.log(a) - a * x + excess)
         assert_digits(reference.information(model, [2], digits=8), 0.25, 8)
         assert_digits(moments(model, [2], digits=12).mass, 1 + excess, 12)
-        with pytest.raises(PrecisionError, match="not 1"):
+        with pytest.raises(PrecisionError, match=r"(1.000000001|0.999999999), not 1"):
             expect(model, [2], lambda x: [x], digits=10)
 
 
@@ -194,6 +194,7 @@ def test_a_covariance_keeps_its_digits_when_the_information_is_nearly_singular(n
     ("call", "cause"),
     [
         (lambda: expect(Cauchy(), (0, 1), lambda x: [x * x], digits=15), "does not die away"),
+        (lambda: expect(PARETO, [0.3], lambda x: [x], digits=5), "does not die away"),
         (lambda: expect(Normal(), (0, 1), lambda x: [abs(x)], digits=15), "does not settle"),
         (lambda: reference.information(own({"a": REAL}, (1, 3), lambda xp, x, a: a, True), [0]), "3.0, not 1"),
         (lambda: reference.fit(COIN, [0], digits=10).covariance, "singular"),

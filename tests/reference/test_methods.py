@@ -184,7 +184,7 @@ def test_the_mode_of_a_discrete_law(support):
     assert quadrature.find_peak(lambda x: -((x - 700) ** 2), support, discrete=True)[0] == 700
 
 
-@pytest.mark.parametrize(("support", "slope", "mode"), [((3, inf), -1, 3), ((-inf, 3), 1, 3), ((3, 9), 1, 9)])
+@pytest.mark.parametrize(("support", "slope", "mode"), [((-8, inf), -1, -8), ((-inf, 8), 1, 8), ((3, 9), 1, 9)])
 def test_a_mode_at_the_end_of_the_support(support, slope, mode):
     assert quadrature.find_peak(lambda x: 9 * slope * x, support, discrete=True)[0] == mode
 
@@ -204,10 +204,11 @@ def means(method, log_density, support, *peaks):
 
 
 @pytest.mark.parametrize(("gap", "width"), [(3, 0.5), (-1e5, 4), (50, 1e-4)])
-def test_an_integral_over_two_peaks(gap, width):
-    peaks = [(mpf(2), mpf(1.5)), (mpf(2 + gap), mpf(width))]
+@pytest.mark.parametrize("unit", [2**-30, 2**30])
+def test_an_integral_over_two_peaks(gap, width, unit):
+    peaks = [(mpf(2) * unit, mpf(1.5) * unit), (mpf(2 + gap) * unit, mpf(width) * unit)]
     found = means(quadrature.integrate, lambda x: mp.log(sum(mp.npdf(x, *peak) for peak in peaks)), REAL, peaks)
-    assert_digits(found, [2, 4 + gap], 15)
+    assert_digits(found, [2, (4 + gap) * unit], 15)
 
 
 @pytest.mark.parametrize("support", [(-3, 4), (5, 3000), (5, 10**9), (-inf, 7)])
