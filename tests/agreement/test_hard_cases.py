@@ -79,6 +79,12 @@ def test_integers_are_not_rounded(name, x):
     agrees([*got.theta, got.log_likelihood], [*exact.theta, exact.log_likelihood], "fit")
 
 
+@pytest.mark.parametrize("name", ["Normal", "Logistic", "Cauchy"])
+def test_negative_integers_that_all_round_to_one_float(name):
+    got, exact = both(name, "fit", -(2**60) - np.array([3, 10, 25, 17, 9]))
+    agrees([*got.theta, got.log_likelihood], [*exact.theta, exact.log_likelihood], "fit")
+
+
 def test_a_weibull_score_overflows_alone():
     got, exact = both("Weibull", "score", [1.5e200, 1.4e200], [129, 5.6e197])
     assert np.isfinite(got[1])
@@ -92,7 +98,7 @@ def test_a_weibull_score_overflows_alone():
         ("Weibull", X * 1e200, [0.002, 1e-150]),  # x/b overflows
         ("Weibull", X * 1e-200, [0.002, 1e120]),  # x/b is subnormal
         ("Weibull", X + 1e9, [3e8, 1e9 + 5]),  # x/b is rounded
-        ("Weibull", [1, 2.7 - 1.3e-9, 2.7 + 0.7e-9], [1e9, 2.7]),
+        ("Weibull", [1, 3.1 - 1.3e-9, 3.1 + 0.7e-9], [1e9, 3.1]),
         ("Weibull", X + 1e9, [2, 1e9]),
         ("Cauchy", [1, 2.5, 1e200, -1e180], [2, 3]),  # z² overflows
         ("Logistic", [1, 2.5, 1e5, -1e4], [2, 3]),  # exp z overflows
@@ -137,13 +143,13 @@ def test_a_fixed_value_far_from_the_estimate(name, x, fixed):
 
 @pytest.mark.parametrize("name", ["Gamma", "Weibull", "Logistic", "Cauchy"])
 def test_lambda_keeps_its_digits_as_it_nears_zero(name):
-    model, copies = getattr(fast, name)(), 5000
-    first, estimate = next(iter(model.parameters)), fast.fit(model, X).theta[0]
-    for change in 1e-4, 5e-3, 0.2:
+    model, x, copies = getattr(fast, name)(), X * 1e200, 5000  # at that scale ℓ is large, and so is its rounding
+    first, estimate = next(iter(model.parameters)), fast.fit(model, x).theta[0]
+    for change in 1e-4, 5e-3, 0.2, -0.8:
         fixed = {first: estimate * (1 + change)}
-        got, exact = both(name, "lr_test", X, fixed)
+        got, exact = both(name, "lr_test", x, fixed)
         agrees(got.statistic, exact.statistic, "Λ", digits=6)
-        long = fast.lr_test(model, np.tile(X, copies), fixed).statistic
+        long = fast.lr_test(model, np.tile(x, copies), fixed).statistic
         agrees(long, copies * exact.statistic, "a long sample's Λ", scale=1, digits=12 if name == "Gamma" else 10)
 
 

@@ -209,7 +209,7 @@ def test_a_constant_sample_can_have_a_constrained_fit():
 def test_one_value_is_enough_for_one_parameter(model, fixed, theta, x):
     fit = fast.fit(model, x, fixed=fixed)
     assert fit.status is Status.OK
-    agrees(fit.theta, theta, "theta")
+    agrees([*fit.theta, fit.log_likelihood], [*theta, fast.log_likelihood(model, x, theta)], "fit")
 
 
 def test_an_empty_cell():
@@ -227,6 +227,8 @@ def test_a_profile_stands_where_cells_are_empty():
     model = fast.Categorical(4)
     agrees(fast.profile(model, [1, 1, 2], {"p1": 0.25}), 2 * np.log(0.25) + np.log(0.75), "one free cell has all")
     agrees(fast.profile(model, [1, 1], {"p1": 0.25}), 2 * np.log(0.25), "no free cell has any")
+    with pytest.warns(fast.NoAnswerWarning, match="edge"):
+        assert list(fast.fit(model, [1, 1], fixed={"p1": 0.25}).theta) == [0.25, 0, 0]
 
 
 @pytest.mark.parametrize("x", [[1, 2], [0, 1, 1, 5], [1, 1, 1, 2, 3]])
@@ -341,6 +343,22 @@ def test_one_sample_or_point_serves_a_batch_of_the_other(model, theta):
         assert function(model, x, points[0]) == pytest.approx(table[:, 0], abs=1e-10)
     fit = fast.fit(model, x[0], fixed={}, start=points)
     assert fit.theta == pytest.approx(np.array([fast.fit(model, x[0], start=point).theta for point in points]))
+
+
+@each(POINTS)
+def test_an_interval_lies_around_the_estimate_and_ends_at_the_cut_off(model, theta):
+    x, levels = fast.sample(model, theta, 80, rng=1), np.array([0.3, 0.95])
+    for name, estimate in zip(model.parameters, fast.fit(model, x).theta, strict=True):
+        interval = fast.profile_interval(model, x, name, level=levels)
+        assert np.all((interval.low < estimate) & (estimate < interval.high))
+        agrees(fast.lr_test(model, x, {name: [interval.low, interval.high]}).pvalue, [1 - levels] * 2, "p", digits=10)
+
+
+def test_a_weibull_shape_for_one_outlier_in_a_long_sample():
+    # At the moments' estimate the outlier's exp z overflows. The score is 0 where n + z = z exp z.
+    n = 300_000
+    z = fast.fit(fast.Weibull(), np.append(np.ones(n - 1), 2), fixed={"scale": 1}).theta[0] * np.log(2)
+    agrees(z * np.expm1(z), n, "score", digits=10)
 
 
 @each(POINTS)

@@ -63,6 +63,15 @@ def test_it_comes_down_an_exponential_wall_and_up_a_straight_slope():
     agrees(heights, [-1] * 5, "heights", digits=15)
 
 
+def test_a_hessian_that_is_singular_to_rounding_is_no_sign_of_a_peak():
+    def slanted_wall(a, b):
+        value, (slope,), ((bend,),) = wall(a + 0.7 * b)
+        return value - b * b / 2, [slope, 0.7 * slope - b], [[bend, 0.7 * bend], [0.7 * bend, 0.49 * bend - 1]]
+
+    peaks, _, status = search(slanted_wall, np.c_[np.linspace(35, 60, 50), np.ones(50)])
+    assert np.abs(peaks[np.equal(status, Status.OK)]).max() < 1e-12
+
+
 def test_it_takes_back_even_short_steps_that_lose():
     def cusp(t):  # Newton's bare step goes from t to about -1.5 t
         q = t * t + 1e-6

@@ -79,8 +79,8 @@ def test_both_packages_give_a_user_the_same_function(name):
 
 def test_the_rest_of_a_users_namespace():
     agrees(xp.trigamma([1, 20]), [mp.psi(1, 1), mp.psi(1, 20)], "trigamma")
-    x = np.array([[1, 2, 6], [0, 0, 3]])
-    assert (xp.count(x), xp.mean(x).tolist(), xp.sum(x).tolist()) == (3, [[3], [1]], [[9], [3]])
+    x = np.array([[[1, 2, 6], [0, 0, 3]]])
+    assert (xp.count(x), xp.mean(x)[0].tolist(), xp.sum(x)[0].tolist()) == (3, [[3], [1]], [[9], [3]])
 
 
 def test_the_divergence_on_both_sides_of_its_series():

@@ -101,6 +101,14 @@ def test_a_supremum_at_infinity_is_no_fit():
     assert np.isnan(lighter_than_normal.theta).all()
 
 
+def test_a_peak_in_the_noise_of_a_formula_is_no_fit():
+    model = Exponential()
+    model.log_density = lambda xp, x, rate: xp.log(rate) - rate * x + 1e-4 * xp.sin(1e13 * rate)
+    with pytest.warns(fast.NoAnswerWarning):
+        fit = fast.fit(model, [1, 2, 6])
+    assert np.isnan([*fit.theta, fit.log_likelihood]).all()
+
+
 def test_counts_that_vary_less_than_a_poissons_are_no_negative_binomials():
     with pytest.warns(fast.NoAnswerWarning):
         fit = fast.fit(NegativeBinomial(), np.random.default_rng(0).binomial(10, 0.5, (20, 50)))
@@ -118,7 +126,7 @@ class LogGauss(Gauss):
     ("model", "x", "fixed", "theta"),
     [
         (Exponential(), [1e50, 2e50, 6e50], {}, [1 / 3e50]),
-        (Gauss(), [4e50, 5e50, 6e50], {}, [5e50, 1e50]),
+        (Gauss(), [4e200, 5e200, 6e200], {}, [5e200, 1e200]),
         (Gauss(), [-4e-50, -5e-50, -6e-50], {1: np.array([1e-50])}, [-5e-50, 1e-50]),
         (LogGauss(), np.exp([99, 100, 101]), {1: np.array([2.0])}, [100, 2]),
     ],
@@ -242,6 +250,7 @@ def test_a_normal_of_ones_own_is_the_built_in_one(mu, sigma):
 
 def test_quadrature_finds_the_mass_anywhere():
     theta = np.array([[0, 1], [300, 2], [-1e6, 30], [0, 1e-100], [1e-40, 1e-43], [-1e60, 1e57], [5, 1e100]])
+    theta = np.r_[theta, [[1e143, 1e140], [-1e143, 1e140]]]
     got = fast.information(without(Gauss(), "hessian"), theta) * theta[:, 1, None, None] ** 2
     agrees(got, [np.diag([1, 2])] * len(theta), "information", scale=1, digits=10)
     assert fast.information(Gauss(), theta[:0]).shape == (0, 2, 2)
@@ -265,6 +274,16 @@ def test_counts_without_an_upper_end():
     for count in 2**60, 1e30:  # not every count is a float there
         agrees(fast.score(model, [count] * 4, theta)[1], 4 * (3 / 0.4 - count / 0.6), "score")
     assert fast.score(model, np.empty((0, 4)), theta).shape == (0, 2)
+    with pytest.raises(ValueError, match=r"p must lie in \(0.0, 1.0\)"):
+        fast.score(model, [1], [3, 1.5])
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+@pytest.mark.parametrize("x", [np.array([100, 120], np.int8), np.full(4, -(2**60)), np.full(4, -1e30)], ids=str)
+def test_a_users_formulas_get_floats(x, discrete):
+    model = Gauss()
+    model.discrete, model.log_density = discrete, lambda xp, x, mu, sigma: x * x
+    agrees(fast.log_likelihood(model, x, [0, 1]), sum(int(value) ** 2 for value in x), "sum of squares")
 
 
 class Peaks:
