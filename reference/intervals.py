@@ -1,7 +1,5 @@
 """The profile likelihood interval: where Λ, followed out from the estimate, reaches its cut-off."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from gmpy2 import mpq
@@ -9,6 +7,7 @@ from mpmath import mp, mpf
 
 from reference import inputs, tails
 from reference.calculus import Chart, is_bounded
+from reference.crossing import crossing
 from reference.fitting import highest, read_enough, settled_maximum
 from reference.models.base import Model
 from reference.models.own import as_model
@@ -17,8 +16,6 @@ from reference.results import Interval
 from reference.sample import Sample
 from reference.status import NoAnswer, Status, warn_once
 
-# A distance from the estimate, and by how much √Λ there exceeds its cut-off.
-Probe = tuple[mpf, mpf]
 _FARTHEST = 100_000
 
 
@@ -40,7 +37,7 @@ def _end(model: Model, x: Sample, name: str, level: mpq, side: int, digits: int)
         theta, _ = settled_maximum(model, x, (), None, digits)
         with mp.workdps(digits + x.shared_digits + 20):
             path = _Path(model, x, name, level, side, theta)
-        return settle(path.crossing, digits)[0], Status.OK
+        return settle(path.end, digits)[0], Status.OK
     except NoAnswer as failure:
         at_edge = failure.status is Status.BOUNDARY
         return model.parameters[name][side > 0] if at_edge else mp.nan, failure.status
@@ -71,13 +68,13 @@ class _Path:
         with mp.extradps(self.chart.spare + nearness):
             return self.chart.moved(0, self.side * distance)
 
-    def crossing(self) -> list[Measured]:
+    def end(self) -> list[Measured]:
         cutoff, tolerance = mp.sqrt(tails.chi2_quantile(self.level)), ten_to(-mp.dps)
         with mp.extradps(GUARD // 2 + 2 * decades(1 / cutoff)):
             top = highest(self.model, self.x, {}, [self.visited[mp.zero]]).height
 
             def excess(distance: mpf) -> mpf:
-                """√Λ is nearly linear in the distance."""
+                """√Λ over its cut-off, less 1: nearly linear in the distance."""
                 drop = top - self._profile(distance)
                 return mp.sign(drop) * mp.sqrt(2 * abs(drop)) / cutoff - 1
 
@@ -85,7 +82,7 @@ class _Path:
                 guess, margin = cutoff / mp.sqrt(self.x.n) / 2, mp.one
             else:
                 guess, margin = self.root, tolerance**0.4
-            self.root = _root(excess, *_bracket(excess, guess, margin, is_bounded(self.span)), tolerance)
+            self.root = crossing(excess, guess, margin, is_bounded(self.span), tolerance)
         low, high = self.span
         return [(self.value(self.root), self.chart.units[0] * self.root * (low < 0 < high))]
 
@@ -96,45 +93,3 @@ class _Path:
         best = highest(self.model, self.x, fixed, starts)
         self.visited[distance] = best.theta
         return best.height
-
-
-def _bracket(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: bool) -> tuple[Probe, Probe]:
-    """Two probes of opposite sign, for a function that is negative at 0, found by leaving `guess`."""
-    b, at_b = _probe(excess, mp.zero, guess)
-    for _ in range(2000):
-        a, at_a = b, at_b
-        b, at_b = _probe(excess, a, a * (1 + margin) if at_a < 0 else a / (1 + margin))
-        if at_a * at_b <= 0:
-            return (a, at_a), (b, at_b)
-        levelled_off = margin == 1 and abs(at_b - at_a) < 1e-9 * -at_b
-        if levelled_off and b > (48 if bounded else 1e20):
-            raise NoAnswer(Status.BOUNDARY)
-        if bounded and b > 12 and at_b < min(at_a, -1):  # above the maximum and rising, to a mixture's pole
-            raise NoAnswer(Status.COLLAPSED)
-        margin = min(margin * 1e4, 1 if at_b < 0 else 1e3)
-    raise NoAnswer(Status.NOT_CONVERGED)
-
-
-def _probe(excess: Callable[[mpf], mpf], known: mpf, target: mpf) -> Probe:
-    """At `target`, or on the way to it: past the interval's end the nuisance may have no maximum."""
-    for _ in range(2):
-        with suppress(NoAnswer):
-            return target, excess(target)
-        target = known + (target - known) / 4
-    return target, excess(target)
-
-
-def _root(excess: Callable[[mpf], mpf], first: Probe, second: Probe, tolerance: mpf) -> mpf:
-    """The Anderson–Björck rule of false position, which keeps the root between opposite signs."""
-    (a, at_a), (b, at_b) = first, second
-    for _ in range(100):
-        c = b - at_b * (b - a) / (at_b - at_a)
-        if abs(c - b) <= tolerance * b:
-            return c
-        at_c = excess(c)
-        if at_c * at_b < 0:
-            a, at_a = b, at_b
-        else:
-            at_a *= 1 - at_c / at_b if at_c / at_b < 1 else 0.5
-        b, at_b = c, at_c
-    raise PrecisionError("an end of the interval does not settle")

@@ -108,7 +108,8 @@ def _next_distance(last: _Probe, now: _Probe, step: int) -> tuple[Floats, Mask]:
     by_secant = (now.inside <= t) & (t <= now.outside) & (step < 8 or step % 2 == 0)
     if not everywhere(by_secant):
         t = np.where(by_secant, t, np.where(now.inside > 0, np.sqrt(now.inside * now.outside), now.outside / 8))
-    return np.fmin(t, 3 * now.t), by_secant
+    # Past a level stretch the secant points at the estimate itself, which would then pass for the end.
+    return np.fmax(np.fmin(t, 3 * now.t), now.t / 8), by_secant
 
 
 def _has_converged(last: _Probe, now: _Probe) -> Mask:
