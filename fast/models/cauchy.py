@@ -5,7 +5,9 @@ does, the likelihood is flat to rounding over many decades, and the sample is ca
 fixed there can be a peak near every observation.
 """
 
+import math
 from collections.abc import Iterator
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from typing import Any
 
 import numpy as np
@@ -48,6 +50,15 @@ class Cauchy(LocationScale, Model[Samples]):
             locations = self._likely_locations(data, fixed[1]) if start is None else start[:1]
             return self.best_of(data, fixed, [np.array([loc, fixed[1]]) for loc in locations])
         return self._about(data, fixed[0]) if fixed else self._free(data)
+
+    def twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
+        """Along a split sample's ridge Λ is tiny however long the step, and the p-value needs its square root."""
+        ratio = super().twice_drop(data, top, held)
+        step = np.abs(held.inner - top.inner).max(axis=0) / top.inner[1]
+        for i in np.flatnonzero(ratio < 1e-4 * data.n * np.minimum(step, 1) ** 2):
+            # There is one free maximum, so a sign can come only from the rounding of the two peaks.
+            ratio[i] = 2 * abs(_log_likelihood_ratio(data.x[data.row[i]], top.inner[:, i], held.inner[:, i]))
+        return ratio
 
     def _free(self, data: Samples) -> Peak:
         span = _narrowest(data.x, (data.n - 1) // 2)[data.row]  # of the closest half
@@ -96,7 +107,7 @@ class Cauchy(LocationScale, Model[Samples]):
         return best
 
     def _best_observations(self, data: Samples, scale: Floats, most: int) -> Floats:
-        """Five starts, out of at most that many observations evenly spaced in rank: first the best of each hill."""
+        """Four starts, out of at most that many observations evenly spaced in rank: first the best of each hill."""
         ranks = np.linspace(0, data.n - 1, min(data.n, most)).round().astype(np.intp)
         tried = data.x[data.row, ranks[:, None]]
         heights = np.array([self.height(data, np.array([loc, scale])) for loc in tried])
@@ -105,7 +116,7 @@ class Cauchy(LocationScale, Model[Samples]):
         on_flank = np.zeros(tried.shape, bool)
         on_flank[:-1] = close & rises
         on_flank[1:] |= close & ~rises
-        return np.take_along_axis(tried, np.lexsort((-heights, on_flank), axis=0)[:5], axis=0)
+        return np.take_along_axis(tried, np.lexsort((-heights, on_flank), axis=0)[:4], axis=0)
 
 
 class _SplitCauchy(Cauchy):
@@ -119,6 +130,18 @@ class _SplitCauchy(Cauchy):
         in_scale = total(signs) - 2 * dot(signs, q / (1 + q))
         bend = -in_scale - 4 * total(q / (1 + q) ** 2)
         return iter([value, [in_loc, in_scale], [[level, mixed], [mixed, bend]]])
+
+
+def _log_likelihood_ratio(x: Floats, theta: Floats, other: Floats) -> float:
+    """ℓ(theta) - ℓ(other) for one sample, with 50 decimal digits."""
+
+    def density(value: Decimal, loc: Decimal, scale: Decimal) -> Decimal:
+        return scale / ((value - loc) ** 2 + scale**2)
+
+    with localcontext(Context(prec=50, Emin=MIN_EMIN, Emax=MAX_EMAX)):
+        first, second = list(map(Decimal, theta)), list(map(Decimal, other))
+        ratios = (density(value, *first) / density(value, *second) for value in map(Decimal, x))
+        return float(math.prod(ratios, start=Decimal(1)).ln())
 
 
 def _middle_sizes(values: Floats) -> tuple[Floats, Floats]:

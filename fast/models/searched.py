@@ -107,13 +107,13 @@ class Searched(ABC):
 
     def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         held = self._peak(data, self._inward(data, fixed), None, top)
-        ratio = self._twice_drop(data, top, held)
+        ratio = self.twice_drop(data, top, held)
         status = np.where(top.status, top.status, held.status)
         beaten = np.flatnonzero(ratio < 0)
         if beaten.size:  # `top` was not the highest peak: climb on from the constrained one
             some, higher = take(data, beaten), take(held, beaten)
             restarted = self.best_of(some, {}, [higher.inner])
-            ratio[beaten], status[beaten] = self._twice_drop(some, restarted, higher), restarted.status
+            ratio[beaten], status[beaten] = self.twice_drop(some, restarted, higher), restarted.status
         return ratio, status
 
     def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
@@ -146,7 +146,7 @@ class Searched(ABC):
         peak.status[(peak.status != 0) & (data.spread == 0)] = Status.CONSTANT_SAMPLE
         return peak
 
-    def _twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
+    def twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
         """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, an integral of the Hessian."""
         ratio = 2 * (top.height - held.height)
         rounding = 2e-15 * (np.abs(top.height) + data.n)

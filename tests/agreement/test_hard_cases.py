@@ -72,6 +72,15 @@ def test_a_cauchy_likelihood_with_a_long_slope_or_ridge(x, fixed):
         agrees(scaled.theta / [unit, abs(unit)], list(exact.theta), "in other units", scale=got.stderr, digits=10)
 
 
+@pytest.mark.parametrize(
+    ("width", "unit", "name"), [(1e-3, 1e200, "loc"), (1e-5, 1, "loc"), (1e-5, 1, "scale"), (1e-9, 1e-100, "loc")]
+)
+def test_a_cauchy_p_value_along_the_ridge(width, unit, name):
+    x = unit * (np.arange(8) % 2 + width * np.array([-0.16, 3.54, 0.67, 0.45, -0.93, 0.22, 0.97, 0.26]))
+    got, exact = both("Cauchy", "lr_test", x, {name: 0.3126 * unit})
+    agrees(got.log_pvalue, exact.log_pvalue, "log_pvalue", scale=1, digits=10)
+
+
 @pytest.mark.parametrize("name", ["Normal", "Gamma", "GammaMean", "Weibull", "Logistic", "Cauchy"])
 @pytest.mark.parametrize("x", [STAMPS, STAMPS - STAMPS[0] + 2**53 + 1], ids=["nanoseconds", "past 2^53"])
 def test_integers_are_not_rounded(name, x):
@@ -232,7 +241,8 @@ def test_the_cauchys_higher_hill_when_the_best_observations_are_on_the_other():
 
 
 def test_the_gammas_wald_form_at_a_large_shape():
-    got, exact = both("Gamma", "wald_test", X + 1e6, {"shape": 1.5e11, "scale": (1e6 + 3) / 1.5e11})
+    shape, scale = fast.fit(fast.Gamma(), X + 1e6).theta
+    got, exact = both("Gamma", "wald_test", X + 1e6, {"shape": shape * 1.001, "scale": scale / 1.001})
     agrees(got.statistic, exact.statistic, "statistic")
 
 

@@ -41,6 +41,13 @@ def test_the_mean_is_finer_than_the_standard_deviation(x):
     agrees(got.mean_less(float(mean)), mean - float(mean), "the mean's last digits", scale=sd, digits=14)
 
 
+@pytest.mark.parametrize("model", [fast.Normal(), fast.GammaMean()], ids=repr)
+def test_a_fitted_mean_is_the_nearest_float(model):
+    x = 1e9 + np.random.default_rng(0).random((20, 30))
+    means = fast.fit(model, x).theta[:, 0 if isinstance(model, fast.Normal) else 1]
+    assert list(means) == [float(exact(row)[0]) for row in x]
+
+
 @each
 @np.errstate(all="ignore")
 def test_the_gammas_statistics(x):
