@@ -34,10 +34,10 @@ def test_matrix_functions(shape, p, rng):
     agrees(fast.delta_variance(gradients, batch, n)[row], exact, "delta variance", condition=condition)
 
 
-@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("count", [1, 3, 5])
 def test_any_argument_of_the_delta_method_may_be_the_batch(count):
     rng = np.random.default_rng(count)
-    scores, gradients, sizes = rng.normal(size=(count, 3, 9)), rng.normal(size=(count, 3)), np.arange(count) + 0.5
+    scores, gradients, sizes = rng.normal(size=(count, 4, 9)), rng.normal(size=(count, 4)), np.arange(count) + 0.5
     batch = scores @ scores.mT
     exact = [reference.delta_variance(gradient, batch[0], 7) for gradient in gradients]
     agrees(fast.delta_variance(gradients, batch[0], 7), exact, "for many gradients")
