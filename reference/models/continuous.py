@@ -191,6 +191,23 @@ class Cauchy(BuiltIn):
 
         return [(x.median + loc * unit, fixed["scale"]) for loc in sorted(filter(may_be_highest, grid))]
 
+    def search(self, x: Sample, fixed: Fixed, start: Point) -> Search:
+        """At a fixed location, ℓ is all but level between two middle distances that are many decades apart.
+
+        Half of the terms are about −log scale and half about +log scale. Those parts cancel, and are left out.
+        """
+        search = super().search(x, fixed, start)
+        if set(fixed) != {"loc"} or x.n % 2:
+            return search
+        distances = sorted(abs(value - fixed["loc"]) for value in x.sorted)
+        near, far = distances[: x.n // 2], distances[x.n // 2 :]
+
+        def the_rest(scale: mpf) -> mpf:
+            ratios = [*(d / scale for d in reals(near)), *(scale / d for d in reals(far))]
+            return -log(mp.fsum(mp.log1p(ratio**2) for ratio in ratios))
+
+        return replace(search, start=[sqrt(real(near[-1] * far[0]))], objective=the_rest)
+
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
         super().require_maximum(x, fixed)
         tied = x.counts[fixed["loc"]] if "loc" in fixed else max(x.counts.values())

@@ -114,6 +114,18 @@ def test_a_fit_with_one_parameter_fixed_has_no_slope_in_the_other(model, x, held
     assert abs(slope) < 1e-20 * mp.sqrt(bend)
 
 
+@pytest.mark.parametrize("x", [[0, 1], [-3, 0, 0, 1], [-1, 2, 4, 9], [0, 0, 3e-251, 1, 2, 1e100]], ids=str)
+def test_a_cauchy_scale_between_middle_distances_far_apart(x):
+    loc = 8.29251217968952e-251
+    scale = reference.fit(Cauchy(), x, fixed={"loc": loc}, digits=20).theta[1]
+    with mp.workdps(600):  # the score changes sign within 20 digits of it
+        squares = [(mpf(value) - loc) ** 2 for value in x]
+        below, above = (
+            sum((d - s**2) / (d + s**2) for d in squares) for s in (scale - scale / 1e20, scale + scale / 1e20)
+        )
+    assert below > 0 > above
+
+
 def test_fixed_parameters_have_no_error():
     one, both = (reference.fit(Normal(), [1, 3], fixed=held, digits=15) for held in ({"mu": 2}, {"mu": 2, "sigma": 1}))
     assert_digits([one.theta, one.covariance, one.stderr], [2, 1, 0, 0, 0, 0.25, 0, 0.5], 15)
