@@ -195,6 +195,10 @@ def test_values_around_a_peak_are_likely_and_on_both_sides(discrete):
     assert 400 - 4 * 20 < min(values) < 400 - 10
     assert 400 + 10 < max(values) < 400 + 4 * 20
     assert all(map(mp.isint, values)) == discrete
+
+
+def test_values_around_a_mode_hold_its_neighbours_in_the_support():
+    assert set(quadrature.around_the_peak(lambda x: -((x - 40) ** 2), POSITIVE, True)) >= {39, 40, 41}
     assert set(quadrature.around_the_peak(lambda x: -x, (0, 1), True)) == {0, 1}
 
 
