@@ -16,7 +16,8 @@ from reference.results import Interval
 from reference.sample import Sample
 from reference.status import NoAnswer, Status, warn_once
 
-_FARTHEST = 100_000
+# In the logarithm. Near an edge other than 0 or infinity, each step of it costs digits.
+_FARTHEST, _NEAREST = 10**8, 10**5
 
 
 def profile_interval(model: Any, x: Any, name: str, *, level: Any = 0.95, digits: int = 50) -> Interval:
@@ -61,10 +62,10 @@ class _Path:
         self.root: mpf | None = None
 
     def value(self, distance: mpf) -> mpf:
-        if is_bounded(self.span) and distance > _FARTHEST:
-            raise PrecisionError(f"an end of the interval is over exp({_FARTHEST}) times from the estimate")
         edge = self.span[self.side > 0]
-        nearness = int(distance) // 2 if edge and mp.isfinite(edge) else 0
+        limit, nearness = (_NEAREST, int(distance) // 2) if edge and mp.isfinite(edge) else (_FARTHEST, 0)
+        if is_bounded(self.span) and distance > limit:
+            raise PrecisionError(f"an end of the interval is over exp({limit:,}) times from the estimate")
         with mp.extradps(self.chart.spare + nearness):
             return self.chart.moved(0, self.side * distance)
 

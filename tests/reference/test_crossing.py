@@ -2,7 +2,9 @@
 
 import pytest
 from mpmath import mp, mpf
+from scipy.stats import chi2
 
+import reference
 from reference.crossing import crossing
 from reference.status import NoAnswer, Status
 from tests.reference.checks import assert_digits
@@ -89,3 +91,18 @@ def test_no_crossing(excess, bounded, status):
 )
 def test_a_late_crossing_is_not_given_up(excess, bounded, root):
     assert_digits(search(excess, bounded=bounded)[0], root, 29)
+
+
+@pytest.mark.parametrize(("x", "decades"), [([1.0228, 2.77566e6], 46141), ([1e-300, 1], 1719992)])
+def test_an_end_far_beyond_float64(x, decades):
+    model = reference.Gamma()
+    high = reference.profile_interval(model, x, "scale", level="0.999999999", digits=15).high
+    assert int(mp.log10(high)) == pytest.approx(decades, rel=1e-4)
+    # There ℓ is n log(shape) − n shape log(scale / g) − Σ log x, for the geometric mean g, and peaks in closed form.
+    held = -2 * mp.log(mp.log(high / mp.sqrt(x[0] * x[1]))) - 2 - mp.log(x[0] * x[1])
+    assert 2 * (reference.fit(model, x).log_likelihood - held) == pytest.approx(chi2.isf(1e-9, 1), abs=1e-4)
+
+
+def test_an_end_past_the_limit_is_refused():
+    with pytest.raises(ArithmeticError, match=r"over exp\(100,000,000\) times"):
+        reference.profile_interval(reference.Gamma(), [1, 1e40], "scale", level="0." + "9" * 20, digits=5)
