@@ -32,7 +32,8 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ["reference/**/*.py", "fast/**/*.py", "proofs_as_tests/harness/*.py", "proofs_as_tests/laws/verdict.py"]
 SOURCES += ["proofs_as_tests/laws/bands.py", "wilks/grader/judge.py", "wilks/grader/key.py"]
 # Coverage does not see into the processes that the commands' tests start, so those tests are left out.
-SUITE = [f"tests/test_{topic}.py" for topic in ("claim", "both", "supports", "several_maxima", "mixture_starts")]
+SUITE = [f"tests/test_{topic}.py" for topic in ("claim", "both", "structure", "supports")]
+SUITE += ["tests/test_several_maxima.py", "tests/test_mixture_starts.py"]
 SUITE += [f"tests/grader/test_{topic}.py" for topic in ("judging", "marking", "verdicts")]
 SUITE += ["tests/laws", "tests/fast", "tests/reference", "tests/agreement", "proofs_as_tests"]
 # A swap such as + to << dies in almost any test, and would only flatter the figure.
