@@ -6,7 +6,7 @@ fixed there can be a peak near every observation.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from typing import Any
 
@@ -51,9 +51,9 @@ class Cauchy(LocationScale, Model[Samples]):
             return self.best_of(data, fixed, [np.array([loc, fixed[1]]) for loc in locations])
         return self._about(data, fixed[0]) if fixed else self._free(data)
 
-    def twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
+    def twice_drop(self, data: Samples, top: Peak, held: Peak, fixed: Collection[int]) -> Floats:
         """Along a split sample's ridge Λ is tiny however long the step, and the p-value needs its square root."""
-        ratio = super().twice_drop(data, top, held)
+        ratio = super().twice_drop(data, top, held, fixed)
         step = np.abs(held.inner - top.inner).max(axis=0) / top.inner[1]
         for i in np.flatnonzero(ratio < 1e-4 * data.n * np.minimum(step, 1) ** 2):
             # There is one free maximum, so a sign can come only from the rounding of the two peaks.

@@ -1,7 +1,7 @@
 """Models whose maximum has no closed form, and is found by Newton's search."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -98,22 +98,28 @@ class Searched(ABC):
         return peak._replace(theta=theta)
 
     def distance(self, data: Samples, top: Peak, j: int, value: Floats) -> Floats:
-        difference: Floats = top.inner[j] - self._inward(data, {j: value})[j]
-        coarse = np.flatnonzero(np.abs(top.inner[j]) > 1e3 * self.units(top.inner)[j])
-        if coarse.size:  # one more Newton step finds what the estimate lost in rounding
-            local = self.expand(take(data, coarse), top.inner[:, coarse])
-            difference[coarse] += local.units[j] * (inverse(-local.hessian)[j] * local.gradient).sum(axis=0)
+        difference: Floats = top.inner[j] - self._inward(data, {j: value})[j] + self._rounded_off(data, top.inner)[j]
         return difference
+
+    def _rounded_off(self, data: Samples, peak: Floats, fixed: Collection[int] = ()) -> Floats:
+        """What a peak many units from zero lost in rounding, which one more Newton step finds."""
+        lost, free = np.zeros_like(peak), [j for j in range(len(peak)) if j not in fixed]
+        coarse = np.flatnonzero((np.abs(peak) > 1e3 * self.units(peak))[free].any(axis=0))
+        if coarse.size:
+            local = self.expand(take(data, coarse), peak[:, coarse])
+            step = (inverse(-local.hessian[free][:, free]) * local.gradient[free]).sum(axis=1)
+            lost[np.ix_(free, coarse)] = step * local.units[free]
+        return lost
 
     def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         held = self._peak(data, self._inward(data, fixed), None, top)
-        ratio = self.twice_drop(data, top, held)
+        ratio = self.twice_drop(data, top, held, fixed)
         status = np.where(top.status, top.status, held.status)
         beaten = np.flatnonzero(ratio < 0)
         if beaten.size:  # `top` was not the highest peak: climb on from the constrained one
             some, higher = take(data, beaten), take(held, beaten)
             restarted = self.best_of(some, {}, [higher.inner])
-            ratio[beaten], status[beaten] = self.twice_drop(some, restarted, higher), restarted.status
+            ratio[beaten], status[beaten] = self.twice_drop(some, restarted, higher, fixed), restarted.status
         return ratio, status
 
     def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
@@ -146,17 +152,18 @@ class Searched(ABC):
         peak.status[(peak.status != 0) & (data.spread == 0)] = Status.CONSTANT_SAMPLE
         return peak
 
-    def twice_drop(self, data: Samples, top: Peak, held: Peak) -> Floats:
+    def twice_drop(self, data: Samples, top: Peak, held: Peak, fixed: Collection[int]) -> Floats:
         """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, an integral of the Hessian."""
         ratio = 2 * (top.height - held.height)
         rounding = 2e-15 * (np.abs(top.height) + data.n)
         # Λ keeps 6 digits of itself, so that it has its sign and an interval its ends, and 10 of max(Λ, 1).
         lost = np.flatnonzero((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1)))
         if lost.size:
-            some, step = take(data, lost), (held.inner - top.inner)[:, lost]
+            some, begin, end = take(data, lost), top.inner[:, lost], held.inner[:, lost]
+            step = end - begin + (self._rounded_off(some, end, fixed) - self._rounded_off(some, begin))
             integral = np.zeros(len(lost))  # Taylor's remainder, since the score at the top is 0
             for t, weight in zip(*remainder_rule(4), strict=True):
-                local = self.expand(some, top.inner[:, lost] + t * step)
+                local = self.expand(some, begin + t * step)
                 integral -= 2 * weight * quadratic_form(local.hessian, step / local.units)
             # Four nodes cannot follow the Hessian from one peak to another.
             same_peak = np.abs(step / local.units).max(axis=0) < 1e-3
