@@ -87,26 +87,24 @@ class NormalMixture(Searched, Model[Samples]):
 
     def _from_starts(self, data: Samples, fixed: Fixed, top: Peak | None) -> Peak:
         promising, reserve = starts(data, fixed)
-        if not fixed:
-            return self._retried(self.best_of(data, fixed, list(promising)), data, fixed, reserve)
+        if fixed:
+            # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
+            # one that keeps the means in order: else a relabelling would pass for a fit.
+            top = top or self.search(data, {}, None, None)
+            tried = [np.where(top.status, promising[0], top.inner), *promising]
+            peaks = self.climb(data, fixed, tried)
+            crossed = peaks.inner[1] > peaks.inner[2]
+            crossed[: len(data.row)] = False
+            peak = highest(peaks, np.where(crossed, peaks.height - 1e9 * data.n, peaks.height), len(tried))
+        else:
+            peak = self.best_of(data, fixed, list(promising))
 
-        # The fixed values name components. So follow the free fit's peak, and leave it only for a higher
-        # one that keeps the means in order: else a relabelling would pass for a fit.
-        top = top or self.search(data, {}, None, None)
-        tried = [np.where(top.status, promising[0], top.inner), *promising]
-        peaks = self.climb(data, fixed, tried)
-        crossed = peaks.inner[1] > peaks.inner[2]
-        crossed[: len(data.row)] = False
-        peak = highest(peaks, peaks.height - 1e9 * data.n * crossed, len(tried))
-        if top.status.any():  # with no free fit to keep to, the components may also change places
-            mirrored = np.fmax(*starts(data, fixed, mirrored=True))
-            reserve = np.concatenate([reserve, np.where(top.status, mirrored, np.nan)])
-        return self._retried(peak, data, fixed, reserve)
-
-    def _retried(self, peak: Peak, data: Samples, fixed: Fixed, reserve: Floats) -> Peak:
         failed = np.flatnonzero(peak.status)
         if failed.size:
-            second = self.best_of(take(data, failed), pick(fixed, failed), list(reserve[..., failed]))
+            some, held, tried = take(data, failed), pick(fixed, failed), list(reserve[..., failed])
+            if fixed:  # with no peak to keep to, the components may also change places
+                tried += list(np.fmax(*starts(some, held, mirrored=True)))
+            second = self.best_of(some, held, tried)
             found = np.flatnonzero(second.status == 0)
             put(peak, failed[found], take(second, found))
         return peak

@@ -14,7 +14,7 @@ from tests.agreement.rule import agrees, mp
 
 pytestmark = pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
 
-# As mu2 falls, its component vanishes, and the one normal that is left is not rejected at 0.1%.
+# As mu2 falls, its component vanishes and Λ jumps. As sigma1 falls, its component collapses before Λ reaches 37.
 VANISHING = [0, 0.8531, 1.0659, 2.138, 2.4185, 3.2428, 3.5013, 4.404, 4.4043, 4.5932, 4.9057, 8.1472, 8.2451, 8.2977]
 VANISHING += [9.4538, 10]
 
@@ -72,6 +72,7 @@ class Watched(fast.NormalMixture):
 @examples(5)
 @given(problem=problems(MIXTURE), level=levels())
 @example(problem=Problem(VANISHING, None, {"mu2": None}), level=0.999)
+@example(problem=Problem(VANISHING, None, {"sigma1": None}), level=1 - 1e-9)
 def test_profile_interval(problem, level):
     x, _, (name, *_) = problem
     model, top, cut = Watched(), confirmed_peak(MIXTURE, x, {}), 2 * erfinv(level) ** 2
@@ -101,13 +102,6 @@ def test_profile_interval(problem, level):
             assert hair > reach or ratio(end - outward * hair) < cut  # floats may be too coarse to come between
 
 
-def test_a_side_on_which_a_component_vanishes_has_no_end():
-    got = fast.profile_interval(MIXTURE.fast, VANISHING, "mu2", level=0.999)
-    one_normal = fast.fit(fast.Normal(), VANISHING).log_likelihood
-    assert 2 * (fast.fit(MIXTURE.fast, VANISHING).log_likelihood - one_normal) < 2 * erfinv(0.999) ** 2
-    assert (got.low_status, got.high_status) == (fast.Status.COLLAPSED, fast.Status.OK)
-
-
 @pytest.mark.parametrize("name", MIXTURE.names)
 def test_clear_humps_close_every_interval_at_its_cut_off(name):
     x = fast.sample(MIXTURE.fast, [0.4, 0, 5, 1, 1.5], (20, 100), rng=0)
@@ -133,3 +127,22 @@ def test_a_hump_of_tied_values(x, fixed, status):
     got, exact = fast.fit(MIXTURE.fast, x, fixed=fixed), reference.fit(MIXTURE.reference, x, fixed=fixed, digits=12)
     assert got.status.name == exact.status.name == status
     agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=MIXTURE.digits)
+
+
+def test_a_first_component_so_wide_that_only_the_second_can_be_the_narrow_one():
+    x = [134493, 132804, -5521, -77343, -66549, 403739, 306265, 259387, 166202, -50848, 309717, 370622, 503587]
+    x += [641249, 311410, 27309, -181415, 215443]
+    got = fast.fit(MIXTURE.fast, x, fixed={"sigma1": 325089.77})
+    exact = confirmed_peak(MIXTURE, x, {"sigma1": 325089.77})
+    assert got.status == exact.status == 0
+    agrees(got.theta, list(exact.theta), "theta", digits=MIXTURE.digits)
+
+
+@pytest.mark.parametrize("errors", [0, 1e-6])
+@pytest.mark.parametrize("name", ["mu2", "sigma1"])
+def test_a_pvalue_near_1_when_the_means_are_rounded(name, errors):
+    x = [-0.48, 0.45, 1.27, 0.54, 1.16, 0.44, 1.99, -1.61, -0.46, 0.71] + [25477824] * 8 + [25477822] * 2
+    top, j = fast.fit(MIXTURE.fast, x), MIXTURE.names.index(name)
+    fixed = {name: top.theta[j] + errors * top.stderr[j]}
+    exact = reference.lr_test(MIXTURE.reference, x, fixed, digits=12)
+    agrees(fast.lr_test(MIXTURE.fast, x, fixed).log_pvalue, exact.log_pvalue, "log p", scale=1, digits=MIXTURE.digits)
