@@ -108,7 +108,7 @@ class Searched(ABC):
         if coarse.size:
             local = self.expand(take(data, coarse), peak[:, coarse])
             step = (inverse(-local.hessian[free][:, free]) * local.gradient[free]).sum(axis=1)
-            lost[np.ix_(free, coarse)] = step * local.units[free]
+            lost[np.ix_(np.array(free), coarse)] = step * local.units[free]
         return lost
 
     def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
