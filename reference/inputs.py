@@ -31,6 +31,8 @@ def whole_number(value: Any, name: str, least: int, most: float = inf) -> int:
 
 def number(value: Any, name: str) -> mpq:
     """A float is read exactly, and a string as a decimal."""
+    if isinstance(value, float) and abs(value) < inf:  # most are, and the other questions take far longer
+        return mpq(value)
     if value is np.ma.masked:
         raise ValueError(f"{name} is masked: remove masked entries or fill them in")
     if isinstance(value, np.ndarray) and value.ndim == 0:

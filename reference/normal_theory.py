@@ -10,8 +10,12 @@ from reference import inputs, tails
 from reference.matrices import inverse
 from reference.precision import GUARD, Rows, real, rounded, rounded_matrix
 from reference.results import Regression, TTest
-from reference.sample import mean, squares_about
+from reference.sample import mean
 from reference.status import Status, warn_once
+
+
+def squares_about(centre: mpq, x: Sequence[mpq]) -> mpq:
+    return sum((value - centre) ** 2 for value in x)
 
 
 def t_test(x: Any, mu0: Any = 0, *, digits: int = 50) -> TTest:

@@ -14,13 +14,9 @@ def mean(x: Sequence[mpq]) -> mpq:
     return sum(x) / len(x)
 
 
-def squares_about(centre: mpq, x: Sequence[mpq]) -> mpq:
-    return sum((value - centre) ** 2 for value in x)
-
-
 class Sample:
     def __init__(self, observations: Sequence[mpq]) -> None:
-        self.counts = Counter(sorted(observations))
+        self.counts = Counter(dict(sorted(Counter(observations).items())))
         self.sorted = tuple(self.counts.elements())  # ties share one object, as fits are cached with it
         self.n = len(self.sorted)
         self._rounded: dict[int, list[mpf]] = {}
@@ -29,7 +25,7 @@ class Sample:
         return isinstance(other, Sample) and self.sorted == other.sorted
 
     def __hash__(self) -> int:
-        return hash(self.sorted)
+        return hash(tuple(self.counts.items()))
 
     def distinct(self) -> list[mpf]:
         """The keys of `counts`, at the working precision."""
@@ -56,7 +52,8 @@ class Sample:
 
     def spread(self, centre: mpq | None = None) -> mpf:
         """The root mean square about `centre` or the mean. It is for starting values, so never 0."""
-        squares = squares_about(self.mean if centre is None else centre, self.sorted)
+        centre = self.mean if centre is None else centre
+        squares = sum(count * (value - centre) ** 2 for value, count in self.counts.items())
         return mp.sqrt(real(squares / self.n)) or abs(real(self.mean)) or mp.one
 
     @property
