@@ -113,3 +113,37 @@ def test_either_component_may_be_the_narrow_middle(name):
     best = fast.fit(FAST, x, fixed={name: 0.2}, start=middle).log_likelihood
     assert fast.profile(FAST, x, {name: 0.2}) == pytest.approx(best)
     assert fast.log_likelihood(FAST, x, reference_starts(x, {name: 0.2})[0]) == pytest.approx(best)
+
+
+def test_a_bin_goes_to_the_side_that_holds_most_of_it():
+    counts = np.array([[8, 5, 10, 5, 44, 5, 10, 5, 8], [7, 5, 10, 5, 46, 5, 10, 5, 7]]).T
+    with np.errstate(all="ignore"):
+        _, tenth, nine_tenths, middle = mixture_starts._divisions(np.array([counts] * 3, float), 100)
+    assert [division.sum(axis=0).tolist() for division in (tenth, nine_tenths, middle)] == [[1, 2], [8, 7], [3, 1]]
+
+
+@pytest.mark.parametrize(("seed", "first"), [(5, slice(22)), (6, slice(2)), (25, slice(6, 18)), (37, slice(6, 18))])
+def test_the_reference_finds_a_peak_that_only_one_kind_of_split_leads_to(seed, first):
+    x = np.sort(np.random.default_rng(seed).standard_t(4, 24))
+    one, other = x[first], np.delete(x, first)
+    aided = fast.fit(FAST, x, start=[len(one) / 24, one.mean(), other.mean(), one.std(), other.std()])
+    assert fast.log_likelihood(FAST, x, reference_starts(x, {})[0]) > aided.log_likelihood - 1e-4
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("seed", [25, 37])
+def test_the_reference_follows_a_free_fit_whichever_way_em_labelled_it(sign, seed):
+    x = sign * np.random.default_rng(seed).standard_t(4, 24)
+    top = np.array(reference.fit(REFERENCE, x, digits=5).theta.T.tolist()[0], float)
+    weight = 0.98 * top[0]
+    followed = fast.fit(FAST, x, fixed={"weight": weight}, start=top).theta
+    starts = reference_starts(x, {"weight": weight})
+    is_followed = np.abs(starts - followed).max(axis=1) < 1e-3
+    assert is_followed.any()
+    assert np.all(is_followed | (starts[:, 1] <= starts[:, 2]))
+
+
+def test_components_that_coincide_have_collapsed_in_the_reference_too():
+    x = norm.ppf((np.arange(12) + 0.5) / 12)
+    start = [0.5, 0, 0, x.std(), x.std()]
+    assert reference.fit(REFERENCE, x, start=start, digits=8).status is reference.Status.COLLAPSED

@@ -45,7 +45,7 @@ def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floa
 
 def _histogram(data: Samples, span: slice) -> Floats:
     """The sums of 1, z and z² in each bin, over that span of each ordered, standardised sample."""
-    middle, spread = data.middle[:, None], np.where(data.spread > 0, data.spread, 1)[:, None]
+    middle, spread = data.middle[:, None], data.spread[:, None]
     z, least, most = ((data.x[data.row, i] - middle) / spread for i in (span, slice(1), slice(-1, None)))
     bins = ((z - least) * (_BINS / (most - least + 1e-3))).astype(np.intp).clip(0, _BINS)
     bins += np.arange(span.start, span.stop) * _BINS // data.n

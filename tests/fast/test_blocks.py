@@ -75,6 +75,14 @@ def test_a_thread_for_each_usable_core_up_to_eight(monkeypatch, cores, threads):
     assert thread_count() == threads
 
 
+@pytest.mark.parametrize(("cores", "threads"), [(None, 1), (3, 3)])
+def test_a_system_that_does_not_say_which_cores_are_usable(monkeypatch, cores, threads):
+    monkeypatch.delenv("WILKS_THREADS", raising=False)
+    monkeypatch.delattr(os, "sched_getaffinity", raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: cores)
+    assert thread_count() == threads
+
+
 @pytest.mark.parametrize("setting", ["0", "-1", "two"])
 def test_a_bad_thread_count(monkeypatch, setting):
     monkeypatch.setenv("WILKS_THREADS", setting)
@@ -134,6 +142,7 @@ JOBS = {
     "one long perfect fit": lambda z: fast.regression(z, z),
     "every pair of rows": lambda z: fast.regression(z[:20_000].reshape(200, 1, 100), z[-50_000:].reshape(500, 100)),
     "rows of every scale": lambda z: fast.t_test(10 ** (600 * z[:70_000].reshape(2, -1) - 300)),
+    "float32 rows of a model": lambda z: fast.fit(fast.Normal(), np.broadcast_to(np.float32(z[:2000]), (6000, 2000))),
     "matrices": lambda z: fast.block_inverse(tiled_information(z), 2),
 }
 

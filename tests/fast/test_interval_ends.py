@@ -77,3 +77,9 @@ def test_levels_broadcast_against_the_batch():
 def test_a_level_is_a_probability(level):
     with pytest.raises(ValueError, match=r"level must lie in \(0, 1\)"):
         fast.profile_interval(fast.Gamma(), [1, 2, 4], "shape", level=level)
+
+
+def test_a_profile_that_creeps_up_to_its_cut_off_has_not_levelled_off():
+    model = Prescribed(lambda d: np.minimum(d, 1 + 1e-3 * (500**-0.6 - d**-0.6)))
+    interval = fast.profile_interval(model, [-2, -1, 1, 2], "loc")
+    agrees(model.root(interval.high), 1, "√Λ over its cut-off")

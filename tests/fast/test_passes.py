@@ -260,3 +260,10 @@ def test_a_long_sample_of_distinct_values_is_read_once():
     assert passes_taken(fast.regression, x + 1, noise) == {"rounded": 1}
     assert passes_taken(fast.t_test, x + 1e9, 1e9) == {"one_sample": 1}
     assert passes_taken(fast.regression, x + 1e9, 2 * x + noise) == {"rounded": 1}
+
+
+@pytest.mark.parametrize("shape", [(1200, 1, 5), (2, 600, 5), (600, 2, 5)], ids=str)
+def test_a_large_batch_of_several_axes_equals_the_flat_one(shape):
+    x = np.random.default_rng(0).normal(1e6, 1, shape)
+    flat = fast.t_test(x.reshape(-1, 5), 1e6).statistic
+    assert np.array_equal(fast.t_test(x, 1e6).statistic.ravel(), flat)

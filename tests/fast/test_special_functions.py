@@ -40,7 +40,7 @@ def test_a_difference_does_not_cancel(function, definition, scale):
     ids=["digamma_gap", "digamma"],
 )
 def test_an_inverse_returns_the_shape(inverse, function, digits):
-    shapes = np.r_[SHAPES, np.linspace(0.05, 1, 20), 1e-200, 1e-17, 1e-15, 1e17]
+    shapes = np.r_[SHAPES, np.linspace(0.05, 1, 20), 1e-200, 1e-17, 1e-16, 1e-15, 1e17]
     with np.errstate(all="ignore"):
         agrees(inverse(np.array(exactly(function, shapes), float)), shapes, inverse.__name__, digits=digits)
 

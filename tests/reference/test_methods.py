@@ -179,6 +179,12 @@ def test_a_peak_is_found_with_its_width(centre, width):
     assert width / 4 < found_width < 2 * width
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_lopsided_peak_has_the_width_of_its_steep_side(side):
+    _, width = quadrature.find_peak(lambda x: -((x / (1e3 if side * x > 0 else 1e9)) ** 2) / 2, REAL)
+    assert 1e3 / 4 < width < 2e3
+
+
 @pytest.mark.parametrize("support", [POSITIVE, (-inf, 900), REAL, (100, 1000)])
 def test_the_mode_of_a_discrete_law(support):
     assert quadrature.find_peak(lambda x: -((x - 700) ** 2), support, discrete=True)[0] == 700
@@ -213,6 +219,14 @@ def test_an_integral_over_two_peaks(gap, width, unit):
     peaks = [(mpf(2) * unit, mpf(1.5) * unit), (mpf(2 + gap) * unit, mpf(width) * unit)]
     found = means(quadrature.integrate, lambda x: mp.log(sum(mp.npdf(x, *peak) for peak in peaks)), REAL, peaks)
     assert_digits(found, [2, (4 + gap) * unit], 15)
+
+
+def test_an_integral_reaches_a_peak_that_is_too_wide_to_show_beside_the_other():
+    peaks = [(mp.zero, mp.one), (mp.zero, mpf("1e60"))]
+    mass = quadrature.integrate(
+        lambda x: mp.log(sum(mp.npdf(x, *p) for p in peaks)), lambda *_: [1], list, REAL, peaks, 15
+    )
+    assert_digits(mass, 2, 15)
 
 
 @pytest.mark.parametrize("support", [(-3, 4), (5, 3000), (5, 10**9), (-inf, 7)])
