@@ -257,6 +257,18 @@ def test_the_highest_of_the_cauchys_hills_of_nearly_equal_height(clusters):
     assert np.all(fast.profile(model, x, {"scale": scale}) > hills.max(axis=1) - 1e-10)
 
 
+@pytest.mark.parametrize(("share", "tried"), [(1 / 7.9, [64]), (1 / 8.1, [64, 1024])])
+def test_the_cauchys_starts_are_those_of_the_manual(monkeypatch, share, tried):
+    model, x, seen = fast.Cauchy(), np.random.default_rng(0).standard_cauchy((1, 200)), []
+    data, choose = model.summarise(x), model._best_observations
+    monkeypatch.setattr(model, "_best_observations", lambda *a: seen.append(a[-1]) or choose(*a))
+    scale = share * data.spread
+    model._likely_locations(data, scale)
+    assert seen == tried
+    heights = stats.cauchy.logpdf(x, x.T, scale).sum(axis=1)
+    assert choose(data, scale, 200)[0] == x[0, heights.argmax()]
+
+
 def test_a_cauchy_scale_between_two_distances_of_any_ratio():
     agrees(fast.fit(fast.Cauchy(), [0, 1], fixed={"loc": 1e-250}).theta[1], 1e-125, "their geometric mean")
 

@@ -59,9 +59,9 @@ def until(limit, excess):
     return partial
 
 
-@pytest.mark.parametrize("guess", [0.95, 15])
+@pytest.mark.parametrize("guess", [0.95, 0.9999, 15])
 def test_the_search_steps_back_from_where_there_is_no_answer(guess):
-    assert_digits(search(until(1.02, SHAPES["straight"]), guess)[0], 1, 29)
+    assert_digits(search(until(1.001, SHAPES["straight"]), guess)[0], 1, 29)
 
 
 @pytest.mark.parametrize(
@@ -134,3 +134,10 @@ def test_a_mixtures_interval_follows_its_peak_step_by_step():
     for distance, mu1 in (0.1, 1.8), (0.75, 0.4):
         path._profile(mpf(distance))
         assert path.visited[mpf(distance)][1] == pytest.approx(mu1, abs=0.1)
+
+
+@pytest.mark.filterwarnings("ignore::reference.NoAnswerWarning")
+def test_a_tiny_level_when_one_category_has_it_all():
+    """Λ is −2 log p, which is about 2(1 − p), and its cut-off is about π level² / 2."""
+    interval = reference.profile_interval(reference.Categorical(2), [1], "p1", level="1e-30", digits=10)
+    assert (interval.low, interval.high, interval.low_status) == (1, 1, Status.OK)

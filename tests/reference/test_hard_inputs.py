@@ -110,3 +110,9 @@ def test_masked_input(cases):
 def test_a_distant_narrow_peak(cases):
     ((given, expected),) = cases["quadrature-misses-peak"]
     check(expected, value=reference.information(Normal(), [given["mu"], given["sd"]])[0, 0])
+
+
+@pytest.mark.parametrize(("near", "far"), [("1e-50", "1e200"), ("1e-300", "1e-100")])
+def test_a_cauchy_scale_is_the_geometric_mean_of_two_distances(near, far):
+    fit = reference.fit(reference.Cauchy(), [near, far], fixed={"loc": 0}, digits=10)
+    assert_digits(fit.theta[1], mp.sqrt(mp.mpf(near) * mp.mpf(far)), 10)

@@ -150,6 +150,16 @@ def test_a_trough_is_left_on_the_side_that_rises(side):
     assert maximise(lambda t: -((t * t - 1) ** 2), [side * 0.01], [REAL]) == (side,)
 
 
+@pytest.mark.parametrize("top", [600, 1100])
+def test_a_long_rise_with_a_gentle_fall_behind_it_is_not_leapt(top):
+    """In log t it climbs by about 1 a unit up to `top`, and then falls a thousand times as slowly."""
+    with mp.workdps(10):
+        (t,) = maximise(
+            lambda t: -mp.log(mp.exp(top - mp.log(t)) + 1000 * mp.exp((mp.log(t) - top) / 1000)), [1], [POSITIVE]
+        )
+    assert_digits(mp.log(t), top, 9)
+
+
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_rise_is_followed_for_500_decades_each_way(side):
     def peak(decades):
@@ -235,6 +245,18 @@ def test_a_geometric_sum_of_any_length(support, rate):
     low, high = support
     total, _ = means(quadrature.add_up, lambda x: rate * (x - high), support)
     assert_digits(total, mp.expm1(-mpf(rate) * (high - low + 1)) / mp.expm1(-rate), 15)
+
+
+@pytest.mark.parametrize("mode", [-5000, 5000])
+def test_a_sum_over_a_narrow_peak_far_from_zero(mode):
+    total, _ = means(quadrature.add_up, lambda x: -9 * (x - mode) ** 2, REAL)
+    assert_digits(total, mp.jtheta(3, 0, mp.exp(-9)), 15)
+
+
+@pytest.mark.parametrize("height", [mp.inf, mp.nan])
+def test_a_log_density_that_is_no_number_is_named(height):
+    with pytest.raises(PrecisionError, match=f"the log-density is .?{abs(float(height))} at x = 2"):
+        means(quadrature.add_up, lambda x: height if x == 2 else -x, (0, 5))
 
 
 @pytest.mark.parametrize("sd", [3, 500])
