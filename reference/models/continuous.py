@@ -2,6 +2,7 @@
 # ruff: noqa: RUF012
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 from mpmath import exp, mp, mpf, pi, sqrt
@@ -200,13 +201,13 @@ class Cauchy(BuiltIn):
         if set(fixed) != {"loc"} or x.n % 2:
             return search
         distances = sorted(abs(value - fixed["loc"]) for value in x.sorted)
-        near, far = distances[: x.n // 2], distances[x.n // 2 :]
+        near, far = Counter(distances[: x.n // 2]), Counter(distances[x.n // 2 :])
 
         def the_rest(scale: mpf) -> mpf:
             ratios = [*(d / scale for d in reals(near)), *(scale / d for d in reals(far))]
-            return -log(mp.fsum(mp.log1p(ratio**2) for ratio in ratios))
+            return -log(mp.fdot([mp.log1p(ratio**2) for ratio in ratios], [*near.values(), *far.values()]))
 
-        return replace(search, start=[sqrt(real(near[-1] * far[0]))], objective=the_rest)
+        return replace(search, start=[sqrt(real(max(near) * min(far)))], objective=the_rest)
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
         super().require_maximum(x, fixed)

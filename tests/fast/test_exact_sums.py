@@ -1,5 +1,7 @@
 """The sums, differences and quotients that must be exact, against rational arithmetic."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from gmpy2 import mpq
@@ -69,4 +71,4 @@ def test_a_quotient_is_correctly_rounded_at_any_scale():
     fractions, exponents = Exact.of(top) / Exact.of(bottom)
     assert not (exponents % 2).any()
     for a, b, fraction, exponent in zip(top, bottom, fractions, exponents.tolist(), strict=True):
-        assert fraction == float(mpq(a) / mpq(b) / mpq(2) ** exponent)
+        assert fraction == float(Fraction(a) / Fraction(b) / Fraction(2) ** exponent)  # gmpy2 2.2 truncates
