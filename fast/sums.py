@@ -44,7 +44,7 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *gue
     n = samples[0].shape[-1]
     columns = [value[..., None] for value in guess if value is not None]
     if n <= _LONGEST_PIECE:
-        results = sums(*samples, *columns)
+        results: Sequence[Any] = sums(*samples, *columns)
     else:
         columns = [column[..., None] for column in columns]
         block = 2 * (BLOCK if columns else WIDE_BLOCK)

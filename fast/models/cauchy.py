@@ -160,5 +160,5 @@ def _median_and_spread(ordered: Floats) -> tuple[Floats, Floats]:
 def _narrowest(ordered: Floats, steps: int) -> Floats:
     """The least distance between observations that are so many steps apart in rank."""
     first, last = ordered[:, : ordered.shape[1] - steps], ordered[:, steps:]
-    least: Floats = np.min([(last[:, s] - first[:, s]).min(axis=1) for s in spans(first.shape[1])], axis=0)
+    least: Floats = np.minimum.reduce([(last[:, s] - first[:, s]).min(axis=1) for s in spans(first.shape[1])])
     return least
