@@ -33,7 +33,8 @@ def summarise(x: Floats) -> Summary:
     mean, mean_log = sum_tiles(lambda x: (total(x) / n, total(np.log(x)) / n), x)
     s = np.log(mean) - mean_log
     excess = 0 * s
-    easy = (s > max(4e-3, 1e-3 * n**0.5) * (1 + abs(mean_log))) & (s < np.inf)
+    # A handful of observations can put an interval's end many decades out, which magnifies it too.
+    easy = (s > max(4e-3, 1e-3 * n**0.5, 1 / n**2) * (1 + abs(mean_log))) & (s < np.inf)
     if everywhere(easy):
         return Summary(n, mean, excess, s, mean_log)
     if x.ndim == 1:

@@ -19,3 +19,11 @@ def confirmed(family, x, fit, fixed):
 
 def confirmed_peak(family, x, fixed):
     return confirmed(family, x, fast.fit(family.fast, x, fixed=fixed), fixed)
+
+
+def ratio_to(family, held, x):
+    """The reference's Λ for its constrained fit `held`, and its status. A lower free fit restarts from it."""
+    top = confirmed_peak(family, x, {})
+    if held.log_likelihood > top.log_likelihood:
+        top = reference.fit(family.reference, x, start=held.theta, **EXACT)
+    return 2 * (top.log_likelihood - held.log_likelihood), top.status or held.status

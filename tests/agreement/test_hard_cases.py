@@ -250,3 +250,10 @@ def test_the_gammas_wald_form_at_a_large_shape():
 def test_the_gammas_wald_form_far_from_the_estimate(shape):
     got, exact = both("Gamma", "wald_test", X, {"shape": shape, "scale": 3e-12})
     agrees(got.statistic, exact.statistic, "statistic")
+
+
+def test_a_far_end_of_a_gamma_interval_at_a_huge_scale():
+    x = [4.7389758040922305e196, 5.393681285157972e192, 2.9067328700462332e194, 2.8251901768514667e195]
+    x += [8.711220123486716e195, 2.280584126479914e196, 1.5819484769590152e194, 7.916122224342559e195]
+    got, exact = both("Gamma", "profile_interval", x, "scale", level=1 - 1e-9)
+    agrees(got.high, exact.high, "upper end")

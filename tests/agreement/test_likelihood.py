@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import fast
 import reference
-from tests.agreement.confirm import EXACT, confirmed, confirmed_peak
+from tests.agreement.confirm import EXACT, confirmed, confirmed_peak, ratio_to
 from tests.agreement.problems import FAMILIES, MIXTURE, levels, point_for, problems, subset_of
 from tests.agreement.properties import covers, examples
 from tests.agreement.rule import agrees, agrees_in_pvalue, covariance_scale, mp
@@ -142,8 +142,7 @@ def test_a_long_sample_keeps_its_digits(family, rng):
     agrees(got.theta, list(exact.theta), "theta", scale=errors_of_locations(family, got), digits=family.digits)
     for name, value in zip(family.names[:2], got.theta + 1.5 * got.stderr, strict=False):
         fixed = {name: value}
-        held = confirmed_peak(family, x, fixed)
-        ratio = 2 * (exact.log_likelihood - held.log_likelihood)
+        ratio, _ = ratio_to(family, confirmed_peak(family, x, fixed), x)
         agrees(fast.lr_test(family.fast, x, fixed).statistic, ratio, "Λ", digits=family.digits)
 
 

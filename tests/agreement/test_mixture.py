@@ -7,7 +7,7 @@ from scipy.special import erfinv
 
 import fast
 import reference
-from tests.agreement.confirm import EXACT, confirmed_peak
+from tests.agreement.confirm import EXACT, confirmed_peak, ratio_to
 from tests.agreement.problems import MIXTURE, Problem, levels, problems
 from tests.agreement.properties import examples
 from tests.agreement.rule import agrees, mp
@@ -19,19 +19,11 @@ VANISHING = [0, 0.8531, 1.0659, 2.138, 2.4185, 3.2428, 3.5013, 4.404, 4.4043, 4.
 VANISHING += [9.4538, 10]
 
 
-def ratio_to(held, x):
-    """The reference's Λ for its constrained fit `held`, and its status."""
-    top = confirmed_peak(MIXTURE, x, {})
-    if held.log_likelihood > top.log_likelihood:
-        top = reference.fit(MIXTURE.reference, x, start=held.theta, **EXACT)
-    return 2 * (top.log_likelihood - held.log_likelihood), top.status or held.status
-
-
 @examples(20)
 @given(problem=problems(MIXTURE))
 def test_lr_test(problem):
     x, _, fixed = problem
-    got, (ratio, status) = fast.lr_test(MIXTURE.fast, x, fixed), ratio_to(confirmed_peak(MIXTURE, x, fixed), x)
+    got, (ratio, status) = fast.lr_test(MIXTURE.fast, x, fixed), ratio_to(MIXTURE, confirmed_peak(MIXTURE, x, fixed), x)
     assert (got.status, got.df) == (status, len(fixed))
     assert not got.statistic < 0
     agrees(got.statistic, ratio, "Λ", scale=1, digits=MIXTURE.digits)
@@ -85,7 +77,7 @@ def test_profile_interval(problem, level):
     def ratio(value):
         nearest = min(model.peaks, key=lambda tried: abs(tried - value))
         held = reference.fit(MIXTURE.reference, x, fixed={name: value}, start=model.peaks[nearest], **EXACT)
-        return ratio_to(held, x)[0]
+        return ratio_to(MIXTURE, held, x)[0]
 
     estimate = float(top.theta[MIXTURE.names.index(name)])
     for end, status, outward in (got.low, got.low_status, -1), (got.high, got.high_status, 1):
