@@ -8,7 +8,7 @@ import numpy as np
 from fast.blocks import BLOCK
 from fast.inputs import Floats
 from fast.models.base import POSITIVE, PROBABILITY, REAL, Codes, Fixed, Model, Peak, Range, codes
-from fast.models.mixture_starts import starts
+from fast.models.mixture_starts import shoulders, starts
 from fast.models.rows import put, spans, take
 from fast.models.searched import Samples, Searched, centred, highest, mean_and_sd, pick
 from fast.models.special import LOG_ROOT_2PI
@@ -104,6 +104,8 @@ class NormalMixture(Searched, Model[Samples]):
             some, held, tried = take(data, failed), pick(fixed, failed), list(reserve[..., failed])
             if fixed:  # with no peak to keep to, the components may also change places
                 tried += list(np.fmax(*starts(some, held, mirrored=True)))
+            else:
+                tried += shoulders(some)
             second = self.best_of(some, held, tried)
             found = np.flatnonzero(second.status == 0)
             put(peak, failed[found], take(second, found))

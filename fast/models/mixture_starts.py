@@ -43,6 +43,16 @@ def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floa
     return np.where(follow[:, None], theta, np.nan), np.where(follow[:, None], np.nan, theta)
 
 
+def shoulders(data: Samples) -> list[Floats]:
+    """One normal cut at either quartile: for a shallow peak on a single hump, which EM's steps can drift past."""
+    mean, sd = data.middle, data.spread
+    quarter = np.full_like(sd, 0.25)
+    return [
+        np.array([quarter, mean - 1.27 * sd, mean + 0.42 * sd, 0.5 * sd, 0.73 * sd]),
+        np.array([1 - quarter, mean - 0.42 * sd, mean + 1.27 * sd, 0.73 * sd, 0.5 * sd]),
+    ]
+
+
 def _histogram(data: Samples, span: slice) -> Floats:
     """The sums of 1, z and z² in each bin, over that span of each ordered, standardised sample."""
     middle, spread = data.middle[:, None], data.spread[:, None]

@@ -138,3 +138,12 @@ def test_a_pvalue_near_1_when_the_means_are_rounded(name, errors):
     fixed = {name: top.theta[j] + errors * top.stderr[j]}
     exact = reference.lr_test(MIXTURE.reference, x, fixed, digits=12)
     agrees(fast.lr_test(MIXTURE.fast, x, fixed).log_pvalue, exact.log_pvalue, "log p", scale=1, digits=MIXTURE.digits)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_shallow_peak_on_a_single_hump(sign):
+    x = [5.44628767, 2.5962528, 1.21563952, 0.31510022, 0.17329959, -0.54696191, 2.57443624, 0.83954129, 1.47493419]
+    x = sign * np.array([*x, 1.5611118, 3.21979034, 2.08291133, 3.87907431, 2.18874637])
+    got, exact = fast.fit(MIXTURE.fast, x), reference.fit(MIXTURE.reference, x, digits=12)
+    assert got.status == exact.status == 0
+    agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=MIXTURE.digits)
