@@ -115,10 +115,10 @@ def test_the_information_is_the_variance_of_the_score(model, theta):
 @pytest.mark.parametrize(("k", "batch"), [(2, ()), (4, ()), (300, ()), (4, (1,)), (256, (1,))])
 def test_the_categorical_sampler(k, batch):
     p = np.arange(1, k + 1) / (k * (k + 1) / 2)
-    x = fast.sample(fast.Categorical(k), p[:-1].reshape(*batch, -1), 200_000, rng=0)
+    x = fast.sample(fast.Categorical(k), p[:-1].reshape(*batch, -1), 500_000, rng=0)
     counts = np.bincount(x.ravel(), minlength=k + 1)
     assert (counts[0], x.dtype) == (0, np.int64)
-    assert stats.chisquare(counts[1:], 200_000 * p).pvalue > 1e-4
+    assert stats.chisquare(counts[1:], 500_000 * p).pvalue > 1e-4
 
 
 @each(POINTS)

@@ -150,6 +150,7 @@ def test_zeros_are_exact_and_small_values_are_not_zeros():
     assert reference.fit(Normal(), [1e200, -1e200, 3]).theta[0] == 1
     assert reference.fit(Normal(), [1, 2, 6], fixed={"sigma": 1e200}, digits=10).theta[0] == 3
     assert_digits(reference.fit(Logistic(), [1, 2, 6], fixed={"scale": 1e100}).theta[0], 3, 50)
+    assert reference.fit(Normal(), [1, 2, 6], fixed={"sigma": 1e100}).theta[0] == 3
     assert_digits(reference.fit(Normal(), [1, 2], fixed={"mu": "1e-200"}, digits=5).theta[0], "1e-200", 5)
     for x in 1e-200, 1e200:
         assert_digits(reference.score(Normal(), [x], (0, 1))[0], x, 50)
