@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from fast.blocks import thread_count
+from fast.numerics.blocks import thread_count
 
 
 class Row(NamedTuple):

@@ -1,6 +1,20 @@
 """Likelihood quantities in numpy: observations on the last axis, any batch on the others."""
 
-from fast.likelihood import (
+from fast.classical.matrices import block_inverse, delta_variance, nuisance_cost, schur_complement
+from fast.classical.regression import Regression, regression, regression_covariance
+from fast.classical.ttest import TTest, t_test, two_sample_t_test
+from fast.families import (
+    Categorical,
+    Cauchy,
+    Gamma,
+    GammaMean,
+    Logistic,
+    Normal,
+    NormalMixture,
+    NormalVariance,
+    Weibull,
+)
+from fast.inference import (
     Fit,
     Interval,
     Test,
@@ -15,11 +29,7 @@ from fast.likelihood import (
     score,
     wald_test,
 )
-from fast.lines import Regression, regression, regression_covariance
-from fast.matrices import block_inverse, delta_variance, nuisance_cost, schur_complement
-from fast.models import Categorical, Cauchy, Gamma, GammaMean, Logistic, Normal, NormalMixture, NormalVariance, Weibull
 from fast.status import NoAnswerWarning, Status
-from fast.student import TTest, t_test, two_sample_t_test
 
 __all__ = [
     "Categorical",

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fast.inputs import first
+from fast.model.inputs import first
 
 
 class Status(IntEnum):

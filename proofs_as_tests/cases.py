@@ -10,10 +10,10 @@ import numpy as np
 import fast
 import reference
 from proofs_as_tests.harness import options
-from proofs_as_tests.own import inputs
-from proofs_as_tests.own.inputs import Point
-from proofs_as_tests.own.loading import load
-from proofs_as_tests.own.needs import SOUND, has
+from proofs_as_tests.model_checks import inputs
+from proofs_as_tests.model_checks.inputs import Point
+from proofs_as_tests.model_checks.loading import load
+from proofs_as_tests.model_checks.needs import SOUND, has
 
 DERIVED = ("sample", "score", "hessian")  # what it takes to draw data from a model and to fit it with `fast`
 

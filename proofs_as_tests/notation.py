@@ -9,7 +9,7 @@ from scipy import special
 
 from proofs_as_tests.cases import Case
 from proofs_as_tests.harness.compare import DIGITS
-from reference.expectations import moments
+from reference.inference.expectations import moments
 
 
 def exact(values: Iterable[Any]) -> list[Any]:

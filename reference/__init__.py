@@ -5,17 +5,17 @@ digits, whatever mpmath's own precision is, or raises `PrecisionError`. No preci
 value that is found by search or differencing is 0 if it lies `digits` + 50 digits below its natural size.
 """
 
-from reference.expectations import information
-from reference.fitting import fit, profile
-from reference.inference import lr_test, wald_test
-from reference.intervals import profile_interval
-from reference.likelihood import log_likelihood, observed_information, score
-from reference.matrices import block_inverse, delta_variance, nuisance_cost, schur_complement
-from reference.models.categorical import Categorical
-from reference.models.continuous import Cauchy, Gamma, GammaMean, Logistic, Normal, NormalVariance, Weibull
-from reference.models.mixture import NormalMixture
-from reference.normal_theory import regression, regression_covariance, t_test, two_sample_t_test
-from reference.precision import PrecisionError as PrecisionError
+from reference.classical.matrices import block_inverse, delta_variance, nuisance_cost, schur_complement
+from reference.classical.normal_theory import regression, regression_covariance, t_test, two_sample_t_test
+from reference.families.categorical import Categorical
+from reference.families.continuous import Cauchy, Gamma, GammaMean, Logistic, Normal, NormalVariance, Weibull
+from reference.families.mixture import NormalMixture
+from reference.inference.expectations import information
+from reference.inference.fitting import fit, profile
+from reference.inference.hypotheses import lr_test, wald_test
+from reference.inference.intervals import profile_interval
+from reference.inference.likelihood import log_likelihood, observed_information, score
+from reference.numerics.precision import PrecisionError as PrecisionError
 from reference.results import Fit, Interval, Regression, Test, TTest
 from reference.status import NoAnswerWarning, Status
 

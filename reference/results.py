@@ -9,8 +9,8 @@ from typing import Any
 from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
-from reference import inputs
-from reference.precision import GUARD, rounded, rounded_column
+from reference.model import inputs
+from reference.numerics.precision import GUARD, rounded, rounded_column
 from reference.status import Status
 
 

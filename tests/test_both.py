@@ -10,7 +10,7 @@ import reference
 from proofs_as_tests import both
 from proofs_as_tests.cases import Case, built_in
 from proofs_as_tests.harness.evidence import Fault, gathering
-from reference.models.own import Own
+from reference.model.user_model import Own
 from tests.fast.written_models import Exponential
 
 X = [1.0, 2.0, 4.5]

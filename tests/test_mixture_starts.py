@@ -6,8 +6,8 @@ from scipy.stats import norm
 
 import fast
 import reference
-from fast.models import mixture_starts
-from reference.models import mixture
+from fast.families import mixture_starts
+from reference.families import mixture
 
 FAST, REFERENCE = fast.NormalMixture(), reference.NormalMixture()
 NAMES = list(FAST.parameters)

@@ -9,11 +9,11 @@ import pytest
 
 import reference
 from proofs_as_tests.harness.evidence import Finding, Mismatch
-from proofs_as_tests.own.density import check_density
-from proofs_as_tests.own.inputs import points, sample
-from proofs_as_tests.own.loading import load
-from proofs_as_tests.own.needs import SOUND, has
-from proofs_as_tests.own.pieces import CHECKS
+from proofs_as_tests.model_checks.density import check_density
+from proofs_as_tests.model_checks.inputs import points, sample
+from proofs_as_tests.model_checks.loading import load
+from proofs_as_tests.model_checks.needs import SOUND, has
+from proofs_as_tests.model_checks.pieces import CHECKS
 from tests.command import wilks
 from tests.fast.written_models import NegativeBinomial
 

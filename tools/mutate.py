@@ -30,7 +30,7 @@ from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ["reference/**/*.py", "fast/**/*.py", "proofs_as_tests/harness/*.py", "proofs_as_tests/laws/verdict.py"]
-SOURCES += ["proofs_as_tests/laws/bands.py", "wilks/grader/judge.py", "wilks/grader/key.py"]
+SOURCES += ["proofs_as_tests/laws/bands.py", "wilks/grader/judging/judge.py", "wilks/grader/judging/answer_key.py"]
 # Coverage does not see into the processes that the commands' tests start, so those tests are left out.
 SUITE = [f"tests/test_{topic}.py" for topic in ("claim", "both", "structure", "supports")]
 SUITE += ["tests/test_several_maxima.py", "tests/test_mixture_starts.py"]

@@ -4,11 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from proofs_as_tests.laws.simulator import simulate
+    from proofs_as_tests.simulation.simulator import simulate
     from wilks.grader.api import Exercise, check
 
 __all__ = ["Exercise", "check", "simulate"]
-_HOMES = {"Exercise": "wilks.grader.api", "check": "wilks.grader.api", "simulate": "proofs_as_tests.laws.simulator"}
+_HOMES = {
+    "Exercise": "wilks.grader.api",
+    "check": "wilks.grader.api",
+    "simulate": "proofs_as_tests.simulation.simulator",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,1 +1,1 @@
-"""Claims about distributions: the simulator, the verdict, exact laws and the named experiments."""
+"""Claims about distributions: the verdict, and the laws that are known exactly."""

@@ -5,8 +5,8 @@ import pytest
 from gmpy2 import mpq
 from mpmath import mp
 
-from fast import tails
-from reference.tails import log_chi2_tail, log_t_tail
+from fast.numerics import tails
+from reference.numerics.tails import log_chi2_tail, log_t_tail
 from tests.agreement.rule import agrees, agrees_in_pvalue
 
 

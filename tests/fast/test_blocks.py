@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import fast
-from fast.blocks import map_pieces, map_rows, one_thread, thread_count
+from fast.numerics.blocks import map_pieces, map_rows, one_thread, thread_count
 
 
 @pytest.mark.parametrize("block", [1, 40, 10**6])

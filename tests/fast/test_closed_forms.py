@@ -7,7 +7,8 @@ import pytest
 
 import fast
 import reference
-from fast import Status, tails
+from fast import Status
+from fast.numerics import tails
 from tests.agreement.rule import agrees, agrees_in_pvalue, mp
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::fast.NoAnswerWarning")

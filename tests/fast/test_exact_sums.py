@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from gmpy2 import mpq
 
-from fast.exact import Exact, exact_sums
-from fast.sums import coarse, deviations
+from fast.numerics.exact import Exact, exact_sums
+from fast.numerics.sums import coarse, deviations
 from tests.agreement.strategies import EXTREME, OTHER_TYPES, REAL
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from fast import Status
-from fast.models.base import POSITIVE, REAL, codes, move
-from fast.models.newton import Expansion, climb
+from fast.model.base import POSITIVE, REAL, codes, move
+from fast.numerics.newton import Expansion, climb
 from tests.agreement.rule import agrees
 
 RANGES = [REAL, POSITIVE, (-3, inf), (-inf, 4), (-2, 7)]

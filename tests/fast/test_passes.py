@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 import fast
-from fast import lines, student
-from fast.passes import in_passes
+from fast.classical import regression as lines
+from fast.classical import ttest as student
+from fast.classical.passes import in_passes
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::fast.NoAnswerWarning")
 

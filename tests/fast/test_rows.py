@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from fast.blocks import BLOCK
-from fast.models.rows import WIDEST, inverse, spans, sum_tiles, tally
-from fast.sums import total
+from fast.numerics.blocks import BLOCK
+from fast.numerics.rows import WIDEST, inverse, spans, sum_tiles, tally
+from fast.numerics.sums import total
 
 
 def sums(x, centre):

@@ -4,8 +4,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from fast.models import special, xp
-from reference import xp as exact_xp
+from fast.model import xp
+from fast.numerics import special
+from reference.model import xp as exact_xp
 from tests.agreement.rule import agrees, mp
 
 SHAPES = np.r_[np.geomspace(1e-9, 1e9, 100), np.linspace(1, 12, 23)]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import fast
-from fast.models.gamma_summary import summarise
-from fast.models.moments import moments
+from fast.families.gamma_summary import summarise
+from fast.families.moments import moments
 from tests.agreement.rule import agrees, mp
 
 X = np.array([1.0, 2.0, 7.0, 4.5, 2.25])

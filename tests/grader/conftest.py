@@ -5,12 +5,12 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from wilks.grader import isolation
 from wilks.grader.commands import COMMANDS
+from wilks.grader.execution import isolation
+from wilks.grader.execution.marking import Rules, mark
+from wilks.grader.execution.sandbox import Sandbox
 from wilks.grader.exercises import BUILT_IN
-from wilks.grader.marking import Rules, mark
-from wilks.grader.sandbox import Sandbox
-from wilks.grader.sources import cells
+from wilks.grader.intake.sources import cells
 
 
 @pytest.fixture(scope="session")

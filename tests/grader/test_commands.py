@@ -14,8 +14,10 @@ import psutil
 import pytest
 
 from tests.grader.answers import REGRESSION, RIGHT, SAMPLES, UNBIASED, WALD, notebook, wald_doing, write, zipped
-from wilks.grader import assignment, classroom, feedback, isolation
-from wilks.grader.folder import OutputFolder
+from wilks.grader import assignment
+from wilks.grader.execution import classroom, isolation
+from wilks.grader.output import feedback
+from wilks.grader.output.folder import OutputFolder
 
 
 def rows(path, **dialect):

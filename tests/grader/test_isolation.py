@@ -11,8 +11,8 @@ import pytest
 
 import reference
 from tests.grader.answers import REGRESSION, RIGHT, verdicts, wald_doing, write
-from wilks.grader import isolation
-from wilks.grader.sandbox import Sandbox
+from wilks.grader.execution import isolation
+from wilks.grader.execution.sandbox import Sandbox
 
 
 @pytest.fixture(scope="module", params=["landlock", "bubblewrap"])

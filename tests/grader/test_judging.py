@@ -12,7 +12,7 @@ import fast
 import wilks
 from tests.grader.answers import OWN, REGRESSION, UNBIASED, WALD, Answer, read
 from wilks.grader.exercises import BUILT_IN
-from wilks.grader.judge import judge
+from wilks.grader.judging.judge import judge
 
 SEEDS = (0, 1)
 wald = Answer("wald_statistic", "", "", WALD).function()
@@ -45,7 +45,7 @@ def test_nine_classic_slips_in_ten_are_named():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_derivation_is_right_and_every_known_mistake_wrong(name):
-    from wilks.grader.slips import Slip
+    from wilks.grader.judging.slips import Slip
 
     key = wilks.grader.api._key(BUILT_IN[name], 0)
     for derivation in key.derivations:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import wilks
 from wilks.grader.exercises import BUILT_IN
-from wilks.grader.judge import ENDINGS, VERDICTS
+from wilks.grader.judging.judge import ENDINGS, VERDICTS
 
 PACKAGE = Path(wilks.__file__).parent
 

@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.grader.answers import RIGHT, WALD, notebook, verdicts, zipped
-from wilks.grader import assignment, recovery, sources, submissions
-from wilks.grader.gradebook import Sheet
+from wilks.grader import assignment
+from wilks.grader.intake import recovery, sources, submissions
 from wilks.grader.messages import Refused, Unreadable
+from wilks.grader.output.gradebook import Sheet
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)

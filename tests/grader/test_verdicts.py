@@ -6,8 +6,8 @@ from dataclasses import FrozenInstanceError, asdict, replace
 import numpy as np
 import pytest
 
-from wilks.grader.judge import Verdict, judge
-from wilks.grader.key import Case, Key, attempt, close
+from wilks.grader.judging.answer_key import Case, Key, attempt, close
+from wilks.grader.judging.judge import Verdict, judge
 
 CASES = [Case([n], 10.0 * n, 1, hard=n == 3, underflows=False) for n in (1, 2, 3)]
 KEY = Key("tenfold", ["n"], ["answer"], "Lemma 1.5", 1e-6, CASES, [("doubles it", [20.0, 40.0])], [])

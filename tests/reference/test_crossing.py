@@ -6,8 +6,8 @@ from mpmath import mp, mpf
 from scipy.stats import chi2
 
 import reference
-from reference.crossing import crossing
-from reference.intervals import _Path
+from reference.inference.intervals import _Path
+from reference.numerics.crossing import crossing
 from reference.status import NoAnswer, Status
 from tests.reference.checks import assert_digits
 

@@ -21,7 +21,7 @@ from reference import (
     PrecisionError,
     Weibull,
 )
-from reference.expectations import expect, mass_below, moments
+from reference.inference.expectations import expect, mass_below, moments
 from tests.reference.checks import assert_digits, assert_printed
 
 POSITIVE, REAL = (0, inf), (-inf, inf)

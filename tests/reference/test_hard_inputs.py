@@ -8,7 +8,8 @@ from gmpy2 import mpq
 from mpmath import mp
 
 import reference
-from reference import Gamma, NoAnswerWarning, Normal, NormalMixture, Status, tails
+from reference import Gamma, NoAnswerWarning, Normal, NormalMixture, Status
+from reference.numerics import tails
 from tests.reference.checks import assert_digits
 
 

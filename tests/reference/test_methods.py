@@ -7,11 +7,13 @@ import pytest
 from gmpy2 import mpq
 from mpmath import mp, mpf
 
-from reference import PrecisionError, quadrature, tails, xp
-from reference.calculus import Chart, Stencil, gradient, hessian
-from reference.maximiser import maximise
-from reference.precision import Unresolved, decades, settle, ten_to
-from reference.sample import Sample
+from reference import PrecisionError
+from reference.model import xp
+from reference.model.sample import Sample
+from reference.numerics import quadrature, tails
+from reference.numerics.calculus import Chart, Stencil, gradient, hessian
+from reference.numerics.maximiser import maximise
+from reference.numerics.precision import Unresolved, decades, settle, ten_to
 from tests.reference.checks import assert_digits
 
 REAL, POSITIVE = (-inf, inf), (0, inf)

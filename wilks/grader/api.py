@@ -9,10 +9,10 @@ from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from typing import Any
 
+from wilks.grader.execution.inside.calls import Reply, call, failure
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
-from wilks.grader.inside.calls import Reply, call, failure
-from wilks.grader.judge import Verdict, judge
+from wilks.grader.judging.judge import Verdict, judge
 
 __all__ = ["Exercise", "Verdict", "check"]
 PRACTICE_SEED = 0

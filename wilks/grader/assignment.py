@@ -14,10 +14,10 @@ from pathlib import Path
 from platform import python_version
 from typing import Any
 
-from wilks.grader import sources
+from wilks.grader.execution.marking import Rules
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
-from wilks.grader.marking import Rules
+from wilks.grader.intake import sources
 from wilks.grader.messages import Refused, Unreadable, printable, unknown
 from wilks.language import LANGUAGES, speaker
 

@@ -89,9 +89,12 @@ def grade(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from wilks.grader import assignment, classroom, feedback, isolation, submissions
-    from wilks.grader.folder import OutputFolder
-    from wilks.grader.gradebook import Sheet
+    from wilks.grader import assignment
+    from wilks.grader.execution import classroom, isolation
+    from wilks.grader.intake import submissions
+    from wilks.grader.output import feedback
+    from wilks.grader.output.folder import OutputFolder
+    from wilks.grader.output.gradebook import Sheet
 
     if out.resolve() == source.resolve():
         raise Refused("--out must not be the folder of submissions itself")
@@ -156,9 +159,11 @@ def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: st
 @plain_errors()
 def check(work: Path, plan: Path | None, encoding: str | None, lang: str | None, seed: int | None) -> None:
     """Test your own .py or .ipynb file, or a folder or zip of them, on practice inputs."""
-    from wilks.grader import assignment, isolation, marking, submissions
+    from wilks.grader import assignment
     from wilks.grader.api import PRACTICE_SEED
-    from wilks.grader.sandbox import Sandbox
+    from wilks.grader.execution import isolation, marking
+    from wilks.grader.execution.sandbox import Sandbox
+    from wilks.grader.intake import submissions
 
     task = assignment.load(plan, encoding, language=lang)
     code = submissions.Submission("", files=submissions.files_in(work, encoding, exclude=task.files)).code(encoding)
@@ -197,7 +202,7 @@ def gradescope(
 ) -> None:
     """Write a Gradescope autograder zip, with its answers ready-made."""
     from wilks.grader import assignment
-    from wilks.grader.gradescope import build
+    from wilks.grader.output.gradescope import build
 
     task = assignment.load(plan, encoding, language=lang, seed=seed)
     seed = assignment.new_seed() if task.seed is None else task.seed

@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from wilks.grader.inside.calls import arguments, plain
-from wilks.grader.key import Array, Case, Key, attempt, finite
+from wilks.grader.execution.inside.calls import arguments, plain
+from wilks.grader.judging.answer_key import Array, Case, Key, attempt, finite
 from wilks.grader.messages import Refused
 
 DIGITS = 20

@@ -64,8 +64,10 @@ def _unknown(name: str, known: list[Claim]) -> str:
 
 
 def _of_the_notes() -> list[Claim]:
-    files = sorted(Path(proofs_as_tests.__file__).parent.glob("test_*.py"))
-    claims = [claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.{file.stem}")))]
+    files = sorted(Path(proofs_as_tests.__file__).parent.glob("claims/test_*.py"))
+    claims = [
+        claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.claims.{file.stem}")))
+    ]
     return sorted(claims, key=_reading_order)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from wilks.grader.key import Array
+from wilks.grader.judging.answer_key import Array
 
 SHIFTS = (1e4, 1e6, 1e8)  # of hard samples, in standard deviations
 

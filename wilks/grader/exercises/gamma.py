@@ -12,8 +12,8 @@ from scipy.special import chdtri, digamma, gammaln, ndtri, polygamma
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
 from wilks.grader.exercises.draws import integers, near, short, whole
-from wilks.grader.key import Array
-from wilks.grader.slips import root
+from wilks.grader.judging.answer_key import Array
+from wilks.grader.judging.slips import root
 
 # n, the shape and scale that the fit is to come near, and whether the moment estimate is to be far too large
 SAMPLES: list[tuple[Any, ...]] = [

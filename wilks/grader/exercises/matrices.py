@@ -12,7 +12,7 @@ from scipy.special import chdtrc
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself, recast
 from wilks.grader.exercises.draws import information, integers, short, small_information
-from wilks.grader.key import Array
+from wilks.grader.judging.answer_key import Array
 
 SIZES_AND_CONDITIONS = [(100, 5), (0.06, 800), (3, 30), (100, 800), (0.06, 10), (1, 200), (20, 3)]
 BLOCKS = "A = info[:r, :r]; B = info[:r, r:]; D = info[r:, r:]"

@@ -10,7 +10,7 @@ from scipy.special import chdtrc
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, recast
 from wilks.grader.exercises.draws import SHIFTS, integers, near, sample, whole
-from wilks.grader.key import Array
+from wilks.grader.judging.answer_key import Array
 
 # n, mean, standard deviation, and the null value's distance in standard deviations
 SAMPLES = [

@@ -8,7 +8,7 @@ from numpy.random import Generator
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
 from wilks.grader.exercises.draws import SHIFTS, integers, near, sample, standardised, whole
-from wilks.grader.key import Array
+from wilks.grader.judging.answer_key import Array
 
 # n, the mean and standard deviation of x, those of y, and their correlation
 SAMPLES = [

@@ -1,0 +1,85 @@
+"""Where to start the search for a normal mixture's maximum: a few steps of EM, on a histogram."""
+
+import numpy as np
+
+from fast.inference.searched import Samples
+from fast.model.base import Fixed
+from fast.model.inputs import Floats
+from fast.numerics.rows import spans
+
+_BINS = 24  # of equal count, and as many of equal width: the histogram has the edges of both
+_EM_STEPS = 12
+_BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is kept in reserve
+_ALIKE = 0.03  # the share of observations that two starts must assign differently
+
+
+def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floats, Floats]:
+    """Four points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
+    sums = np.sum([_histogram(data, span) for span in spans(data.n)], axis=0)
+    counts, whole = sums[0], sums.sum(axis=1)[:, None]
+    means = sums[1:] / np.maximum(counts, 1)
+    shift = np.outer([0, 1, 1, 0, 0], data.middle)
+    unit = np.array([np.ones_like(data.spread), *[data.spread] * 4])
+    held = {j: (value - shift[j]) / unit[j] for j, value in fixed.items()}
+
+    share = _divisions(sums, data.n)  # the first component's, for each start, bin and problem
+    share = 1 - share if mirrored else share
+    for _ in range(_EM_STEPS):
+        first = np.einsum("sbr,kbr->ksr", share, sums)
+        weight = held.get(0, first[0] / data.n)
+        mu1, sigma1, log1 = _component(first, weight, held.get(1), held.get(3))
+        mu2, sigma2, log2 = _component(whole - first, 1 - weight, held.get(2), held.get(4))
+        against = log2 - log1
+        odds = np.einsum("ksr,kbr->sbr", against[1:], means) + against[0, :, None]
+        share = 1 / (1 + np.exp(np.clip(odds, -40, 40)))
+
+    height = (log1 * whole).sum(axis=0) + ((np.maximum(odds, 40) - 40 - np.log(share)) * counts).sum(axis=1)
+    follow = height > np.fmax.reduce(height) - _BEHIND
+    follow[0] = True
+    for k in range(1, len(follow)):
+        differ = (np.abs(share[:k] - share[k]) * counts).sum(axis=1) / data.n
+        follow[k] &= ~np.any(follow[:k] & (differ < _ALIKE), axis=0)
+    theta = np.array(np.broadcast_arrays(weight, mu1, mu2, sigma1, sigma2)).swapaxes(0, 1) * unit + shift
+    return np.where(follow[:, None], theta, np.nan), np.where(follow[:, None], np.nan, theta)
+
+
+def shoulders(data: Samples) -> list[Floats]:
+    """One normal cut at either quartile: for a shallow peak on a single hump, which EM's steps can drift past."""
+    mean, sd = data.middle, data.spread
+    quarter = np.full_like(sd, 0.25)
+    return [
+        np.array([quarter, mean - 1.27 * sd, mean + 0.42 * sd, 0.5 * sd, 0.73 * sd]),
+        np.array([1 - quarter, mean - 0.42 * sd, mean + 1.27 * sd, 0.73 * sd, 0.5 * sd]),
+    ]
+
+
+def _histogram(data: Samples, span: slice) -> Floats:
+    """The sums of 1, z and z² in each bin, over that span of each ordered, standardised sample."""
+    middle, spread = data.middle[:, None], data.spread[:, None]
+    z, least, most = ((data.x[data.row, i] - middle) / spread for i in (span, slice(1), slice(-1, None)))
+    bins = ((z - least) * (_BINS / (most - least + 1e-3))).astype(np.intp).clip(0, _BINS)
+    bins += np.arange(span.start, span.stop) * _BINS // data.n
+    bins = (bins * len(z) + np.arange(len(z))[:, None]).ravel()
+    powers = None, z.ravel(), z.ravel() ** 2
+    sums = [np.bincount(bins, power, 2 * _BINS * len(z)) for power in powers]
+    return np.array(sums, np.float64).reshape(3, 2 * _BINS, -1)
+
+
+def _divisions(sums: Floats, n: int) -> Floats:
+    """The cut that leaves the least variance, a cut near each end, and the middle half against the rest."""
+    upto, lower_sum = np.cumsum(sums[:2], axis=1)
+    explained = np.where((upto > 0) & (upto < n), lower_sum**2 / (upto * (n - upto)), 0)
+    best = np.arange(len(upto))[:, None] <= explained.argmax(axis=0)
+    rank = (upto - sums[0] / 2) / n
+    return np.array([best, rank < 0.1, rank < 0.9, np.abs(rank - 0.5) < 0.25], np.float64)
+
+
+def _component(sums: Floats, weight: Floats, mu: Floats | None, sigma: Floats | None) -> tuple[Floats, ...]:
+    """The M step for what is not fixed, and the log of the component's term as a quadratic in z."""
+    count, mean, square = sums[0], sums[1] / sums[0], sums[2] / sums[0]
+    mu = mean if mu is None else mu
+    if sigma is None:  # the last term keeps a component from collapsing before the search has seen it
+        sigma = np.sqrt(np.abs(square - mean**2) + (mean - mu) ** 2 + 0.25 / count**2)
+    log = np.empty((3, *count.shape))
+    log[0], log[1], log[2] = np.log(weight / sigma) - (mu / sigma) ** 2 / 2, mu / sigma**2, -0.5 / sigma**2
+    return mu, sigma, log

@@ -1,0 +1,22 @@
+"""Likelihoods, fits, tests and intervals, for any model."""
+
+from fast.inference.evaluation import information, log_likelihood, observed_information, sample, score
+from fast.inference.fitting import Fit, fit, profile
+from fast.inference.hypotheses import Test, lr_test, wald_test
+from fast.inference.intervals import Interval, profile_interval
+
+__all__ = [
+    "Fit",
+    "Interval",
+    "Test",
+    "fit",
+    "information",
+    "log_likelihood",
+    "lr_test",
+    "observed_information",
+    "profile",
+    "profile_interval",
+    "sample",
+    "score",
+    "wald_test",
+]

@@ -1,0 +1,1 @@
+"""Solvers, quadrature, sums and special functions, and the blocks and threads that they run on."""

@@ -1,0 +1,127 @@
+"""Expectations under a density known only by its logarithm, for many parameter points at once.
+
+The support is mapped onto the whole line, and the mode found there. Around it a discrete law is summed outwards,
+and a continuous one integrated by the trapezoidal rule at ever finer steps, until the sums settle.
+"""
+
+from collections.abc import Callable, Iterator
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from fast.model.base import Range
+from fast.model.inputs import Floats
+from fast.numerics.rows import Index, sum_tiles
+from fast.numerics.sums import total
+
+# New nodes, the factor on the sums so far, the weight of the new terms, and a change small enough to stop at.
+Level = tuple[Floats, float, float, float]
+
+
+def expectation(
+    log_density: Callable[..., Any], integrands: Callable[..., list[Any]], theta: Floats, support: Range, discrete: bool
+) -> Floats:
+    """The mean of each of `integrands(x, *theta)`: NaN unless the sums settle with a total mass of 1."""
+    onto, levels = (_onto_integers, _integers()) if discrete else (_onto, _halvings())
+
+    def density(y: Floats, *theta: Floats) -> tuple[Floats, Floats]:
+        """The x for a point y of the whole line, and the log-density of y."""
+        x, log_slope = onto(y, support)
+        log = log_density(x, *theta) + log_slope
+        return x, np.where(log < inf, log, -inf)
+
+    def sums(t: Floats, mode: Floats, width: Floats, *theta: Floats) -> list[Any]:
+        """The mass at the nodes t, and then each integrand's share."""
+        offset, slope = (t, 1) if discrete else _stretched(t, width)
+        x, log = density(mode + offset, *theta)
+        mass = np.exp(log) * slope
+        # Where there is no mass, an integrand may be infinite or NaN.
+        return [[total(np.where(mass > 1e-200, mass * value, 0)) for value in [1, *integrands(x, *theta)]]]
+
+    def level_sum(t: Floats, rows: Index) -> Any:
+        grid = np.broadcast_to(t, (len(rows), len(t)))
+        return sum_tiles(sums, grid, mode[rows], width[rows], *theta[:, rows])[0]
+
+    mode, width = _locate(lambda y: density(y, *theta[..., None])[1], theta.shape[1], support if discrete else None)
+    pending = np.flatnonzero(~np.isnan(theta).any(axis=0))
+    t, _, weight, _ = next(levels)
+    previous = weight * level_sum(t, pending)
+    result = np.full((len(previous) - 1, len(mode)), np.nan)
+    for t, kept, weight, tolerance in levels:
+        current = kept * previous + weight * level_sum(t, pending)
+        change = np.abs(current - previous).max(axis=0) / np.abs(current).max(axis=0)
+        settled = (change < tolerance) & (np.abs(current[0] - 1) < 1e-6)
+        result[:, pending[settled]] = current[1:, settled] / current[0, settled]
+        pending, previous = pending[~settled], current[:, ~settled]
+        if not pending.size:
+            break
+    return result
+
+
+def _stretched(t: Floats, width: Floats) -> tuple[Floats, Floats]:
+    """y less the mode, and dy/dt, so that even a power tail dies doubly exponentially in t."""
+    inner = 2 * np.sinh(t / 2)
+    return width * np.sinh(inner), width * np.cosh(inner) * np.cosh(t / 2)
+
+
+def _halvings() -> Iterator[Level]:
+    """The trapezoidal rule on [-10, 10] at step 1/4, then the nodes that each halving adds."""
+    yield np.linspace(-10, 10, 81), 0, 1 / 4, 0
+    for k in range(7):
+        # A smooth integrand's error is about the square of the change. Rounding in x may forbid a small one.
+        step = 1 / 8 / 2**k
+        yield np.arange(step - 10, 10, 2 * step), 1 / 2, step, 1e-9 * 4**k
+
+
+def _integers() -> Iterator[Level]:
+    """32 integers around the mode, and then as many again each time, up to 4 million."""
+    yield np.arange(-16.0, 16), 0, 1, 0
+    for reach in 2.0 ** np.arange(4, 21):
+        yield np.r_[-2 * reach : -reach, reach : 2 * reach], 1, 1, 1e-11
+
+
+def _locate(log_density: Callable[[Floats], Floats], count: int, integers: Range | None) -> tuple[Floats, Floats]:
+    """The mode, by zooming in from all of float64's range, and how far from it the log-density drops by 1."""
+    rows = np.arange(count)
+    y = np.tile(np.sinh(np.sinh(np.linspace(-7.2, 7.2, 145))), (count, 1))
+    for zoom in range(360):  # each is eightfold, and so many reach the least float
+        y = np.rint(y).clip(*integers) if integers else y
+        log = log_density(y)
+        best = log.argmax(axis=1)
+        mode, height = y[rows, best], log[rows, best]
+        left = np.where(y < mode[:, None], y, y[:, :1]).max(axis=1)
+        right = np.where(y > mode[:, None], y, y[:, -1:]).min(axis=1)
+        resolved = (log > height[:, None] - 0.5).sum(axis=1) > 4  # several points of an even grid are near the top
+        if np.all((resolved & (zoom > 0)) | (right - left <= (2 if integers else 0)) | (height == -inf)):
+            break
+        y = _between(left, right)
+    reach = (right - left)[:, None] * 2.0 ** np.arange(-4, 40, 2)
+    lower = np.minimum(log_density(mode[:, None] - reach), log_density(mode[:, None] + reach))
+    return mode, reach[rows, (lower < height[:, None] - 1).argmax(axis=1)]
+
+
+def _between(left: Floats, right: Floats) -> Floats:
+    """A grid for each interval: even in the logarithm if it spans decades, and otherwise even."""
+    low, high = np.arcsinh(left), np.arcsinh(right)
+    by_decades = np.sinh(np.linspace(low, high, 17, axis=1))
+    return np.where((high - low > 1)[:, None], by_decades, np.linspace(left, right, 17, axis=1))
+
+
+def _onto(y: Floats, support: Range) -> tuple[Floats, Any]:
+    """The whole line mapped onto the support, and log dx/dy."""
+    low, high = support
+    if low == -inf and high == inf:
+        return y, 0
+    if low == -inf or high == inf:
+        x, log_slope = low + np.exp(y) if high == inf else high - np.exp(y), y
+    else:
+        x = low + (high - low) / (1 + np.exp(-y))
+        log_slope = np.log(high - low) - np.logaddexp(0, y) - np.logaddexp(0, -y)
+    return x, np.where((low < x) & (x < high), log_slope, -inf)
+
+
+def _onto_integers(y: Floats, support: Range) -> tuple[Floats, Any]:
+    """As `_onto`: no mass outside the support, or where floats skip integers."""
+    x = np.clip(y, *support)
+    return x, np.where((x == y) & (np.abs(y) < 2**53), 0, -inf)

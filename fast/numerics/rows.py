@@ -1,0 +1,101 @@
+"""Arithmetic on a block of problems.
+
+Samples are rows of `x`. Everything else has the problems on its *last* axis: theta is (p, rows) and a matrix
+is (p, p, rows), so that `mu, sigma = theta` unpacks and each entry is a contiguous vector.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fast.model.inputs import Floats
+from fast.numerics.blocks import BLOCK, map_pieces
+from fast.numerics.sums import PIECE
+
+Index = NDArray[np.intp]
+Record = TypeVar("Record", bound=tuple[Any, ...])
+
+WIDEST = 2 * PIECE  # the longest row that `fast.numerics.sums.total` takes
+
+
+def sum_tiles(
+    sums: Callable[..., Sequence[Any]], x: Floats, *values: Floats, rows: Index | None = None
+) -> Sequence[Floats]:
+    """`sums(x[rows], *values)` by tiles. `sums` adds along the last axis, and gets the values as columns."""
+    if x.ndim == 1 and len(x) <= WIDEST:
+        return sums(x, *values)
+    if x.ndim == 1:
+        return [part[0] for part in sum_tiles(sums, x[None], *[value[None] for value in values])]
+    count, step = len(x if rows is None else rows), max(1, BLOCK // x.shape[1])
+    parts = []
+    for first in range(0, max(count, 1), step):
+        band = slice(first, first + step)
+        chosen = band if rows is None else rows[band]
+        if rows is not None and step == 1 and count:  # too long a row to copy
+            chosen = slice(rows[first], rows[first] + 1)
+        parts.append(_sum_tile(sums, x[chosen], [value[band, None] for value in values]))
+    return parts[0] if len(parts) == 1 else [np.concatenate(p, axis=-1) for p in zip(*parts, strict=True)]
+
+
+def _sum_tile(sums: Callable[..., Sequence[Any]], tile: Floats, columns: list[Floats]) -> list[Floats]:
+    if tile.shape[1] <= WIDEST:
+        return [np.asarray(part) for part in sums(tile, *columns)]
+    pieces = map_pieces(lambda x: sums(x, *[column[..., None] for column in columns]), [tile], WIDEST, BLOCK)
+    return [np.concatenate(part, axis=-1).sum(axis=-1) for part in zip(*pieces, strict=True)]
+
+
+def spans(n: int) -> list[slice]:
+    """Stretches of a row of that length, for work whose temporaries must not be as long as the row."""
+    return [slice(first, min(first + BLOCK, n)) for first in range(0, n, BLOCK)]
+
+
+def take(record: Record, rows: Index | int) -> Record:
+    """The named tuple for the given problems. Its `n` stays, and its `x`, which is reached by index."""
+    fields = zip(record._fields, record, strict=True)  # type: ignore[attr-defined]
+    return type(record)(*[v if name in ("n", "x") else v.take(rows, -1) for name, v in fields])
+
+
+def put(record: Record, rows: Index, part: Record) -> None:
+    """The reverse of `take`, for a named tuple of arrays."""
+    for whole, some in zip(record, part, strict=True):
+        whole[..., rows] = some
+
+
+def tally(x: NDArray[Any], low: int, values: int) -> NDArray[np.intp]:
+    """How often each of that many whole numbers from `low` occurs along the last axis."""
+    rows, bits = x.size // x.shape[-1], x.shape[-1].bit_length()
+    if bits * values < 64:  # one integer holds all of a row's counts, and is added up three times as fast
+        places = x.astype(np.int64, copy=False) - low
+        places *= bits
+        packed = np.einsum("...i->...", np.left_shift(1, places, out=places))
+        return packed[..., None] >> bits * np.arange(values) & 2**bits - 1  # type: ignore[no-any-return]
+    bins = x.astype(np.intp, copy=False) + (values * np.arange(rows).reshape(*x.shape[:-1], 1) - low)
+    return np.bincount(bins.ravel(), minlength=values * rows).reshape(*x.shape[:-1], values)
+
+
+def matrix(entries: Sequence[Sequence[Any]], like: Floats) -> Floats:
+    """A matrix for each problem in `like`, from entries of which some are constants."""
+    result = np.empty((len(entries), len(entries), *like.shape))
+    for j, line in enumerate(entries):
+        for k, entry in enumerate(line):
+            result[j, k] = entry
+    return result
+
+
+def inverse(matrices: Floats) -> Floats:
+    """Gauss–Jordan inverses of symmetric matrices: NaN for each one that is not positive definite."""
+    swept = matrices.copy()
+    for k in range(len(swept)):
+        reciprocal = np.where(swept[k, k] > 0, 1 / swept[k, k], np.nan)
+        line = swept[k] * reciprocal
+        swept -= swept[k, :, None] * line
+        swept[k] = swept[:, k] = line
+        swept[k, k] = -reciprocal
+    return -swept
+
+
+def quadratic_form(matrices: Floats, vectors: Floats) -> Floats:
+    form: Floats = ((matrices * vectors).sum(axis=1) * vectors).sum(axis=0)
+    return form

@@ -1,0 +1,42 @@
+"""What every simulation rests on: a model's sampler in `fast` draws from its density in `reference`."""
+
+from functools import cache
+from zlib import crc32
+
+import numpy as np
+
+import fast
+from proofs_as_tests import claim
+from proofs_as_tests.cases import Cases, by_model, cases
+from proofs_as_tests.harness import options
+from proofs_as_tests.laws.verdict import happens
+from reference.inference.expectations import mass_below
+
+BUILT_IN = Cases(tuple(case for case in cases().members if not case.own))  # a user's has a check of its own
+
+
+@cache
+def chances(case, theta):
+    """P(X ≤ cut) by the density, at cuts that a separate pilot sample chose."""
+    pilot = fast.sample(case.fast, theta, 2000, rng=0)
+    cuts = np.unique(np.quantile(pilot, [0.02, 0.25, 0.5, 0.75, 0.98], method="lower")).tolist()
+    return {cut: min(1.0, float(mass_below(case.reference, theta, cut, digits=8))) for cut in cuts}
+
+
+@claim(
+    "def-1.1",
+    "Simulated data come from the density that the score is taken of",
+    says=lambda chance: chance,
+    twins={
+        "1% of the mass lies above every draw": lambda chance: 0.99 * chance,
+        "1% of the mass lies below every draw": lambda chance: 0.01 + 0.99 * chance,
+    },
+    kind="law",
+    over=BUILT_IN,
+    group=by_model,
+)
+def test_sampler(says, case, theta):
+    rng = np.random.default_rng([options.seed(), crc32(repr(("sampler", case, theta)).encode())])
+    draws = fast.sample(case.fast, theta, 1_000_000, rng=rng)
+    for cut, chance in chances(case, theta).items():
+        happens(draws, at_most=cut, probability=says(chance), what="X")

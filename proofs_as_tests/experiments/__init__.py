@@ -1,0 +1,1 @@
+"""The named simulations. Each runs once and feeds many claims."""

@@ -1,0 +1,1 @@
+"""The simulator behind `wilks.simulate` and the experiments."""

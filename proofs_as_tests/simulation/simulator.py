@@ -1,0 +1,177 @@
+"""Simulation in independently seeded blocks, which can run anywhere and add up in constant memory."""
+
+import operator
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rich.console import Console
+from rich.progress import Progress
+
+import fast
+from fast.numerics.blocks import one_thread
+from fast.status import collecting
+from proofs_as_tests.simulation.summary import Summary, summarise
+
+BLOCK_NUMBERS, BLOCK_ROWS = 2**20, 2**15  # a block holds at most 8 MB of samples, unless one sample is larger
+IN_FLIGHT = 256
+
+Summaries = dict[str | None, Summary]  # a statistic that is no dict has the one name None
+
+
+def simulate(
+    model: Any,
+    theta: Any,
+    n: int,
+    statistic: Callable[[NDArray[Any]], Any],
+    replicates: int,
+    *,
+    cuts: ArrayLike = (),
+    keep: int = 0,
+    seed: int | Sequence[int] | None = None,
+    executor: Executor | None = None,
+    in_flight: int = IN_FLIGHT,
+    progress: bool = True,
+) -> Any:
+    """The `Summary` of `statistic` over `replicates` samples of size `n`; a dict of them for a dict.
+
+    `model` is one that `fast.sample` takes, or a function `(rng, size, *theta)`. `statistic` gets a block of
+    samples, one a row, and returns one value or array a row. The summary counts the values at or below each
+    of `cuts`, and holds the first `keep` of them. It depends on `seed`, and never on the executor.
+    """
+    n, replicates = _whole(n, "n", 1), _whole(replicates, "replicates", 1)
+    keep, in_flight = _whole(keep, "keep", 0), _whole(in_flight, "in_flight", 1)
+    cuts = np.asarray(cuts, np.float64)
+    if cuts.ndim > 1 or np.isnan(cuts).any():
+        raise ValueError(f"cuts must be a number or a list of numbers, none NaN, not {cuts}")
+    if np.ndim(theta) > 1:
+        raise ValueError(f"theta must be one parameter point, not an array of shape {np.shape(theta)}")
+    if not callable(statistic):
+        raise ValueError(f"statistic must be a function of a block of samples, not {statistic!r:.60}")
+    seed = np.random.SeedSequence(seed).entropy
+    study = _Study(model, theta, n, statistic, replicates, cuts, keep, seed)
+
+    total: Summaries = {}
+    blocks = _in_order(study, executor, in_flight)
+    with closing(blocks), _bar(replicates, progress) as advance:
+        for block in blocks:
+            if total and block.keys() != total.keys():
+                raise ValueError(f"statistic returned {list(total)} for one block and then {list(block)}")
+            total = {name: total[name] + part if total else part for name, part in block.items()}
+            advance(study.rows)
+    _warn(total)
+    return total.get(None) or total
+
+
+@dataclass(frozen=True)
+class _Study:
+    """All that a worker needs. Calling it runs one block."""
+
+    model: Any
+    theta: Any
+    n: int
+    statistic: Callable[[NDArray[Any]], Any]
+    replicates: int
+    cuts: NDArray[np.float64]
+    keep: int
+    seed: Any
+
+    @property
+    def rows(self) -> int:
+        return max(1, min(BLOCK_ROWS, BLOCK_NUMBERS // self.n))
+
+    def __call__(self, start: int) -> Summaries:
+        rows = min(self.rows, self.replicates - start)
+        rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=[start])))
+        with one_thread(), collecting() as statuses:  # only the executor spreads the work
+            result = self.statistic(self._draw(rng, (rows, self.n)))
+        flagged = np.zeros(rows, bool)
+        for status in statuses:
+            flagged |= _by_row(np.not_equal(status, 0), rows)
+        named = result if isinstance(result, Mapping) and result else {None: result}
+        return {
+            name: summarise(_numbers(values, name, flagged), flagged, self.cuts, self.keep - start, self.seed)
+            for name, values in named.items()
+        }
+
+    def _draw(self, rng: np.random.Generator, size: tuple[int, int]) -> NDArray[Any]:
+        if isinstance(self.model, type) or hasattr(self.model, "parameters") or not callable(self.model):
+            return fast.sample(self.model, np.atleast_1d(self.theta), size, rng=rng)
+        x = np.asarray(self.model(rng, size, *np.atleast_1d(self.theta).tolist()))
+        if x.shape[:2] != size:
+            raise ValueError(f"the sampler was asked for size {size} and returned shape {x.shape}")
+        return x
+
+
+def _in_order(study: _Study, executor: Executor | None, in_flight: int) -> Generator[Summaries, None, None]:
+    """The blocks' results in one order, whoever finishes first, so that even their rounding is repeatable."""
+    starts = iter(range(0, study.replicates, study.rows))
+    if executor is None:
+        yield from map(study, starts)
+        return
+    waiting: deque[Future[Summaries]] = deque()
+    try:
+        while True:
+            waiting.extend(executor.submit(study, start) for start in islice(starts, in_flight - len(waiting)))
+            if not waiting:
+                return
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+@contextmanager
+def _bar(replicates: int, wanted: bool) -> Iterator[Callable[[int], None]]:
+    """A progress bar on a terminal or in a notebook, and nothing in a log."""
+    console = Console(stderr=True)
+    if not (wanted and (console.is_terminal or console.is_jupyter)):
+        yield lambda done: None
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        yield partial(bar.advance, bar.add_task("Simulating", total=replicates))
+
+
+def _by_row(flags: NDArray[np.bool_], rows: int) -> Any:
+    """A call on something other than the block's rows cannot be traced to one, so it flags them all."""
+    return flags.reshape(rows, -1).any(axis=1) if flags.shape[:1] == (rows,) else np.full(rows, flags.any())
+
+
+def _numbers(result: Any, name: str | None, flagged: NDArray[np.bool_]) -> NDArray[np.float64]:
+    values, who = np.asarray(result), "statistic" + ("" if name is None else f"[{name!r}]")
+    if values.dtype.kind not in "biuf":
+        raise ValueError(f"{who} must be real numbers, such as a test's .pvalue, not {result!r:.60}")
+    if values.shape[:1] != flagged.shape:
+        raise ValueError(
+            f"{who} must have one entry for each of the block's {len(flagged)} rows, "
+            f"not shape {values.shape}: reduce along axis=-1"
+        )
+    numbers = np.where(np.ma.getmask(result), np.nan, values).astype(np.float64, copy=False)
+    if values.dtype.kind == "b":  # a comparison has turned any NaN into False
+        numbers[flagged] = np.nan
+    return numbers
+
+
+def _warn(total: Summaries) -> None:
+    first = next(iter(total.values()))
+    failed = max(int(np.max(summary.failed, initial=0)) for summary in total.values())
+    if failed or first.flagged:
+        text = f"{failed} have no answer and {first.flagged} a status other than OK"
+        warnings.warn(f"of {first.replicates} replicates, {text}", fast.NoAnswerWarning, stacklevel=3)
+
+
+def _whole(value: Any, name: str, least: int) -> int:
+    """1e6 is a whole number too."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not hasattr(value, "__index__") or value < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r:.60}")
+    return operator.index(value)

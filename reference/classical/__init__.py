@@ -1,0 +1,1 @@
+"""The functions that take no model: t tests, simple regression and information matrices."""

@@ -1,0 +1,1 @@
+"""Likelihoods, information, fits, tests and intervals, for any model."""

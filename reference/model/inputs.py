@@ -1,0 +1,113 @@
+"""What users pass, read as exact rationals, with errors that name the cause and the first place."""
+
+from collections.abc import Mapping, Set
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from math import inf
+from numbers import Integral, Rational
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+from mpmath import matrix, mp, mpf
+
+from reference.numerics.precision import rational, rounded
+
+MOST_DIGITS = 1000
+# An exact rational takes memory in proportion to its exponent.
+_MOST_DECADES = 100_000
+
+
+def check_digits(digits: Any) -> int:
+    return whole_number(digits, "digits", 1, MOST_DIGITS)
+
+
+def whole_number(value: Any, name: str, least: int, most: float = inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        allowed = f"from {least} to {most}" if most < inf else f"of at least {least}"
+        raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
+    return int(value)
+
+
+def number(value: Any, name: str) -> mpq:
+    """A float is read exactly, and a string as a decimal."""
+    if isinstance(value, float) and abs(value) < inf:  # most are, and the other questions take far longer
+        return mpq(value)
+    if value is np.ma.masked:
+        raise ValueError(f"{name} is masked: remove masked entries or fill them in")
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return number(value[()], name)
+    if isinstance(value, np.timedelta64):  # which numpy counts as an integer
+        raise ValueError(f"{name} must be a real number: convert times to numbers first")
+    if isinstance(value, Integral | np.bool_):
+        return mpq(int(value))
+    if isinstance(value, Rational):
+        return mpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, str):
+        with suppress(InvalidOperation):
+            value = Decimal(value)
+    if not isinstance(value, Decimal | mpf | float | np.floating):
+        if hasattr(value, "__len__") and not isinstance(value, str):
+            raise ValueError(f"{name} must be a single number, not ragged or nested: it is {value!r:.60}")
+        raise ValueError(f"{name} must be a real number, not {value!r:.60}")
+    if not (value.is_finite() if isinstance(value, Decimal) else abs(value) < inf):
+        raise ValueError(f"{name} must be finite, not NaN or infinite: it is {value}")
+    if abs(_exponent(value)) > _MOST_DECADES:
+        raise ValueError(f"{name} must have a size between 1e-{_MOST_DECADES} and 1e{_MOST_DECADES}")
+    return rational(value)
+
+
+def _exponent(value: Any) -> int:
+    """About the power of ten, for the kinds of number in which it has no bound."""
+    if isinstance(value, Decimal):
+        return value.adjusted()
+    return int(value.exp) * 3 // 10 if isinstance(value, mpf) else 0
+
+
+def vector(values: Any, name: str) -> tuple[mpq, ...]:
+    if isinstance(values, matrix) and 1 in (values.rows, values.cols):
+        values = list(values)
+    return tuple(number(value, f"{name}[{i}]") for i, value in enumerate(_items(values, name)))
+
+
+def observations(values: Any, name: str, least: int = 1) -> tuple[mpq, ...]:
+    sample = vector(values, name)
+    if len(sample) < least:
+        raise ValueError(f"too few observations: {name} has {len(sample)} and needs at least {least}")
+    return sample
+
+
+def square_matrix(values: Any, name: str) -> list[list[mpq]]:
+    rows = [
+        [number(value, f"{name}[{j}, {k}]") for k, value in enumerate(_items(row, f"{name}[{j}]"))]
+        for j, row in enumerate(_items(values, name))
+    ]
+    if not rows:
+        raise ValueError(f"{name} must be a square matrix, and is empty")
+    for j, row in enumerate(rows):
+        if len(row) != len(rows):
+            raise ValueError(f"{name} must be square: it has {len(rows)} rows, and row {j} has length {len(row)}")
+    return rows
+
+
+def within(value: mpq, low: Any, high: Any, name: str, where: str) -> mpq:
+    if not low < value < high:
+        raise ValueError(f"{name} must lie in {where} ({low}, {high}): it is {shown(value)}")
+    return value
+
+
+def shown(value: Any) -> str:
+    return str(mp.nstr(rounded(value, 17), 15))
+
+
+def _items(values: Any, name: str) -> list[Any]:
+    if isinstance(values, matrix):
+        return list(values.tolist())
+    if hasattr(values, "to_numpy"):  # iterating over a data frame would give its column labels
+        values = values.to_numpy()
+    if isinstance(values, np.matrix):
+        values = np.asarray(values)
+    if not isinstance(values, str | bytes | Mapping | Set):
+        with suppress(TypeError):
+            return list(values)
+    raise ValueError(f"{name} must be a sequence of numbers, not {values!r:.60}")

@@ -1,0 +1,1 @@
+"""Running students' code, in isolation and against the clock."""

@@ -1,0 +1,82 @@
+"""What a student's process may read, and which way of holding it to that works on this machine."""
+
+import os
+import site
+import socket
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from wilks.grader.execution.sandbox import Access, Sandbox
+
+OWN_PACKAGES = ("wilks", "reference", "fast", "proofs_as_tests")
+SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/dev/urandom")
+
+
+def library_folders() -> list[Path]:
+    """Where installed packages are. The rest of `sys.path` may be the teacher's own folders."""
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    folders += [
+        str(Path(spec.origin).parents[1]) for spec in map(find_spec, ["numpy", "scipy"]) if spec and spec.origin
+    ]
+    roots = [Path(folder).resolve() for folder in folders]
+    return [
+        path for entry in sys.path if (path := Path(entry).resolve()) in roots or path.name in ("lib-dynload", "DLLs")
+    ]
+
+
+def _without(path: Path, private: set[Path]) -> Iterator[Path]:
+    """`path` whole if nothing private is in it, else its other parts."""
+    if path in private:
+        return
+    if any(path in secret.parents for secret in private):
+        for part in path.iterdir():
+            if not part.is_symlink():
+                yield from _without(part, private)
+    else:
+        yield path
+
+
+def access(isolation: str, private: Iterable[Path]) -> Access:
+    libraries = library_folders()
+    shared_objects = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib"), *map(Path, SYSTEM)]
+    roots = {root.resolve() for root in [*libraries, *shared_objects] if root.exists()}
+    homes = [*libraries, Path(sysconfig.get_path("stdlib"), "site-packages"), Path(__file__).parents[3]]
+    private = [*private, *(home / name for home in homes for name in OWN_PACKAGES)]
+    secrets = {path.resolve() for path in private if path.exists()}
+    readable = sorted({str(part) for root in roots for part in _without(root, secrets)})
+    return Access(isolation, list(map(str, libraries)), readable, [str(root) for root in roots if root.is_dir()])
+
+
+def holds(candidate: Access) -> bool:
+    """Whether code runs under `candidate`, yet reaches neither a file nor a listener set up for the trial."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        canary, address = os.path.join(folder, "canary"), os.path.join(folder, "listener")
+        Path(canary).touch()
+        listener.bind(address)
+        listener.listen()
+        trials = [
+            "import socket, statistics, numpy.fft",
+            f"open({canary!r})",
+            f"socket.socket(socket.AF_UNIX).connect({address!r})",
+        ]
+        job = {"statements": [("probe", 1, code) for code in trials], "calls": {}, "forbidden": [], "memory": 256}
+        try:
+            with Sandbox(candidate) as sandbox:
+                replies = sandbox.run(job, [30] * len(trials))
+        except OSError:
+            return False
+    return ["error" in reply for reply in replies] == [False, True, True]
+
+
+def probe(private: Sequence[Path], methods: Sequence[str] = ("landlock", "bubblewrap")) -> Access | None:
+    """The first of `methods` that holds here."""
+    candidates = (access(method, private) for method in methods if sys.platform == "linux")
+    return next(filter(holds, candidates), None)
+
+
+def trusting() -> Access:
+    return Access("none", list(map(str, library_folders())), [], [])

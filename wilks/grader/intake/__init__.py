@@ -1,0 +1,1 @@
+"""From an archive and a roster to each student's code."""

@@ -1,0 +1,1 @@
+"""What the grader writes: gradebooks, feedback and the Gradescope autograder."""

@@ -1,0 +1,104 @@
+"""The Gradescope autograder: how its zip is built, and what runs in the container.
+
+The container has Python 3.10 and neither `reference` nor Hypothesis, so the zip carries the answer keys and
+only the modules in SHIPPED, which keep to that Python.
+"""
+
+import io
+import json
+import os
+import sys
+import zipfile
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from wilks.grader.execution import isolation
+from wilks.grader.execution.marking import Record, Rules, mark, skipped_in, unmarked, verdicts_in
+from wilks.grader.execution.sandbox import Sandbox, SandboxError
+from wilks.grader.intake.submissions import Submission, files_in
+from wilks.grader.judging.answer_key import Key
+from wilks.language import speaker
+
+GRADER = ["**/__init__", "messages", "intake/*", "execution/**/*", "judging/*", "output/gradescope"]
+SHIPPED = ["language.py", "ko/grader*.toml", *(f"grader/{name}.py" for name in GRADER)]
+MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the container's 768 MB
+SETUP = """#!/usr/bin/env bash
+set -e
+python3 -m pip --version || { apt-get update && apt-get install -y python3-pip libseccomp2; }
+python3 -m pip install numpy scipy pandas matplotlib mpmath nbformat tomli
+"""
+RUN = """#!/usr/bin/env bash
+cd "$(dirname "$0")"
+[ -d source ] || cd ..
+exec python3 -I -B -X utf8 source/main.py "$PWD"
+"""
+MAIN = """import sys
+from pathlib import Path
+
+if sys.version_info < (3, 11):
+    sys.modules["tomllib"] = __import__("tomli")
+sys.path.insert(0, str(Path(__file__).parent))
+
+from wilks.grader.output.gradescope import run
+
+run(Path(sys.argv[1]))
+"""
+
+
+def build(keys: Sequence[Key], rules: Rules, seed: int, visibility: str, encoding: str | None) -> bytes:
+    package = Path(__file__).parents[2]
+    rules = replace(rules, memory_limit=min(rules.memory_limit, MEMORY_LIMIT))
+    setup = {"seed": seed, "visibility": visibility, "encoding": encoding, "rules": rules, "keys": keys}
+    files = {"setup.sh": SETUP, "run_autograder": RUN, "main.py": MAIN, "wilks/__init__.py": ""}
+    files["answers.json"] = json.dumps(setup, default=asdict)
+    for path in (path for pattern in SHIPPED for path in package.glob(pattern)):
+        files[path.relative_to(package.parent).as_posix()] = path.read_text("utf-8")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in files.items():
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, so that the mode holds when the zip is built on Windows
+            member.external_attr = (0o100755 if text.startswith("#!") else 0o100644) << 16
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _results(record: Record, rules: Rules, visibility: str) -> dict[str, Any]:
+    say = speaker(rules.language)
+    if record["review"]:  # no score at all: a 0 would pass for a grade
+        return {"output": say("Not graded: {reason}", reason=record["review"]), "output_format": "text", "tests": []}
+
+    def test(name: str, score: float, max_score: float, passed: bool, output: str) -> dict[str, Any]:
+        marks = {"name": name, "score": score, "max_score": max_score, "status": "passed" if passed else "failed"}
+        return marks | {"output": output, "output_format": "text", "visibility": visibility}
+
+    tests = [
+        test(verdict.exercise, rules.credit(verdict), rules.points[verdict.exercise], bool(verdict), str(verdict))
+        for verdict in verdicts_in(record)
+    ]
+    # Not in the top-level output, which shows at once: a skipped line's error message could quote the inputs.
+    if skipped := skipped_in(record, rules.language):
+        tests.append(test(say("Lines that were skipped"), 0, 0, True, "\n".join(skipped)))
+    return {"score": record["score"], "tests": tests}
+
+
+def run(root: Path) -> None:
+    setup = json.loads((root / "source" / "answers.json").read_bytes())
+    rules, encoding = Rules(**setup["rules"]), setup["encoding"]
+    (root / "results").mkdir(exist_ok=True)
+    for private in filter(Path.exists, [root / "source", root / "results", root / "submission_metadata.json"]):
+        private.chmod(0o700)
+    # The container's kernel may lack Landlock; but it is ours alone, so an unprivileged user is enough there.
+    access = isolation.probe([root], ["landlock", "nobody"] if os.geteuid() == 0 else ["landlock", "bubblewrap"])
+    try:
+        if access is None:
+            raise SandboxError(f"no isolation works under {sys.executable}")
+        code = Submission("", files=files_in(root / "submission", encoding)).code(encoding)
+        with Sandbox(access) as sandbox:
+            record = mark(code, list(map(Key.load, setup["keys"])), rules, sandbox)
+    except Exception as error:
+        record = unmarked(error, rules.language)
+    extra = {"extra_data": {"isolation": access and access.isolation}}
+    (root / "results" / "results.json").write_text(json.dumps(_results(record, rules, setup["visibility"]) | extra))
