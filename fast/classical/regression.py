@@ -16,10 +16,11 @@ from fast.numerics.exact import exact_moments
 from fast.numerics.sums import LOSS, deviations, moderate, moments
 from fast.numerics.tails import MOST_VALUES, t_tail
 from fast.status import Status, Statuses, public, warn_once
+from fast.tables import Tabular
 
 
-@dataclass(frozen=True)
-class Regression:
+@dataclass(frozen=True, repr=False)
+class Regression(Tabular):
     """A fitted line. The errors use the unbiased variance. Most fields are computed on first use."""
 
     intercept: Any
@@ -70,10 +71,16 @@ class Regression:
 
         return _derive(stderrs, *self._line.scaled_sums)
 
-    def __repr__(self) -> str:
-        names = ["intercept", "slope", "sigma2_mle", "sigma2_unbiased", "intercept_stderr", "slope_stderr"]
-        names += ["covariance", "pvalue", "status"]
-        return f"Regression({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+    def _columns(self) -> dict[str, Any]:
+        return {
+            "estimate": np.stack([self.intercept, self.slope], axis=-1),
+            "stderr": np.stack(self._stderrs, axis=-1),
+            "pvalue": np.multiply.outer(self.pvalue, [np.nan, 1]),
+            "status": np.expand_dims(self.status, -1),
+        }
+
+    def _parameter_names(self) -> Sequence[str]:
+        return "intercept", "slope"
 
     @np.errstate(all="ignore")
     def predict(self, x: ArrayLike) -> Any:

@@ -19,12 +19,13 @@ from fast.numerics.exact import Exact, exact_moments
 from fast.numerics.sums import LOSS, coarse, coherence, deviations, moderate, moments, two_difference
 from fast.numerics.tails import t_tail
 from fast.status import Status, Statuses, public, warn_once
+from fast.tables import Tabular
 
 _CONSTANT = np.int8(Status.CONSTANT_SAMPLE)
 
 
-@dataclass(frozen=True)
-class TTest:
+@dataclass(frozen=True, repr=False)
+class TTest(Tabular):
     """`lr` is the likelihood ratio statistic of the same hypothesis, n log(1 + t²/df)."""
 
     statistic: Any
@@ -33,6 +34,9 @@ class TTest:
     log_pvalue: Any
     lr: Any
     status: Statuses
+
+    def _columns(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("statistic", "df", "pvalue", "log_pvalue", "lr", "status")}
 
 
 def t_test(x: ArrayLike, mu0: ArrayLike = 0) -> TTest:
