@@ -16,7 +16,7 @@ import pytest
 from tests.grader.answers import REGRESSION, RIGHT, SAMPLES, UNBIASED, WALD, notebook, wald_doing, write, zipped
 from wilks.grader import assignment
 from wilks.grader.execution import classroom, isolation
-from wilks.grader.output import feedback
+from wilks.grader.output import summary
 from wilks.grader.output.folder import OutputFolder
 
 
@@ -45,8 +45,8 @@ def test_a_canvas_zip_fills_in_the_exported_sheet(grade):
     sheet[2][6], sheet[3][6] = "2", "1"
     assert rows("graded/upload.csv") == sheet
     assert rows("graded/gradebook.csv")[4] == ["103", "park", "", "", "", "It has no .py or .ipynb file."]
-    summary = Path("graded/summary.html").read_text("utf-8")
-    assert "divides by n - 2" in summary and "no row for this id" in summary
+    page = Path("graded/summary.html").read_text("utf-8")
+    assert "divides by n - 2" in page and "no row for this id" in page
     grade("hw.zip")
     assert not Path("graded/upload.csv").exists(), "it would keep the earlier run's grades"
 
@@ -196,7 +196,7 @@ def test_the_first_versions_stored_files_still_open(tmp_path):
     out = OutputFolder(tmp_path)
     out.write("results.json", (SAMPLES / "results-1.json").read_bytes())
     assert len(classroom.begin(out, task, tmp_path, ["a", "b"])["submissions"]) == 2
-    feedback.publish(json.loads(out.read("results.json")), out, None)
+    summary.publish(json.loads(out.read("results.json")), out, None)
     assert [row[2] for row in rows(tmp_path / "gradebook.csv")] == ["score", "1", ""]
 
 

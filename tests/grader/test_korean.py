@@ -27,7 +27,8 @@ def english():
 
 
 def test_every_text_has_its_korean_with_the_same_fields_and_none_is_left_over():
-    korean = tomllib.loads((PACKAGE / "ko" / "grader.toml").read_text("utf-8"))
+    files = [tomllib.loads(path.read_text("utf-8")) for path in (PACKAGE / "ko").glob("grader*.toml")]
+    korean = dict(entry for file in files for entry in file.items())
     assert set(korean) == set(english())
     for text, translation in korean.items():
         assert re.search("[가-힣]", translation), text

@@ -92,7 +92,7 @@ def grade(
     from wilks.grader import assignment
     from wilks.grader.execution import classroom, isolation
     from wilks.grader.intake import submissions
-    from wilks.grader.output import feedback
+    from wilks.grader.output import summary
     from wilks.grader.output.folder import OutputFolder
     from wilks.grader.output.gradebook import Sheet
 
@@ -108,7 +108,7 @@ def grade(
         sheet.fit(total, rescale)
     folder = OutputFolder(out)
     begun = classroom.begin(folder, task, source, ids)
-    folder.claim(feedback.file_names(ids, sheet))
+    folder.claim(summary.file_names(ids, sheet))
     access = isolation.trusting() if trust else isolation.probe([source, *own])
     if access is None:
         raise Refused(
@@ -122,10 +122,10 @@ def grade(
         results = classroom.grade(
             found, task, begun, access, folder, encoding=encoding, jobs=jobs or cores, advance=lambda: bar.advance(row)
         )
-    feedback.publish(results, folder, sheet)
+    summary.publish(results, folder, sheet)
 
     scores = [record["score"] for record in results["submissions"] if not record["review"]]
-    review = feedback.to_review(results, sheet)
+    review = summary.to_review(results, sheet)
     mean = f", mean {sum(scores) / len(scores):.1f} of {total:g}" if scores else ""
     click.echo(f"Graded {len(scores)} of {len(found)}{mean}. Seed {results['seed']}, isolation {access.isolation}.")
     if review:
