@@ -1,7 +1,6 @@
 """The models that general theorems run over, and the parameter points at which they are checked."""
 
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from zlib import crc32
 
@@ -10,8 +9,10 @@ import numpy as np
 import fast
 import reference
 from proofs_as_tests.harness import options
+from proofs_as_tests.harness.case import Case as Case
+from proofs_as_tests.harness.case import Cases as Cases
+from proofs_as_tests.harness.case import Point
 from proofs_as_tests.model_checks import inputs
-from proofs_as_tests.model_checks.inputs import Point
 from proofs_as_tests.model_checks.loading import load
 from proofs_as_tests.model_checks.needs import SOUND, has
 
@@ -32,68 +33,36 @@ POINTS: dict[str, tuple[Point, ...]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)  # caches go by identity: a user's model need not be hashable
-class Case:
-    """One model in both packages. If it is a user's `own`, then `fast` is the user's object."""
-
-    name: str
-    reference: Any
-    fast: Any
-    points: tuple[Point, ...]
-    own: bool = False
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.fast.parameters)
-
-    def lacks(self, *pieces: str) -> list[str]:
-        return [piece for piece in pieces if self.own and not has(self.reference, piece)]
-
-    def sample(self, theta: Point) -> list[float]:
-        """One draw from each of n slices of equal probability, so that every seed's data have a proper fit.
-
-        They depend on the run's seed alone, so claims share the reference's work on them.
-        """
-        if self.own:
-            return inputs.sample(self.reference, theta)
-        n = 10 * len(theta) + 1
-        rng = np.random.default_rng([options.seed(), crc32(repr((self.name, theta)).encode())])
-        slices = np.sort(fast.sample(self.fast, theta, 400 * n, rng=rng)).reshape(n, -1)
-        return [float(rng.choice(draws)) for draws in slices]
-
-    def __repr__(self) -> str:
-        return self.name
-
-
 def by_model(case: Case) -> str:
     """The `group` of claims that share one model's quadrature and fits."""
     return case.name
-
-
-@dataclass(frozen=True)
-class Cases:
-    """What a claim runs over. `needs` are the derived pieces that a user's model must bring."""
-
-    members: tuple[Case, ...]
-    needs: tuple[str, ...] = ()
-    least_parameters: int = 1
-
-    def lacked_by(self, case: Case) -> tuple[str, ...]:
-        too_few = len(case.names) < self.least_parameters
-        return (*case.lacks(*self.needs), *(["a second parameter"] if too_few else []))
 
 
 @cache
 def built_in(name: str) -> Case:
     arguments = (3,) if name == "Categorical" else ()
     points = POINTS[name] if options.thorough() else POINTS[name][:-1]
-    return Case(name, getattr(reference, name)(*arguments), getattr(fast, name)(*arguments), points)
+    model = getattr(fast, name)(*arguments)
+    return Case(name, getattr(reference, name)(*arguments), model, points, partial(_stratified, name, model))
+
+
+def _stratified(name: str, model: Any, theta: Point) -> list[float]:
+    """One draw from each of n slices of equal probability, so that every seed's data have a proper fit."""
+    n = 10 * len(theta) + 1
+    rng = np.random.default_rng([options.seed(), crc32(repr((name, theta)).encode())])
+    slices = np.sort(fast.sample(model, theta, 400 * n, rng=rng)).reshape(n, -1)
+    return [float(rng.choice(draws)) for draws in slices]
 
 
 @cache
-def own(path: str) -> Case:
-    loaded = load(path)
-    return Case(type(loaded.model).__name__, loaded, loaded.model, inputs.points(loaded), own=True)
+def user_case(path: str) -> Case:
+    """The model in a user's file. One that cannot be used raises ValueError."""
+    model = load(path)
+    sample, meets = partial(inputs.sample, model), partial(has, model)
+    return Case(type(model.model).__name__, model, model.model, inputs.points(model), sample, meets, from_user=True)
+
+
+own = user_case
 
 
 def cases(*names: str, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
@@ -106,4 +75,4 @@ def cases(*names: str, needs: tuple[str, ...] = (), least_parameters: int = 1) -
 def own_cases(*, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
     """The user's model under `--model`, and nothing otherwise."""
     path = options.model_file()
-    return Cases((own(path),) if path else (), needs, least_parameters)
+    return Cases((user_case(path),) if path else (), needs, least_parameters)

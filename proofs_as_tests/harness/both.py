@@ -14,7 +14,7 @@ from mpmath import mp
 
 import fast
 import reference
-from proofs_as_tests.cases import Case
+from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness.compare import DIGITS, agree
 from proofs_as_tests.harness.evidence import Fault
 
@@ -71,7 +71,7 @@ def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     question = case, pickle.dumps((name, given))
     if question not in _answers:
         _answers[question] = function(*([case.reference] if case else []), **given, digits=DIGITS)
-    if case and case.lacks("score", "hessian"):
+    if case and not (case.meets("score") and case.meets("hessian")):
         return _answers[question]
     return _compared(name, _answers[question], getattr(fast, name)(*map(_for_fast, arguments), **_for_fast(keywords)))
 

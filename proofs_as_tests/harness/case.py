@@ -1,0 +1,44 @@
+"""What a claim can run over: a model in both packages, with the parameter points at which it is checked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Point = tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)  # caches go by identity: a user's model need not be hashable
+class Case:
+    name: str
+    reference: Any
+    fast: Any
+    points: tuple[Point, ...]
+    sample: Callable[[Point], Any]  # data with a proper fit, the same for every claim
+    meets: Callable[[str], bool] = lambda need: True
+    from_user: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.fast.parameters)
+
+    @property
+    def own(self) -> bool:
+        return self.from_user
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The models of one claim. `needs` are what a user's model must bring to it."""
+
+    members: tuple[Case, ...]
+    needs: tuple[str, ...] = ()
+    least_parameters: int = 1
+
+    def lacked_by(self, case: Case) -> tuple[str, ...]:
+        """The first need that is not met: the later ones may take long to find out, and may rest on it."""
+        if len(case.names) < self.least_parameters:
+            return ("a second parameter",)
+        return next(((need,) for need in self.needs if not case.meets(need)), ())
