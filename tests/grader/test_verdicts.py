@@ -6,10 +6,10 @@ from dataclasses import FrozenInstanceError, asdict, replace
 import numpy as np
 import pytest
 
-from wilks.grader.judging.answer_key import Case, Key, attempt, close
+from wilks.grader.judging.answer_key import Example, Key, attempt, close
 from wilks.grader.judging.judge import Verdict, judge
 
-CASES = [Case([n], 10.0 * n, 1, hard=n == 3, underflows=False) for n in (1, 2, 3)]
+CASES = [Example([n], 10.0 * n, 1, hard=n == 3, underflows=False) for n in (1, 2, 3)]
 KEY = Key("tenfold", ["n"], ["answer"], "Lemma 1.5", 1e-6, CASES, [("doubles it", [20.0, 40.0])], [])
 RIGHT = [{"value": case.value} for case in CASES]
 EVIDENCE = {"Input", "Expected", "Your function"}
@@ -21,7 +21,7 @@ def rows(verdict):
 
 def judged(reply, value, scale=1, tolerance=1e-6):
     """The verdict on a ladder of one case."""
-    cases = [Case([1], value, scale, hard=False, underflows=False)]
+    cases = [Example([1], value, scale, hard=False, underflows=False)]
     return judge(replace(KEY, cases=cases, entries=[], mistakes=[], tolerance=tolerance), [reply], "en")
 
 
@@ -125,7 +125,7 @@ def test_an_error_is_measured_against_the_larger_of_the_answer_and_its_scale(val
 
 
 def test_a_mistake_of_another_shape_is_measured_against_itself():
-    case, wanted = Case([], [5.0, 5.0], [100, 100], hard=False, underflows=False), np.array([1e-3, 1e-3, 1e-3])
+    case, wanted = Example([], [5.0, 5.0], [100, 100], hard=False, underflows=False), np.array([1e-3, 1e-3, 1e-3])
     assert close(wanted * 1.2, wanted, case, 0.25) and not close(wanted * 1.3, wanted, case, 0.25)
 
 

@@ -1,25 +1,23 @@
-"""Reads an assignment file, and writes a new one with the students' starter file."""
+"""Reads an assignment file, and writes a new one."""
 
 import inspect
 import json
 import math
-import runpy
 import secrets
-import textwrap
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.metadata import version
+from datetime import date, datetime, time
 from pathlib import Path
-from platform import python_version
 from typing import Any
 
+from proofs_as_tests.user_file import run_file
 from wilks.grader.execution.marking import Rules
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
 from wilks.grader.intake import sources
 from wilks.grader.messages import Refused, Unreadable, printable, unknown
-from wilks.language import LANGUAGES, speaker
+from wilks.language import LANGUAGES
 
 VERSION = 1
 
@@ -47,6 +45,9 @@ SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "memory_limit": (_within(128, 1 << 20, (int,)), "a whole number of MB from 128 up"),
     "unstable_credit": (_within(0, 1), "from 0 to 1"),
     "forbidden_imports": (_texts, 'a list of names such as "scipy.stats"'),
+    "due": (lambda value: isinstance(value, date), "a date without quotes, such as 2027-03-15 or 2027-03-15 18:00:00"),
+    "late_penalty": (_within(0, 1), "from 0 to 1"),
+    "late_penalty_per_day": (_within(0, 1), "from 0 to 1"),
 }
 
 
@@ -57,6 +58,9 @@ class Assignment:
     rules: Rules
     seed: int | None
     files: list[Path]  # the teacher's own, which are neither submissions nor for students to read
+    due: datetime | None = None  # in local time
+    late_penalty: float = 0
+    late_penalty_per_day: float = 0
 
 
 def new_seed() -> int:
@@ -65,10 +69,15 @@ def new_seed() -> int:
 
 def _included(path: Path) -> dict[str, Exercise]:
     try:
-        names = runpy.run_path(str(path))
-        return {value.name: value for value in names.values() if isinstance(value, Exercise)}
-    except (Exception, SystemExit) as error:
-        raise Refused(f"cannot load exercises from {path}: {error!r}") from error
+        return {value.name: value for value in run_file(path).values() if isinstance(value, Exercise)}
+    except ValueError as error:
+        raise Refused(f"cannot load exercises: {error}") from error
+
+
+def _deadline(due: date) -> datetime:
+    if not isinstance(due, datetime):
+        return datetime.combine(due, time(23, 59, 59))
+    return due.astimezone().replace(tzinfo=None) if due.tzinfo else due
 
 
 def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
@@ -87,7 +96,9 @@ def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
     rules = {name: settings[name] for name in inspect.signature(Rules).parameters if name in settings}
     rules["points"] = dict.fromkeys(exercises, 1) | points
     title, files = printable(settings.get("title", "")), list(filter(None, [path, include]))
-    return Assignment(title, list(exercises.values()), Rules(**rules), settings.get("seed"), files)
+    due = _deadline(settings["due"]) if "due" in settings else None
+    penalties = settings.get("late_penalty", 0), settings.get("late_penalty_per_day", 0)
+    return Assignment(title, list(exercises.values()), Rules(**rules), settings.get("seed"), files, due, *penalties)
 
 
 def load(path: Path | None, encoding: str | None = None, **overrides: Any) -> Assignment:
@@ -117,36 +128,3 @@ def template(assignment: Assignment, include: str | None) -> str:
         f"unstable_credit = {rules.unstable_credit}  # share of the points if only hard inputs are missed\n"
         'forbidden_imports = []  # such as ["scipy.stats", "numpy.polyfit"]\n'
     )
-
-
-def _docstring(paragraphs: Sequence[str], indent: str = "") -> str:
-    escaped = [text.replace("\\", "\\\\").replace('"', '\\"') for text in paragraphs if text]
-    text = "\n\n".join(textwrap.fill(paragraph, 88) for paragraph in escaped)
-    return textwrap.indent(f'"""{text}\n"""\n', indent)
-
-
-def starter(assignment: Assignment) -> str:
-    say, rules = speaker(assignment.rules.language), assignment.rules
-    forbidden = ", ".join(rules.forbidden_imports)
-    libraries = [f"{name} {version(name)}" for name in ("numpy", "scipy", "mpmath")]
-    head = [
-        say("Write each function below, and keep its name. Test your work with: wilks check FILE"),
-        say(
-            "Arguments come by position: vectors and matrices as float64 numpy arrays, r and n as int, other "
-            "numbers as float. Return the answer, unrounded, as a number, tuple, list or array. "
-            "One call may take {seconds} seconds.",
-            seconds=rules.time_limit,
-        ),
-        say("Graded with {versions}.", versions=", ".join([f"Python {python_version()}", *libraries])),
-        say("Do not use: {names}", names=forbidden) if forbidden else "",
-    ]
-    parts = [_docstring(head) + "\nimport numpy as np\n"]
-    for exercise in assignment.exercises:
-        about = [
-            say(inspect.getdoc(exercise.reference) or ""),
-            say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else "",
-            say("Relative accuracy needed: {tolerance:g}", tolerance=exercise.tolerance),
-        ]
-        signature = f"def {exercise.name}({', '.join(exercise.parameters)}):\n"
-        parts.append(f"{signature}{_docstring(about, '    ')}    raise NotImplementedError\n")
-    return "\n\n".join(parts)

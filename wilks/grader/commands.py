@@ -144,10 +144,11 @@ def grade(
 def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: str | None) -> None:
     """Write an assignment file of the EXERCISES (default: all) and the students' starter file."""
     from wilks.grader import assignment
+    from wilks.grader.output.starter import starter
 
     task = assignment.load(None, exercises=list(exercises) or None, include=include and str(include), language=lang)
     text = assignment.template(task, os.path.relpath(include, out.parent) if include else None)
-    create({out: text.encode(), out.with_name(f"{out.stem}_starter.py"): assignment.starter(task).encode()})
+    create({out: text.encode(), out.with_name(f"{out.stem}_starter.py"): starter(task).encode()})
 
 
 @click.command()

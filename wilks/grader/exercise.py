@@ -13,7 +13,7 @@ from unittest.mock import patch
 import numpy as np
 
 from wilks.grader.execution.inside.calls import arguments, plain
-from wilks.grader.judging.answer_key import Array, Case, Key, attempt, finite
+from wilks.grader.judging.answer_key import Array, Example, Key, attempt, finite
 from wilks.grader.messages import Refused
 
 DIGITS = 20
@@ -93,7 +93,7 @@ class Exercise:
             raise Refused(f"cannot draw inputs for {self.name}: {cause}") from error
         return [json.loads(text) for text in sorted(texts, key=len)]
 
-    def _case(self, args: list[Any], hard: bool) -> Case:
+    def _case(self, args: list[Any], hard: bool) -> Example:
         try:
             value = np.array(plain(self.reference(*arguments(args))), dtype=float)
             if finite(value) is None:
@@ -101,7 +101,7 @@ class Exercise:
             scale = np.asarray(self.scale(value, *arguments(args)), dtype=float)
         except Exception as error:
             raise Refused(f"the reference for {self.name} fails on {args}: {error!r}") from error
-        return Case(args, value.tolist(), scale.tolist(), hard, bool(self.underflows(*arguments(args))))
+        return Example(args, value.tolist(), scale.tolist(), hard, bool(self.underflows(*arguments(args))))
 
 
 def _examples(strategy: Any, seed: int) -> list[Any]:

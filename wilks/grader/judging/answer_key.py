@@ -13,7 +13,7 @@ Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Case:
+class Example:
     args: list[Any]
     value: Any  # a float, or nested lists of them
     scale: Any  # what an error is measured against: one number, or one for each entry
@@ -28,15 +28,15 @@ class Key:
     entries: list[str]
     statement: str
     tolerance: float
-    cases: list[Case]  # the ordinary ones from small to large, then the hard ones
+    cases: list[Example]  # the ordinary ones from small to large, then the hard ones
     mistakes: list[tuple[str, list[Any]]]  # its output on each ordinary case; None where it gives no number
     derivations: list[str]
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> "Key":
-        return replace(cls(**stored), cases=[Case(**case) for case in stored["cases"]])
+        return replace(cls(**stored), cases=[Example(**case) for case in stored["cases"]])
 
-    def line(self, case: Case) -> str:
+    def line(self, case: Example) -> str:
         """The call, to paste."""
         shown = [f"np.array({value})" if isinstance(value, list) else repr(value) for value in case.args]
         return f"{self.name}({', '.join(shown)})"
@@ -60,7 +60,7 @@ def attempt(formula: Callable[..., Any], stored: Sequence[Any]) -> Any:
     return None if numbers is None else numbers.tolist()
 
 
-def close(got: Array | None, wanted: Array | None, case: Case, tolerance: float) -> bool:
+def close(got: Array | None, wanted: Array | None, case: Example, tolerance: float) -> bool:
     """Whether `got` has the shape and the numbers of `wanted`. No number is close only to no number."""
     if got is None or wanted is None:
         return got is wanted

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from wilks.grader.execution.inside.calls import Reply
-from wilks.grader.judging.answer_key import Case, Key, close, finite
+from wilks.grader.judging.answer_key import Example, Key, close, finite
 from wilks.grader.judging.diagnosis import Diagnosis
 from wilks.grader.messages import printable
 from wilks.language import speaker, translate
@@ -81,7 +81,7 @@ def describe(reply: Reply, lang: str) -> str:
     return printable(reply.get("error", "?") + (f" ({reply['place']})" if "place" in reply else ""))
 
 
-def _outcome(reply: Reply, case: Case, lang: str) -> str:
+def _outcome(reply: Reply, case: Example, lang: str) -> str:
     if _failed(reply):
         return describe(reply, lang)
     got = finite(reply.get("value"))
@@ -91,7 +91,7 @@ def _outcome(reply: Reply, case: Case, lang: str) -> str:
     return printable(_shown(reply["value"]) if "value" in reply else str(reply.get("other")))
 
 
-def _is_right(reply: Reply, case: Case, tolerance: float) -> bool:
+def _is_right(reply: Reply, case: Example, tolerance: float) -> bool:
     # Student code can write its own reply, and one right value beside "ended" must not stand for the whole ladder.
     return "ended" not in reply and close(finite(reply.get("value")), np.array(case.value), case, tolerance)
 
