@@ -43,7 +43,7 @@ def built_in(name: str) -> Case:
     arguments = (3,) if name == "Categorical" else ()
     points = POINTS[name] if options.thorough() else POINTS[name][:-1]
     model = getattr(fast, name)(*arguments)
-    return Case(name, getattr(reference, name)(*arguments), model, points, partial(_stratified, name, model))
+    return Case(name, getattr(reference, name)(*arguments), model, points, sample=partial(_stratified, name, model))
 
 
 def _stratified(name: str, model: Any, theta: Point) -> list[float]:
@@ -59,7 +59,7 @@ def user_case(path: str) -> Case:
     """The model in a user's file. One that cannot be used raises ValueError."""
     model = load(path)
     sample, meets = partial(inputs.sample, model), partial(has, model)
-    return Case(type(model.model).__name__, model, model.model, inputs.points(model), sample, meets, from_user=True)
+    return Case(type(model.model).__name__, model, model.model, inputs.points(model), True, sample, meets)
 
 
 own = user_case

@@ -22,7 +22,9 @@ def returns(monkeypatch, name, result):
 
 
 def users(model):
-    return Case(type(model).__name__, Own(model), model, ((1.0,),), own=True)
+    return Case(
+        type(model).__name__, Own(model), model, ((1.0,),), meets=lambda piece: hasattr(model, piece), from_user=True
+    )
 
 
 class Bare:

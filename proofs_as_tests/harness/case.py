@@ -13,9 +13,9 @@ class Case:
     reference: Any
     fast: Any
     points: tuple[Point, ...]
-    sample: Callable[[Point], Any]  # data with a proper fit, the same for every claim
-    meets: Callable[[str], bool] = lambda need: True
     from_user: bool = False
+    sample: Callable[[Point], Any] = lambda theta: []  # data with a proper fit, the same for every claim
+    meets: Callable[[str], bool] = lambda need: True
 
     @property
     def names(self) -> list[str]:
