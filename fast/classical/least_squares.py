@@ -11,7 +11,9 @@ from fast.numerics import exact
 from fast.numerics.blocks import map_rows
 from fast.numerics.exact import ONE, Exact, exact_sums
 from fast.numerics.sums import (
+    LONG,
     LOSS,
+    TOTAL_ROUNDING,
     coarse,
     coherence,
     deviations,
@@ -87,7 +89,9 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], centre: Any = None, level: Any = 
     # Each coefficient's t²/df. One that is far from zero may be off by more standard errors.
     slope_ratio = slope * slope * sxx / rss
     intercept_ratio = intercept * intercept / (rss * (1 / n + mean_x * mean_x / sxx))
-    allowed = (np.minimum(slope_ratio, intercept_ratio) + 1 / n) * (LOSS**2 / coherence(x, y))
+    slope_loss, intercept_loss = _averaged(coefficient_loss, x, y)
+    sure_of_slope = slope_loss < LOSS**2 * (slope_ratio + 1 / n)
+    sure_of_intercept = intercept_loss < LOSS**2 * (intercept_ratio + 1 / n)
     sure_of_sxx = moderate(sxx) & (sxx_loss < LOSS)
     sure_of_rss = moderate(rss) & (rss_loss < LOSS)
 
@@ -97,7 +101,20 @@ def _rounded(x: NDArray[Any], y: NDArray[Any], centre: Any = None, level: Any = 
         return centre, coarse(height + tilt * (centre - mean_x), sum_yy / n), tilt
 
     line = Line(intercept, slope, _OK, height, slope, np.log1p(slope_ratio), mean_x, sxx, rss)
-    return Attempt(line, sure_of_sxx & sure_of_rss & (coefficient_loss < allowed), guess)
+    return Attempt(line, sure_of_sxx & sure_of_rss & sure_of_slope & sure_of_intercept, guess)
+
+
+def _averaged(loss: Any, x: NDArray[Any], y: NDArray[Any]) -> tuple[Any, Any]:
+    """What is left of the coefficients' loss, for the slope and for the intercept, once a long row's errors cancel.
+
+    The noise's own share of it is 1. That reaches the slope through Σxy, whose terms are equal only if both factors
+    are, and the intercept through Σy. Any other share may come from either sample, or from rounding a total.
+    """
+    if x.shape[-1] < LONG:
+        return loss, loss
+    in_x, in_y = coherence(x), coherence(y)
+    others = (loss - 1) * np.maximum(np.maximum(in_x, in_y), TOTAL_ROUNDING)
+    return np.minimum(in_x, in_y) + others, in_y + others
 
 
 def _sums(x: NDArray[Any], y: NDArray[Any], centre: Any = None, level: Any = None, tilt: Any = None) -> tuple[Any, ...]:

@@ -16,7 +16,7 @@ from fast.model.inputs import Floats, numeric, observations
 from fast.numerics import exact
 from fast.numerics.blocks import Operand
 from fast.numerics.exact import Exact, exact_moments
-from fast.numerics.sums import LOSS, coarse, coherence, deviations, moderate, moments, two_difference
+from fast.numerics.sums import LOSS, coarse, deviations, moderate, moments, rounding_of_mean, two_difference
 from fast.numerics.tails import t_tail
 from fast.status import Status, Statuses, public, warn_once
 from fast.tables import Tabular
@@ -72,7 +72,7 @@ def _one_sample(x: NDArray[Any], mu0: NDArray[Any], centre: Any = None) -> Attem
     n = x.shape[-1]
     mean, ss, squares = moments(x, centre)
     gap = mean - deviations(mu0, centre)
-    fields, trusted = _studentised(gap, 1 / n, ss, n - 1, squares, squares * coherence(x))
+    fields, trusted = _studentised(gap, 1 / n, ss, n - 1, squares, rounding_of_mean(x, ss, squares))
     return Attempt(fields, trusted, lambda: [coarse(mean, squares / n)])
 
 
@@ -88,7 +88,7 @@ def _two_samples(
         apart, apart_error = two_difference(centre_x, centre_y)
         null = deviations(difference, apart) - apart_error
     gap, ss = mean_x - mean_y - null, ss_x + ss_y
-    rounded = squares_x * coherence(x) + squares_y * coherence(y)
+    rounded = rounding_of_mean(x, ss_x, squares_x) + rounding_of_mean(y, ss_y, squares_y)
     fields, trusted = _studentised(gap, 1 / m + 1 / n, ss, m + n - 2, squares_x + squares_y, rounded)
     return Attempt(fields, trusted, lambda: [coarse(mean_x, squares_x / m), coarse(mean_y, squares_y / n)])
 

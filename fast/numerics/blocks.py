@@ -4,7 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -19,7 +19,8 @@ Kernel = Callable[..., Sequence[NDArray[Any]]]
 Operand = tuple[NDArray[Any], int]
 Result = TypeVar("Result")
 
-_alone = ContextVar("alone", default=False)
+# Set in a thread that works for another: it starts no threads, and gives up once the event is set.
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 # glibc hands freed memory back to the system, and faults it in again for the next block, until it has once
 # seen a larger array freed. These pages are never touched. Without this, temporaries cost five times as much.
@@ -99,13 +100,19 @@ def batch_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Within this, the calling thread starts no others: for callers that are workers themselves."""
-    token = _alone.set(True)
+def one_thread(stop: threading.Event | None = None) -> Iterator[None]:
+    """For callers that are workers themselves. Within this the thread starts no others, and obeys `stop`."""
+    token = _stop.set(stop or threading.Event())
     try:
         yield
     finally:
-        _alone.reset(token)
+        _stop.reset(token)
+
+
+def stop_if_asked() -> None:
+    """Only the main thread hears Ctrl-C, so a long computation calls this between its steps."""
+    if (stop := _stop.get()) and stop.is_set():
+        raise CancelledError
 
 
 def thread_count() -> int:
@@ -139,24 +146,38 @@ def _reader(array: NDArray[Any], core: int, batch: tuple[int, ...]) -> Callable[
 
 def _spread(task: Callable[[int], None], starts: range) -> None:
     """Run every task. Threads live for one call, so that a fork finds no pool in a bad state."""
-    helpers = 0 if len(starts) < 4 or _alone.get() else min(thread_count(), len(starts) // 2) - 1
-    if not helpers:
-        for start in starts:
-            task(start)
-        return
+    helpers = 0 if len(starts) < 4 or _stop.get() else min(thread_count(), len(starts) // 2) - 1
     queue = iter(starts)
 
     def work() -> None:
+        for start in queue:
+            stop_if_asked()
+            task(start)
+
+    if helpers:
+        _on_threads(work, helpers)
+    else:
+        work()
+
+
+def _on_threads(work: Callable[[], None], helpers: int) -> None:
+    """Run `work` here and on other threads. The first error, or Ctrl-C, stops them all."""
+    stop = threading.Event()
+
+    def share_the_work() -> None:
         try:
-            with one_thread():
-                for start in queue:
-                    task(start)
-        finally:
-            for _ in queue:  # after an error or Ctrl-C, leave the other threads nothing to take
-                pass
+            with one_thread(stop):
+                work()
+        except BaseException as error:
+            if not (stop.is_set() and isinstance(error, CancelledError)):  # else another thread has the cause
+                stop.set()
+                raise
 
     with ThreadPoolExecutor(helpers) as pool:
-        futures = [pool.submit(work) for _ in range(helpers)]
-        work()
-    for future in futures:
-        future.result()
+        futures = [pool.submit(share_the_work) for _ in range(helpers)]
+        try:
+            share_the_work()
+            for future in futures:
+                future.result()
+        finally:
+            stop.set()  # after Ctrl-C, do not wait for the others to finish their blocks

@@ -1,8 +1,4 @@
-"""Exact sums of floats and of their products: the last resort, which no scale or cancellation defeats.
-
-Each number is cut into digits so short that BLAS sums their products without rounding (Ozaki's scheme).
-Only the few sums of a row become Python integers.
-"""
+"""Exact sums of floats and of their products, in Python's integers: the last resort, which no cancellation defeats."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -13,13 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fast.model.inputs import Floats, NotFinite
-from fast.numerics.blocks import map_pieces
-from fast.numerics.sums import deviations
 
-_PIECE = 2**11
-_BITS = 21  # of a digit: 2·21 + 11 = 53
-_BLOCK = 2**15
-_MOST_DIGITS = 101 * _PIECE  # held at once: 101 cover the whole range of float64
+_BLOCK = 2**13  # numbers held as integers at a time; the square of one may take 600 bytes
+_LONG = 2**9  # observations; in a longer row it pays to count equal values
 _bit_length = np.frompyfunc(int.bit_length, 1, 1)
 
 Exponents = NDArray[np.int32]
@@ -40,7 +32,8 @@ class Exact:
         if not np.isfinite(values).all():
             raise NotFinite
         fractions, exponents = np.frexp(values)
-        return _aligned(np.ldexp(fractions, 53).astype(np.int64).astype(object), exponents - 53)
+        least = int(exponents.min()) if exponents.size else 0
+        return Exact(np.ldexp(fractions, 53).astype(np.int64).astype(object) << (exponents - least), least - 53)
 
     def __add__(self, other: "Exact") -> "Exact":
         exponent = min(self.exponent, other.exponent)
@@ -66,6 +59,10 @@ class Exact:
         fractions = np.where(undefined, np.nan, (top / bottom).astype(np.float64))
         return fractions, shift + self.exponent - other.exponent
 
+    def sum(self) -> "Exact":
+        """Of each row."""
+        return Exact(self.integers.sum(axis=-1), self.exponent)
+
     def in_units(self, exponent: int) -> Any:
         return self.integers if exponent == self.exponent else self.integers << self.exponent - exponent
 
@@ -89,66 +86,38 @@ def exact_sums(*samples: NDArray[Any]) -> list[Exact]:
     """Σx and Σx² of each row; for two samples Σx, Σy, Σx², Σxy and Σy²."""
     samples = np.broadcast_arrays(*samples)
     rows, n = samples[0].shape
-    step = max(1, _BLOCK // n)
-    if rows > step:
-        return _joined([exact_sums(*[x[i : i + step] for x in samples]) for i in range(0, rows, step)])
-    return _added(map_pieces(_sums_of_pieces, samples, _PIECE, _BLOCK))
+    if n <= _LONG or not rows:
+        step = max(1, _BLOCK // n)
+        return _joined([_sums([x[i : i + step] for x in samples]) for i in range(0, max(rows, 1), step)])
+    return _joined([_sums_of_long_row([x[i] for x in samples]) for i in range(rows)])
 
 
-def _sums_of_pieces(*samples: NDArray[Any]) -> list[Exact]:
-    """The samples have shape (rows, pieces, piece)."""
-    cut = [digits for x in samples if (digits := _digits(x))]
-    if len(cut) < len(samples):  # a row spans so many scales that its digits would fill the memory
-        axis, combine = (0, _joined) if len(samples[0]) > 1 else (1, _added)
-        halves = zip(*[np.array_split(x, 2, axis) for x in samples], strict=True)
-        return combine([_sums_of_pieces(*half) for half in halves])
-    sums = [_from_digits(np.einsum("...i->...", digits).astype(np.int64), unit) for digits, unit in cut]
-    for (left, left_unit), (right, right_unit) in combinations_with_replacement(cut, 2):
-        columns = np.zeros((len(left) + len(right) - 1, *left_unit.shape), np.int64)
-        for i, digit in enumerate(left):  # long multiplication
-            columns[i : i + len(right)] += np.vecdot(digit, right).astype(np.int64)
-        sums.append(_from_digits(columns, left_unit + right_unit))
-    return sums
+def _sums(samples: list[NDArray[Any]], counts: NDArray[np.intp] | None = None) -> list[Exact]:
+    values = [Exact.of(x) for x in samples]
+    weighted = values if counts is None else [Exact.of(counts) * x for x in values]
+    pairs = combinations_with_replacement(range(len(values)), 2)
+    return [term.sum() for term in (*weighted, *(weighted[j] * values[k] for j, k in pairs))]
 
 
-def _digits(x: NDArray[Any]) -> tuple[Floats, Exponents] | None:
-    """The signed digits of x on a new first axis, highest first, and each piece's exponent of the last.
-
-    None if there are too many to hold.
-    """
-    rest = x.astype(np.float64, order="C")
-    largest = np.abs(rest).max(axis=-1, keepdims=True)
-    if not np.isfinite(largest).all():
-        raise NotFinite
-    # What a 64-bit integer loses as a float fits in again once the first digit is gone.
-    rounded_off = deviations(x, rest) if x.dtype.kind in "iu" else None
-    unit = np.frexp(largest)[1]
-    digits: list[Floats] = []
-    while not digits or rest.view(np.uint64).max(initial=0):  # rest.any(), but quicker
-        if len(digits) * x.size >= _MOST_DIGITS:
-            return None
-        unit = unit - _BITS
-        digit = np.ldexp(rest, -unit)
-        digits.append(np.trunc(digit, out=digit))
-        rest -= np.ldexp(digit, unit)
-        if rounded_off is not None and len(digits) == 1:
-            rest += rounded_off
-    return np.array(digits), unit[..., 0]
-
-
-def _from_digits(digits: NDArray[np.int64], unit: Exponents) -> Exact:
-    pieces = _aligned(reduce(lambda high, low: (high << _BITS) + low, digits.astype(object)), unit)
-    return Exact(pieces.integers.sum(axis=-1), pieces.exponent)
-
-
-def _aligned(integers: Any, exponents: NDArray[Any]) -> Exact:
-    least = int(exponents.min()) if exponents.size else 0
-    return Exact(integers << (exponents - least), least)
-
-
-def _added(blocks: list[list[Exact]]) -> list[Exact]:
-    """The sums of whole rows, from those of blocks of their columns."""
+def _sums_of_long_row(samples: list[NDArray[Any]]) -> list[Exact]:
+    """Most long rows come here because they have few distinct values, so each of those is taken once."""
+    blocks = []
+    for start in range(0, len(samples[0]), 2**16):
+        distinct, counts = _counted([x[start : start + 2**16] for x in samples])
+        for i in range(0, len(counts), _BLOCK):
+            blocks.append(_sums([x[None, i : i + _BLOCK] for x in distinct], counts[i : i + _BLOCK]))
     return [reduce(Exact.__add__, parts) for parts in zip(*blocks, strict=True)]
+
+
+def _counted(samples: list[NDArray[Any]]) -> tuple[list[NDArray[Any]], NDArray[np.intp]]:
+    """The distinct values of x, or the distinct pairs of x and y, and how often each occurs."""
+    if len(samples) == 1:
+        values, counts = np.unique_counts(samples[0])
+        return [values], counts
+    x, y = samples
+    xs, ys = np.unique(x), np.unique(y)
+    pairs, counts = np.unique_counts(np.searchsorted(xs, x) * len(ys) + np.searchsorted(ys, y))
+    return [xs[pairs // len(ys)], ys[pairs % len(ys)]], counts
 
 
 def _joined(blocks: list[list[Exact]]) -> list[Exact]:

@@ -1,7 +1,7 @@
 """Sums along rows in floating point, and what bounds their rounding errors."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,9 @@ _LONGEST_PIECE = 384
 LOSS = 400.0
 
 WIDE_BLOCK = 3 * 2**17  # for a pass that writes no temporary; on more, OpenBLAS would start threads of its own
-_LONG = 2**17  # observations; from here on a standard error is so small that the totals need extra bits
-_EXTENDED = np.finfo(np.longdouble).nmant > 60
+LONG = 2**17  # observations; from here on a standard error is so small that the totals need extra bits
+# The squared rounding error of a long row's total, against a float64's. Windows and Apple Silicon have no wider type.
+TOTAL_ROUNDING = float(np.finfo(np.longdouble).eps / np.finfo(np.float64).eps) ** 2
 _PROBE = 4096  # observations of a long row that are searched for equal values
 _ONES = np.ones(2 * PIECE)
 
@@ -49,9 +50,16 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *gue
         columns = [column[..., None] for column in columns]
         block = 2 * (BLOCK if columns else WIDE_BLOCK)
         parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, _piece(n), block)
-        dtype = np.longdouble if n >= _LONG else np.float64
-        results = [np.concatenate(pieces, axis=-1, dtype=dtype).sum(axis=-1) for pieces in zip(*parts, strict=True)]
+        by_piece = [np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True)]
+        results = [_long_total(pieces) if n >= LONG else pieces.sum(axis=-1) for pieces in by_piece]
     return [result[0] if len(result) == 1 else result for result in results]
+
+
+def _long_total(pieces: Floats) -> Any:
+    """Each row's sum, rounded once: the terms' leading bits add up exactly, and the rest are too small to matter."""
+    large = 2 * np.abs(pieces).sum(axis=-1, keepdims=True)
+    leading = (pieces + large) - large
+    return leading.sum(axis=-1).astype(np.longdouble) + (pieces - leading).sum(axis=-1)
 
 
 @lru_cache(maxsize=64)
@@ -60,20 +68,27 @@ def _piece(n: int) -> int:
     return next((length for length in range(_LONGEST_PIECE, PIECE // 2, -1) if n % length == 0), PIECE)
 
 
-def coherence(*samples: NDArray[Any]) -> Any:
+def coherence(x: NDArray[Any]) -> Any:
     """The part of a sum's worst squared rounding error that is left after averaging over a long row.
 
     Equal values round alike, but the errors of distinct ones cancel: so it is the chance that two are equal.
     """
-    n = samples[0].shape[-1]
-    if n < _LONG or not _EXTENDED:
+    n = x.shape[-1]
+    if n < LONG:
         return 1.0
 
     def chance(row: NDArray[Any]) -> Any:
         counts = np.unique_counts(row[:: n // _PROBE]).counts
         return counts @ counts / counts.sum() ** 2
 
-    return reduce(np.maximum, [np.array([chance(row) for row in x]) for x in samples])
+    return np.array([chance(row) for row in x])
+
+
+def rounding_of_mean(x: NDArray[Any], ss: Floats, squares: Floats) -> Any:
+    """Rounding moves the mean by about ε √(this / n). `ss` is about the mean, and `squares` about zero."""
+    if x.shape[-1] < LONG:
+        return squares
+    return np.maximum(squares * coherence(x), (squares - ss) * TOTAL_ROUNDING)
 
 
 def coarse(centre: Any, mean_square: Any) -> Any:

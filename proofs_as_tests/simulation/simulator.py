@@ -6,10 +6,13 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from threading import Event
 from typing import Any
+from uuid import UUID, uuid4
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,6 +28,9 @@ BLOCK_NUMBERS, BLOCK_ROWS = 2**20, 2**15  # a block holds at most 8 MB of sample
 IN_FLIGHT = 256
 
 Summaries = dict[str | None, Summary]  # a statistic that is no dict has the one name None
+
+# A study must pickle and an event does not, so worker threads look theirs up. Other processes hear Ctrl-C themselves.
+_stops: WeakValueDictionary[UUID, Event] = WeakValueDictionary()
 
 
 def simulate(
@@ -83,6 +89,7 @@ class _Study:
     cuts: NDArray[np.float64]
     keep: int
     seed: Any
+    id: UUID = field(default_factory=uuid4)
 
     @property
     def rows(self) -> int:
@@ -91,7 +98,7 @@ class _Study:
     def __call__(self, start: int) -> Summaries:
         rows = min(self.rows, self.replicates - start)
         rng = np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=[start])))
-        with one_thread(), collecting() as statuses:  # only the executor spreads the work
+        with one_thread(_stops.get(self.id)), collecting() as statuses:  # only the executor spreads the work
             result = self.statistic(self._draw(rng, (rows, self.n)))
         flagged = np.zeros(rows, bool)
         for status in statuses:
@@ -118,6 +125,7 @@ def _in_order(study: _Study, executor: Executor | None, in_flight: int) -> Gener
         yield from map(study, starts)
         return
     waiting: deque[Future[Summaries]] = deque()
+    stop = _stops[study.id] = Event()
     try:
         while True:
             waiting.extend(executor.submit(study, start) for start in islice(starts, in_flight - len(waiting)))
@@ -127,6 +135,7 @@ def _in_order(study: _Study, executor: Executor | None, in_flight: int) -> Gener
     finally:
         for future in waiting:
             future.cancel()
+        stop.set()
 
 
 @contextmanager
@@ -141,8 +150,11 @@ def _bar(replicates: int, wanted: bool) -> Iterator[Callable[[int], None]]:
 
 
 def _by_row(flags: NDArray[np.bool_], rows: int) -> Any:
-    """A call on something other than the block's rows cannot be traced to one, so it flags them all."""
-    return flags.reshape(rows, -1).any(axis=1) if flags.shape[:1] == (rows,) else np.full(rows, flags.any())
+    """Which of the block's rows a call flagged. If no axis of the call is theirs, it cannot be traced, so all are."""
+    axes = [axis for axis, length in enumerate(flags.shape) if length == rows]
+    if not axes:
+        return np.full(rows, flags.any())
+    return np.any([np.moveaxis(flags, axis, 0).reshape(rows, -1).any(axis=1) for axis in axes], axis=0)
 
 
 def _numbers(result: Any, name: str | None, flagged: NDArray[np.bool_]) -> NDArray[np.float64]:

@@ -114,6 +114,25 @@ def test_an_error_in_a_helper_thread_reaches_the_caller(monkeypatch):
         map_rows(kernel, (np.arange(100), 0), block=1)
 
 
+def test_an_interrupt_stops_the_other_threads_within_their_blocks(monkeypatch):
+    monkeypatch.setenv("WILKS_THREADS", "2")
+    started, steps = threading.Event(), iter(range(10**6))
+
+    def kernel(x):
+        if threading.current_thread() is caller:
+            started.wait(10)
+            raise KeyboardInterrupt
+        started.set()
+        for _ in steps:
+            fast.t_test(np.eye(2))
+        return [x]
+
+    caller = threading.current_thread()
+    with pytest.raises(KeyboardInterrupt):
+        map_rows(kernel, (np.arange(100), 0), block=1)
+    assert next(steps, None) is not None
+
+
 def test_the_result_is_the_same_for_any_threads_and_after_a_fork(monkeypatch):
     x = np.random.default_rng(0).normal(100, size=(50_000, 5))
     monkeypatch.setenv("WILKS_THREADS", "1")
@@ -139,7 +158,7 @@ JOBS = {
     "short rows": lambda z: fast.t_test(z.reshape(-1, 4)),
     "strided rows": lambda z: fast.two_sample_t_test(z.reshape(50, -1).T, z.reshape(-1, 50)),
     "one long row": lambda z: fast.regression(z, z[::-1]),
-    "one long perfect fit": lambda z: fast.regression(z, z),
+    "one long perfect fit": lambda z: fast.regression(*[z.view(np.uint8)[: len(z)]] * 2),
     "every pair of rows": lambda z: fast.regression(z[:20_000].reshape(200, 1, 100), z[-50_000:].reshape(500, 100)),
     "rows of every scale": lambda z: fast.t_test(10 ** (600 * z[:70_000].reshape(2, -1) - 300)),
     "float32 rows of a model": lambda z: fast.fit(fast.Normal(), np.broadcast_to(np.float32(z[:2000]), (6000, 2000))),

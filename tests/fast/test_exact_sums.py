@@ -33,8 +33,9 @@ def test_every_kind_of_sample(kind):
     assert (value_of(Exact.of(x)) == rationals(x)).all()
 
 
-def test_the_largest_digits_in_the_longest_pieces():
-    check(*np.random.default_rng(0).uniform(0.9, 1, (2, 4, 4099)))
+@pytest.mark.parametrize("decimals", [1, 16], ids=["repeated values", "distinct values"])
+def test_long_rows(decimals):
+    check(*np.random.default_rng(0).uniform(-1, 1, (2, 1, 70_001)).round(decimals))
 
 
 @pytest.mark.parametrize("shape", [(1, 4100), (3, 1400)], ids=["one row", "three rows"])

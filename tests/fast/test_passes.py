@@ -5,14 +5,15 @@ thousands of rows across every hand-over. That is too many for `reference`: they
 pass, whose sums are exact, and which the agreement properties hold against `reference`.
 """
 
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
 import pytest
 
 import fast
-from fast.classical import regression as lines
-from fast.classical import ttest as student
+from fast.classical import regression, ttest
 from fast.classical.passes import in_passes
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::fast.NoAnswerWarning")
@@ -21,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("error", "ignore::fast.NoAnswerWarning")
 def with_passes(change, function, *arguments):
     """Call `function` with its list of passes changed."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in (lines, student):
+        for module in (regression, ttest):
             patch.setattr(module, "in_passes", lambda passes, *rest, **named: in_passes(change(passes), *rest, **named))
         return function(*arguments)
 
@@ -204,6 +205,29 @@ def test_a_million_observations():
     check_line(z + 0.1, 22 * (z + 0.1) + z[::-1])
 
 
+@pytest.mark.parametrize("tied", ["x", "y"])
+def test_a_long_regression_with_few_values_in_one_sample(tied):
+    """A treatment's dummy, or a yes-or-no response. Sorted, the equal values round alike for longest."""
+    rng = np.random.default_rng(0)
+    few, many = np.sort(rng.choice([0.1, 0.7], 2**19)), rng.normal(1.3, 1, 2**19)
+    x, y = (few, many) if tied == "x" else (many, few)
+    check_line(x, y)
+    assert "exactly" not in passes_taken(fast.regression, x, y)
+
+
+def test_a_long_sample_needs_no_extended_long_double():
+    """Windows and Apple Silicon have none."""
+    program = """
+import numpy as np, scipy.special
+np.longdouble = np.float64
+from tests.fast.test_passes import check_test, fast, passes_taken
+x, y = np.sort(np.random.default_rng(0).normal(17.1, 1, (2, 2**19)))
+check_test(fast.two_sample_t_test, x, y)
+assert list(passes_taken(fast.two_sample_t_test, x, y)) == ["two_samples"]
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_a_long_sample_against_a_short_one():
     x = np.random.default_rng(0).normal(1e6, 1, 2**20)
     check_test(fast.two_sample_t_test, x, x[:3])
@@ -257,7 +281,9 @@ def test_no_row_takes_a_dearer_pass_than_it_needs(job):
 
 def test_a_long_sample_of_distinct_values_is_read_once():
     x, noise = np.random.default_rng(0).normal(size=(2, 2**20))
-    assert passes_taken(fast.two_sample_t_test, x + 5, noise + 5) == {"two_samples": 1}
+    assert passes_taken(fast.two_sample_t_test, x + 5, noise + 6) == {"two_samples": 1}
+    if np.finfo(np.longdouble).eps < 1e-18:
+        assert passes_taken(fast.two_sample_t_test, x + 5, noise + 5) == {"two_samples": 1}
     assert passes_taken(fast.regression, x + 1, noise) == {"rounded": 1}
     assert passes_taken(fast.t_test, x + 1e9, 1e9) == {"one_sample": 1}
     assert passes_taken(fast.regression, x + 1e9, 2 * x + noise) == {"rounded": 1}

@@ -1,3 +1,4 @@
+import threading
 import tracemalloc
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
@@ -104,6 +105,21 @@ def test_few_blocks_are_in_flight_and_an_error_cancels_them():
     assert [future.cancelled() for future in executor.futures] == [False] * 9 + [True] * 3
 
 
+def test_an_interrupt_stops_the_blocks_that_threads_are_running():
+    steps, together = iter(range(10**6)), threading.Barrier(2, timeout=60)
+
+    def statistic(x):
+        together.wait()
+        if len(x) == 2:  # the first block; the second has one row
+            raise KeyboardInterrupt
+        for _ in steps:
+            fast.t_test(np.eye(2))
+
+    with pytest.raises(KeyboardInterrupt), ThreadPoolExecutor(2) as pool:
+        simulate(NORMAL, (0, 1), 2**19, statistic, 3, executor=pool)
+    assert next(steps, None) is not None
+
+
 def test_memory_does_not_grow_with_the_replicates():
     def peak(replicates):
         tracemalloc.start()
@@ -132,6 +148,15 @@ def test_failed_fits_are_counted_with_one_warning():
     assert pvalue.proportion[1] == (100_000 - constant) / 100_000
     assert np.isnan([pvalue.mean, pvalue.stderr, result["rejected"].mean]).all()
     assert pvalue.mean_of_answered == pytest.approx(np.nanmean(pvalue.values), rel=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning")
+def test_a_failure_is_traced_to_its_replicate_on_any_axis():
+    def statistics(x):
+        return {"rejected": (fast.t_test(x, [[1], [2]]).pvalue < 0.05).T, "constant": np.ptp(x, axis=-1)}
+
+    result = simulate(two_valued, (), 3, statistics, 500, cuts=0, seed=1)
+    assert result["rejected"].failed.tolist() == [result["constant"].below] * 2
 
 
 def test_blocks_with_no_answer_or_an_infinite_one():
