@@ -52,7 +52,21 @@ def rng():
 
 @pytest.fixture
 def race(benchmark, request, toy):
-    def race(job, peer_name, *, ours, peer, exact, aim=None, rows=None, peer_rows=None, copies=1, scale=0, same=9):
+    def race(
+        job,
+        peer_name,
+        *,
+        ours,
+        peer,
+        exact,
+        aim=None,
+        rows=None,
+        peer_rows=None,
+        copies=1,
+        scale=0,
+        same=9,
+        peer_time=None,
+    ):
         """Time both sides, count their digits, and check that they computed the same thing.
 
         `ours()` and `peer()` return the same fields in a tuple, each with the batch of `rows` on its first
@@ -60,7 +74,7 @@ def race(benchmark, request, toy):
         scaled up. `exact(i)`, or `exact()` for one sample, returns the leading fields from `reference`; if it
         reads one of many `copies` of a pattern, its time is scaled up too. Errors are measured against the
         larger of the value and `scale`, a number or one for each exact field. The two sides must have `same`
-        digits in common.
+        digits in common. A peer in another process brings its own `peer_time`.
         """
 
         def rounds(side):
@@ -69,7 +83,7 @@ def race(benchmark, request, toy):
 
         got, theirs = ours(), peer()
         benchmark.pedantic(ours, rounds=rounds(ours))
-        peer_time = min(timeit.repeat(peer, number=1, repeat=rounds(peer)))
+        peer_time = peer_time or min(timeit.repeat(peer, number=1, repeat=rounds(peer)))
         peer_time *= rows / peer_rows if peer_rows else 1
 
         judged = [(i,) for i in range(min(1 if toy else 5, peer_rows or rows))] if rows else [()]

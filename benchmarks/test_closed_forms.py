@@ -60,13 +60,18 @@ def test_two_sample_t_test(race, size, rng):
 
 
 @pytest.mark.parametrize(
-    ("job", "start", "noise", "aim"),
-    [("1e5 × 50", 0, 1, 10), ("time stamps", 1.7e9, 0.1, None), ("noise 1e-9", 0, 1e-9, None)],
-    ids=["plain", "far", "nearly-perfect"],
+    ("job", "n", "start", "noise", "aim"),
+    [
+        ("1e5 × 50", 50, 0, 1, 10),
+        ("1e5 × 43", 43, 0, 1, 10),
+        ("time stamps", 50, 1.7e9, 0.1, None),
+        ("noise 1e-9", 50, 0, 1e-9, None),
+    ],
+    ids=["plain", "odd", "far", "nearly-perfect"],
 )
-def test_regression_with_one_design(race, size, rng, job, start, noise, aim):
-    x = start + np.linspace(0, 10, 50)
-    y = 1 + 2 * (x - start) + rng.normal(0, noise, (size(100_000), 50))
+def test_regression_with_one_design(race, size, rng, job, n, start, noise, aim):
+    x = start + np.linspace(0, 10, n)
+    y = 1 + 2 * (x - start) + rng.normal(0, noise, (size(100_000), n))
 
     def fields(fit):
         return fit.slope, fit.intercept, fit.sigma2_mle

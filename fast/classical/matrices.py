@@ -21,21 +21,73 @@ _MOST_SMALL = 30  # parameters; with more, LAPACK is quicker even on a batch, on
 
 
 def schur_complement(info: ArrayLike, r: int) -> Any:
-    """S = I₁₁ - I₁₂ I₂₂⁻¹ I₂₁, the information left about the first `r` parameters."""
+    """S = I₁₁ − I₁₂ I₂₂⁻¹ I₂₁, the information left about the first `r` parameters.
+
+    Parameters
+    ----------
+    info : array_like
+        A positive definite matrix on the last two axes.
+    r : int
+        How many of the leading parameters are of interest.
+
+    Returns
+    -------
+    ndarray
+        `r` × `r`.
+
+    Examples
+    --------
+    >>> print(schur_complement([[3, 2], [2, 2]], 1)[0, 0].round(12))
+    1.0
+    """
     info = _square(info)
     _require_block_size(r, info)
     return _apply(lambda matrix, factor: matrix[:r, :r] - _gram(factor[:r, r:]), info)
 
 
 def block_inverse(info: ArrayLike, r: int) -> Any:
-    """The whole of I⁻¹, whose leading `r` × `r` block is S⁻¹."""
+    """The whole of I⁻¹, whose leading `r` × `r` block is S⁻¹.
+
+    Parameters
+    ----------
+    info : array_like
+        A positive definite matrix on the last two axes.
+    r : int
+        How many of the leading parameters are of interest.
+
+    Returns
+    -------
+    ndarray
+        Of the shape of `info`.
+
+    Examples
+    --------
+    >>> print(block_inverse([[3, 2], [2, 2]], 1)[1, 1].round(12))
+    1.5
+    """
     info = _square(info)
     _require_block_size(r, info)
     return _apply(lambda _, factor: _gram(_inverse(factor).swapaxes(0, 1)), info)
 
 
 def nuisance_cost(info: ArrayLike) -> Any:
-    """I_jj (I⁻¹)_jj: how many times each parameter's variance grows when the others are unknown."""
+    """I_jj (I⁻¹)_jj: how many times each parameter's variance grows when the others are unknown.
+
+    Parameters
+    ----------
+    info : array_like
+        A positive definite matrix on the last two axes.
+
+    Returns
+    -------
+    ndarray
+        An entry for each parameter, at least 1.
+
+    Examples
+    --------
+    >>> print(nuisance_cost([[3, 2], [2, 2]])[0].round(12))
+    3.0
+    """
 
     def cost(matrix: Floats, factor: Floats) -> Any:
         scaled = _inverse(factor) * np.sqrt(_diagonal(matrix))
@@ -45,7 +97,26 @@ def nuisance_cost(info: ArrayLike) -> Any:
 
 
 def delta_variance(gradient: ArrayLike, info: ArrayLike, n: ArrayLike) -> Any:
-    """∇g′ I⁻¹ ∇g / n, the delta method's variance of g(θ̂)."""
+    """∇g′ I⁻¹ ∇g / n, the delta method's variance of g(θ̂).
+
+    Parameters
+    ----------
+    gradient : array_like
+        ∇g, on the last axis.
+    info : array_like
+        A positive definite matrix on the last two axes.
+    n : array_like
+        The sample size, where `info` is that of one observation.
+
+    Returns
+    -------
+    float or ndarray
+
+    Examples
+    --------
+    >>> print(delta_variance([0, 2], [[3, 2], [2, 2]], 10).round(12))
+    0.6
+    """
     gradient, info, n = real(gradient, "gradient"), _square(info), real(n, "n")
     p = info.shape[-1]
     if gradient.shape[-1:] != (p,):

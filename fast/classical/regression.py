@@ -100,7 +100,23 @@ class Regression(Tabular):
 
 
 def regression(x: ArrayLike, y: ArrayLike) -> Regression:
-    """Fit a line by least squares. One `x` may serve a whole batch of `y`."""
+    """Fit y = α + βx by least squares.
+
+    Parameters
+    ----------
+    x, y : array_like
+        Observations on the last axis, and any batch on the others. One `x` may serve a whole batch of `y`.
+
+    Returns
+    -------
+    Regression
+        The coefficients, their errors, both estimates of σ², and `predict`.
+
+    Examples
+    --------
+    >>> regression([0, 1, 2], [[1, 2, 4], [5, 3, 2]]).slope
+    array([ 1.5, -1.5])
+    """
     x, y = observations(x, "x", 2), observations(y, "y", 2)
     n = x.shape[-1]
     if y.shape[-1] != n:
@@ -111,7 +127,25 @@ def regression(x: ArrayLike, y: ArrayLike) -> Regression:
 
 
 def regression_covariance(x: ArrayLike, sigma2: ArrayLike) -> Any:
-    """The covariance of (α̂, β̂) for the design `x` and the error variance `sigma2`."""
+    """The covariance of (α̂, β̂) when the error variance is known.
+
+    Parameters
+    ----------
+    x : array_like
+        The design, on the last axis.
+    sigma2 : array_like
+        The error variance.
+
+    Returns
+    -------
+    ndarray
+        2 × 2 on its last axes, the intercept first.
+
+    Examples
+    --------
+    >>> regression_covariance([-1, 0, 1], 6).diagonal()
+    array([2., 3.])
+    """
     x, sigma2 = observations(x, "x", 2), real(sigma2, "sigma2")
     require(sigma2 >= 0, sigma2, "sigma2", "not be negative")
     n = x.shape[-1]

@@ -40,14 +40,50 @@ class TTest(Tabular):
 
 
 def t_test(x: ArrayLike, mu0: ArrayLike = 0) -> TTest:
-    """Test that the mean of `x` is `mu0`."""
+    """Test that the mean of `x` is `mu0`.
+
+    Parameters
+    ----------
+    x : array_like
+        Observations on the last axis, and any batch on the others.
+    mu0 : array_like
+        It broadcasts against the batch.
+
+    Returns
+    -------
+    TTest
+        t, its two-sided p-value, and the likelihood ratio statistic of the same hypothesis.
+
+    Examples
+    --------
+    >>> print(t_test([1, 2, 4], mu0=1).pvalue.round(4))
+    0.2697
+    """
     x = observations(x, "x", 2)
     n = x.shape[-1]
     return _test([_one_sample, _one_sample, _one_sample_exactly], n, n - 1, x=(x, 1), mu0=(numeric(mu0, "mu0"), 0))
 
 
 def two_sample_t_test(x: ArrayLike, y: ArrayLike, difference: ArrayLike = 0) -> TTest:
-    """Test that the mean of `x` less that of `y` is `difference`, the variances being equal."""
+    """Test that the mean of `x` less that of `y` is `difference`, the variances being equal.
+
+    Parameters
+    ----------
+    x, y : array_like
+        Observations on the last axis, and any batch on the others. The two lengths may differ.
+    difference : array_like
+        It broadcasts against the batch.
+
+    Returns
+    -------
+    TTest
+        t, its two-sided p-value, and the likelihood ratio statistic of the same hypothesis.
+
+    Examples
+    --------
+    >>> print(two_sample_t_test([1, 2, 3], [3, 5]).statistic.round(4))
+    -1.8974
+    """
     x, y = observations(x, "x", 1), observations(y, "y", 1)
     n = x.shape[-1] + y.shape[-1]
     if n < 3:

@@ -47,11 +47,44 @@ def simulate(
     in_flight: int = IN_FLIGHT,
     progress: bool = True,
 ) -> Any:
-    """The `Summary` of `statistic` over `replicates` samples of size `n`; a dict of them for a dict.
+    """Study a statistic over many simulated samples, in constant memory.
 
-    `model` is one that `fast.sample` takes, or a function `(rng, size, *theta)`. `statistic` gets a block of
-    samples, one a row, and returns one value or array a row. The summary counts the values at or below each
-    of `cuts`, and holds the first `keep` of them. It depends on `seed`, and never on the executor.
+    Parameters
+    ----------
+    model : model or callable
+        One that `fast.sample` takes, or a function `(rng, size, *theta)`.
+    theta : sequence or dict
+        One parameter point, or the function's arguments.
+    n : int
+        The size of each sample.
+    statistic : callable
+        Gets a block of samples, one a row: an array, or a dict of columns from a whole-sample model. Returns one
+        value or array a row, or a dict of those.
+    replicates : int
+    design : dict or DataFrame, optional
+        The covariates of a regression, which every replicate shares.
+    cuts : array_like
+        The result counts the values at or below each.
+    keep : int
+        How many of the first replicates' values to hold.
+    seed : int or sequence of int, optional
+        The result depends on it, and never on the executor.
+    executor : concurrent.futures.Executor, optional
+    in_flight : int
+        The most blocks submitted and not yet read.
+    progress : bool
+        Show a bar, on a terminal or in a notebook.
+
+    Returns
+    -------
+    Summary or dict of Summary
+        The mean, variance and counts of the values, and how many replicates had no answer.
+
+    Examples
+    --------
+    >>> size = simulate(fast.Normal(), (0, 1), 10, lambda x: fast.t_test(x).pvalue, 1e5, cuts=0.05, seed=1)
+    >>> print(round(size.proportion, 2))
+    0.05
     """
     n, replicates = _whole(n, "n", 1), _whole(replicates, "replicates", 1)
     keep, in_flight = _whole(keep, "keep", 0), _whole(in_flight, "in_flight", 1)

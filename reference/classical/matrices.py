@@ -48,7 +48,27 @@ def form(u: Point, a: Rows, v: Point) -> Any:
 
 
 def schur_complement(info: Any, r: int, *, digits: int = 50) -> matrix:
-    """S = I_ψψ − I_ψλ I_λλ⁻¹ I_λψ, where ψ is the first r parameters."""
+    """S = I₁₁ − I₁₂ I₂₂⁻¹ I₂₁, the information left about the first `r` parameters.
+
+    Parameters
+    ----------
+    info : matrix or nested list
+        Positive definite.
+    r : int
+        How many of the leading parameters are of interest.
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    matrix
+        `r` × `r`.
+
+    Examples
+    --------
+    >>> print(schur_complement([[3, 2], [2, 2]], 1)[0, 0])
+    1.0
+    """
     a, _ = _read(info)
     r = inputs.whole_number(r, "r", 1, len(a))
     nuisance = inverse(block(a, range(r, len(a))))
@@ -57,19 +77,80 @@ def schur_complement(info: Any, r: int, *, digits: int = 50) -> matrix:
 
 
 def block_inverse(info: Any, r: int, *, digits: int = 50) -> matrix:
-    """The whole inverse. It is found without the block formula, so that it can be held against that."""
+    """The whole of I⁻¹, whose leading `r` × `r` block is S⁻¹.
+
+    It is found without the block formula, so that it can be held against that.
+
+    Parameters
+    ----------
+    info : matrix or nested list
+        Positive definite.
+    r : int
+        How many of the leading parameters are of interest.
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    matrix
+        Of the shape of `info`.
+
+    Examples
+    --------
+    >>> print(block_inverse([[3, 2], [2, 2]], 1)[1, 1])
+    1.5
+    """
     a, inverted = _read(info)
     inputs.whole_number(r, "r", 1, len(a))
     return rounded_matrix(inverted, inputs.check_digits(digits))
 
 
 def nuisance_cost(info: Any, *, digits: int = 50) -> matrix:
-    """I_jj (I⁻¹)_jj: the factor by which not knowing the other parameters raises each one's variance."""
+    """I_jj (I⁻¹)_jj: how many times each parameter's variance grows when the others are unknown.
+
+    Parameters
+    ----------
+    info : matrix or nested list
+        Positive definite.
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    matrix
+        An entry for each parameter, at least 1.
+
+    Examples
+    --------
+    >>> print(nuisance_cost([[3, 2], [2, 2]])[0])
+    3.0
+    """
     return rounded_column(variance_ratios(*_read(info)), inputs.check_digits(digits))
 
 
 def delta_variance(gradient: Any, info: Any, n: Any, *, digits: int = 50) -> mpf:
-    """∇g′ I⁻¹ ∇g / n."""
+    """∇g′ I⁻¹ ∇g / n, the delta method's variance of g(θ̂).
+
+    Parameters
+    ----------
+    gradient : sequence
+        ∇g.
+    info : matrix or nested list
+        Positive definite.
+    n : number
+        The sample size, where `info` is that of one observation.
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    mpf
+
+    Examples
+    --------
+    >>> print(delta_variance([0, 2], [[3, 2], [2, 2]], 10))
+    0.6
+    """
     _, inverted = _read(info)
     slopes, size = inputs.vector(gradient, "gradient"), inputs.number(n, "n")
     if len(slopes) != len(inverted):

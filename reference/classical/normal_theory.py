@@ -20,7 +20,26 @@ def squares_about(centre: mpq, x: Sequence[mpq]) -> mpq:
 
 
 def t_test(x: Any, mu0: Any = 0, *, digits: int = 50) -> TTest:
-    """The two-sided test that a normal mean is `mu0`."""
+    """Test that a normal mean is `mu0`.
+
+    Parameters
+    ----------
+    x : sequence
+        One sample.
+    mu0 : number or str
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    TTest
+        t, its two-sided p-value, and the likelihood ratio statistic of the same hypothesis.
+
+    Examples
+    --------
+    >>> mp.nstr(t_test([1, 2, 4], mu0=1).pvalue, 4)
+    '0.2697'
+    """
     x, mu0 = inputs.observations(x, "x", least=2), inputs.number(mu0, "mu0")
     n, centre = len(x), mean(x)
     free, constrained = squares_about(centre, x), squares_about(mu0, x)
@@ -28,7 +47,26 @@ def t_test(x: Any, mu0: Any = 0, *, digits: int = 50) -> TTest:
 
 
 def two_sample_t_test(x: Any, y: Any, difference: Any = 0, *, digits: int = 50) -> TTest:
-    """The two-sided pooled test that the mean of x exceeds that of y by `difference`."""
+    """Test that the mean of `x` less that of `y` is `difference`, the variances being equal.
+
+    Parameters
+    ----------
+    x, y : sequence
+        One sample each.
+    difference : number or str
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    TTest
+        t, its two-sided p-value, and the likelihood ratio statistic of the same hypothesis.
+
+    Examples
+    --------
+    >>> mp.nstr(two_sample_t_test([1, 2, 3], [3, 5]).statistic, 20)
+    '-1.8973665961010275992'
+    """
     x, y = inputs.observations(x, "x"), inputs.observations(y, "y")
     difference, m, n = inputs.number(difference, "difference"), len(x), len(y)
     if m + n < 3:
@@ -55,7 +93,25 @@ def _t_test(effect: mpq, leverage: mpq, free: mpq, constrained: mpq, n: int, df:
 
 
 def regression(x: Any, y: Any, *, digits: int = 50) -> Regression:
-    """The maximum likelihood line of y on x, with normal errors."""
+    """The maximum likelihood line of y on x, with normal errors.
+
+    Parameters
+    ----------
+    x, y : sequence
+        Of the same length.
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    Regression
+        The coefficients, their errors, both estimates of σ², and `predict`.
+
+    Examples
+    --------
+    >>> print(regression([0, 1, 2], [1, 2, 4]).slope)
+    1.5
+    """
     x, y, digits = inputs.observations(x, "x", least=2), inputs.vector(y, "y"), inputs.check_digits(digits)
     if len(x) != len(y):
         raise ValueError(f"x and y must have the same length: x has {len(x)} and y has {len(y)}")
@@ -93,7 +149,27 @@ def regression(x: Any, y: Any, *, digits: int = 50) -> Regression:
 
 
 def regression_covariance(x: Any, sigma2: Any, *, digits: int = 50) -> matrix:
-    """σ² (X′X)⁻¹, the covariance of the intercept and the slope."""
+    """σ² (X′X)⁻¹, the covariance of (α̂, β̂) when the error variance is known.
+
+    Parameters
+    ----------
+    x : sequence
+        The design.
+    sigma2 : number or str
+        The error variance.
+    digits : int
+        How many correct digits to return.
+
+    Returns
+    -------
+    matrix
+        2 × 2, the intercept first.
+
+    Examples
+    --------
+    >>> print(regression_covariance([-1, 0, 1], 6)[1, 1])
+    3.0
+    """
     x, sigma2 = inputs.observations(x, "x", least=2), inputs.number(sigma2, "sigma2")
     digits = inputs.check_digits(digits)
     if sigma2 < 0:
