@@ -11,15 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.grader.answers import RIGHT, WALD, notebook, verdicts, zipped
+from tests.grader.classes import enrolled
 from wilks.grader import assignment
-from wilks.grader.intake import recovery, sources, submissions
+from wilks.grader.intake import files, recovery, sources
+from wilks.grader.intake.submissions import Submission
 from wilks.grader.messages import Refused, Unreadable
-from wilks.grader.output.gradebook import Sheet
 from wilks.grader.output.starter import starter
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
-encodings = st.sampled_from([None, "cp949", "utf-16"])
+encodings = st.sampled_from([None, "cp1252"])
 PIECES = ["def f(x):", "\n", "\n", "    ", "\t", "\f", "\r", "(", ")", '"""', "'", "\\", "%time ", "!ls", "x?", "@d"]
 PIECES += ["x = 1", ";", "else:", "# coding: ", "rot13", "한", "from a import b, c", "lambda: ", "\0", "if x:"]
 scraps = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
@@ -88,39 +89,69 @@ def test_a_zero_is_never_silent(marked, text):
 @given(damaged(zipped({"김_1_2_a.py": WALD, "b_3_4_b.zip": zipped({"c.py": WALD})})), encodings)
 def test_a_damaged_zip(file, data, encoding):
     with suppress(Refused):
-        for submission in submissions.group(submissions.files_in(file("a.zip", data), encoding))[1]:
+        for submission in enrolled(files.files_in(file("a.zip", data), encoding)):
             with suppress(Unreadable):
                 for cells in submission.code(encoding).values():
-                    assert cells[0].code == WALD or encoding == "utf-16" or not cells[0].code
+                    assert cells[0].code in (WALD, "")
 
 
-NAME_PARTS = ["a", "/", "\\", ".", "_1", "_LATE", "_assignsubmission_file", ".py", "한", " ", "\n", "C:"]
+NAME_PARTS = ["a", "/", "\\", ".", "_1", "_LATE", "_assignsubmission_file", ".py", "한", " ", "\n", "C:", "_123456"]
 
 
 @seeded
 @given(st.sets(st.lists(st.sampled_from(NAME_PARTS), min_size=1, max_size=6).map("".join), min_size=1, max_size=4))
 def test_with_any_names_in_a_zip_each_file_goes_to_one_student(file, names):
     with suppress(Refused):
-        files = submissions.files_in(file("a.zip", zipped({name: name for name in names})), None)
-        found = submissions.group(files)[1]
-        assert sorted(file.read() for each in found for file in each.files) == sorted(f.read() for f in files)
+        listed = files.files_in(file("a.zip", zipped({name: name for name in names})), None)
+        found = enrolled(listed)
+        given = [file.read() for each in found for file in each.files]
+        assert sorted(filter(None, given)) == sorted(filter(None, (f.read() for f in listed if not f.is_litter)))
         assert all(each.id and each.id.isprintable() for each in found)
 
 
 @pytest.mark.parametrize("name", ["../a.py", "/a.py", "a/../../b.py", "..\\a.py", "C:\\a.py"])
 def test_a_path_that_escapes_refuses_the_archive(file, name):
     with pytest.raises(Refused, match="escapes"):
-        submissions.files_in(file("a.zip", zipped({"b.py": "", name: ""})), None)
+        files.files_in(file("a.zip", zipped({"b.py": "", name: ""})), None)
 
 
 @pytest.mark.parametrize(
-    ("name", "saved_in", "setting"),
-    [("홍창호", "cp949", "cp949"), ("김하나", "utf-8", "cp949"), ("kim", "ascii", "utf-16")],
+    ("names", "saved_in", "setting"),
+    [(["홍창호", "김하나"], "cp949", None), (["김하나"], "utf-8", None), (["王小明"], "gbk", "gbk")],
 )
-def test_names_in_a_zip_that_does_not_flag_its_encoding(file, name, saved_in, setting):
-    stand_in = "X" * len(name.encode(saved_in))
-    data = zipped({f"{stand_in}.py": ""}).replace(stand_in.encode(), name.encode(saved_in))
-    assert submissions.files_in(file("a.zip", data), setting)[0].path == f"{name}.py"
+def test_names_in_a_zip_that_does_not_flag_its_encoding(file, names, saved_in, setting):
+    stand_ins = {(letter * len(name.encode(saved_in))): name for letter, name in zip("XY", names, strict=False)}
+    data = zipped({f"{stand_in}.py": "" for stand_in in stand_ins})
+    for stand_in, name in stand_ins.items():
+        data = data.replace(stand_in.encode(), name.encode(saved_in))
+    assert [each.path for each in files.files_in(file("a.zip", data), setting)] == [f"{name}.py" for name in names]
+
+
+@pytest.mark.parametrize("saved_in", ["utf-8", "utf-8-sig", "cp949", "utf-16"])
+@pytest.mark.parametrize(
+    "line", ["# 숙제", "μ = 1", "σ, θ, α = 1, 2, 3  # 모수", "# ※ ±∞ ━━━━ ① ②", "# coding: cp949 숙제"]
+)
+def test_source_reads_the_same_however_it_was_saved(line, saved_in):
+    text = f"{line}\n{WALD}"
+    assert sources.decode(text.encode(saved_in), "hw.py", None) == text
+
+
+def test_another_encoding_is_read_once_it_is_named():
+    text = f"# café à la crème\n{WALD}"
+    with pytest.raises(Unreadable, match="not text"):
+        sources.decode(text.encode("cp1252"), "hw.py", None)
+    assert sources.decode(text.encode("cp1252"), "hw.py", "cp1252") == text
+
+
+@pytest.mark.parametrize("name", ["hw.ipynb.json", "hw.json", "hw.txt", "hw", "hw.py", "HW.IPYNB", "hw.ipynb의 사본"])
+def test_a_notebook_under_any_extension(name):
+    own = [files.File(name, notebook(WALD).encode), files.File("settings.json", b'{"cell": 1}'.strip)]
+    assert [[cell.code for cell in cells] for cells in Submission("", files=own).code(None).values()] == [[WALD]]
+
+
+@pytest.mark.parametrize("name", ["hw.py.txt", "hw.txt", "hw.ipynb"])
+def test_a_script_under_another_extension(name):
+    assert Submission("", files=[files.File(name, WALD.encode)]).code(None)[name][0].code == WALD
 
 
 @pytest.mark.parametrize(
@@ -129,37 +160,21 @@ def test_names_in_a_zip_that_does_not_flag_its_encoding(file, name, saved_in, se
         ["./", "./kim.py", "./lee.py"],
         ["/", "kim.py", "lee.py"],
         ["hw\\kim.py", "hw\\lee.py"],
-        ["a/", "a/b/", "a/b/kim.py", "a/b/lee.py", "a/b/~$report.docx"],
+        ["a/", "a/b/", "a/b/kim.py", "a/b/lee.py", "a/b/~$report.docx", "__MACOSX/a/b/._kim.py"],
         ["a/", "a/b/kim/", "a/b/kim/src/hw.py", "a/b/lee/"],
+        ["kim/hw.py", "lee/.ipynb_checkpoints/hw-checkpoint.ipynb"],
     ],
 )
 def test_each_tools_way_of_zipping_a_class_gives_the_same_students(file, names):
-    files = submissions.files_in(file("a.zip", zipped(dict.fromkeys(names, ""))), None)
-    assert [each.id for each in submissions.group(files)[1]] == ["kim", "lee"]
-
-
-def test_student_numbers_are_not_merged_by_a_name_that_looks_like_canvas():
-    names = ["20261234_1_2_hw.py", "20261235_1_2_hw.py", "20261236_2_2_hw.py"]
-    assert len(submissions.group([submissions.File(name, bytes) for name in names])[1]) == 3
-
-
-def test_a_coding_line_counts_in_python_source_alone():
-    text = "# coding: cp949\n# 숙제\n"
-    assert sources.decode(text.encode("cp949"), "hw.py", None) == text
-    assert sources.decode(text.encode("utf-8-sig"), "hw.toml", None) == text
-
-
-def test_a_sheet_that_has_the_ids_in_two_columns_is_refused_unless_they_agree(file):
-    assert Sheet(file("a.csv", b"No,ID,Grade\n1,1,\n2,2,\n"), None, "files", ["1", "2"], None).row_of["2"][0] == "2"
-    with pytest.raises(Refused, match="'No' and 'ID'"):
-        Sheet(file("a.csv", b"No,ID,Grade\n1,2,\n2,1,\n"), None, "files", ["1", "2"], None)
+    listed = files.files_in(file("a.zip", zipped(dict.fromkeys(names, ""))), None)
+    assert [each.id for each in enrolled(listed)] == ["kim", "lee"]
 
 
 def test_limits_of_size_and_count(file, monkeypatch):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("a.py", bytes(submissions.MAX_FILE_BYTES + 1))
-    [large] = submissions.files_in(path := file("a.zip", buffer.getvalue()), None)
+        archive.writestr("a.py", bytes(files.MAX_FILE_BYTES + 1))
+    [large] = files.files_in(path := file("a.zip", buffer.getvalue()), None)
     with pytest.raises(Unreadable, match="50 MB"):
         large.read()
     with pytest.raises(Unreadable, match="20,000 lines"):
@@ -168,8 +183,8 @@ def test_limits_of_size_and_count(file, monkeypatch):
         recovery.statements(sources.cells(b"(\n" * 19_000, "a.py", None))
     for limit in ("MAX_FILES", "MAX_ARCHIVE_BYTES"):
         with monkeypatch.context() as patch, pytest.raises(Refused, match="past the limit"):
-            patch.setattr(submissions, limit, 0)
-            submissions.files_in(path, None)
+            patch.setattr(files, limit, 0)
+            files.files_in(path, None)
 
 
 TOML_VALUES = ["0", "-1", "2", "0.5", "nan", "inf", "true", '"ko"', '"\\u0000"', "[]", "[[1]]", "{}", "1979-05-27"]
@@ -186,25 +201,3 @@ def test_an_assignment_with_any_setting(file, name, value, data):
         assert list(task.rules.points) == ["cv_variance"] and task.rules.points["cv_variance"] >= 0
         assert task.rules.time_limit > 0 and 0 <= task.rules.unstable_credit <= 1
         ast.parse(starter(task))
-
-
-@seeded
-@given(
-    damaged("Student,ID,HW (5)\nPoints Possible,,2\n김,11,\nLee,12,\n".encode()) | st.binary(),
-    st.sampled_from(["canvas", "moodle", "files"]),
-    encodings,
-)
-def test_a_sheet_takes_the_grade_in_its_students_row_alone(file, data, system, encoding):
-    with suppress(Refused):
-        sheet = Sheet(file("a.csv", data), None, system, ["11"], encoding)
-        sheet.fit(2, rescale=False)
-        assert sheet.filled([{"id": "11", "score": 98765}]).count(b"98765") == 1
-        assert "98765" in sheet.row_of["11"] and "11" in "".join(sheet.row_of["11"])
-
-
-@pytest.mark.parametrize(
-    ("rows", "maximum"), [("    Points Possible,,20\n", 20), (",,Manual Posting\n가능한 점수,,20\n", 20), ("", None)]
-)
-def test_canvas_says_what_the_grade_is_out_of_in_any_language(file, rows, maximum):
-    text = f"Student,ID,HW (5)\n{rows}김,11,7\n평균,,7\n"
-    assert Sheet(file("a.csv", text.encode()), None, "canvas", ["11"], None).maximum() == maximum

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,7 +17,6 @@ from wilks.language import LANGUAGES, speaker
 EXISTING = click.Path(exists=True, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-SHOWN = 15
 
 
 def _encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -37,7 +37,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 assignment_option = click.option("--assignment", "plan", type=FILE, help="The assignment file. Default: all 14.")
 language_option = click.option("--lang", type=click.Choice(LANGUAGES), help="The language that students read.")
 seed_option = click.option("--seed", type=click.IntRange(0), help="Use the inputs of this seed.")
-encoding_option = click.option("--encoding", callback=_encoding, help="For what is not UTF-8, such as cp949.")
+encoding_option = click.option("--encoding", callback=_encoding, help="For text that is not UTF-8, UTF-16 or CP949.")
 
 
 @contextmanager
@@ -61,9 +61,10 @@ def create(files: dict[Path, bytes]) -> None:
 @click.argument("source", metavar="SUBMISSIONS", type=EXISTING)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="graded", show_default=True)
 @assignment_option
-@click.option("--sheet", "export", type=FILE, help="A gradebook exported from Canvas or Moodle, to fill in.")
+@click.option("--sheet", type=FILE, help="A roster, or a gradebook from Canvas or Moodle: .csv or .xlsx.")
 @click.option("--column", help="The heading of the sheet's grade column, if that is not plain.")
 @click.option("--rescale/--no-rescale", default=None, help="If the sheet is out of another total.")
+@click.option("--replace", is_flag=True, help="Write over the grades, and EX, that the sheet holds already.")
 @click.option("--id-pattern", type=_pattern, metavar="REGEX", help=r"Finds the id in a file's path: '\d{8}'.")
 @encoding_option
 @language_option
@@ -75,41 +76,24 @@ def grade(
     source: Path,
     out: Path,
     plan: Path | None,
-    export: Path | None,
-    column: str | None,
-    rescale: bool | None,
-    id_pattern: re.Pattern[str] | None,
-    encoding: str | None,
     lang: str | None,
     seed: int | None,
     jobs: int | None,
     trust: bool,
+    **options: Any,
 ) -> None:
-    """Grade a file, a folder, or a Canvas or Moodle zip. Run it again to resume."""
+    """Grade a file, a folder, or a zip from your LMS. Run it again to resume, or to apply decisions.csv."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from wilks.grader import assignment
-    from wilks.grader.execution import classroom, isolation
-    from wilks.grader.intake import submissions
+    from wilks.grader.execution import isolation
+    from wilks.grader.grading import Grading, Options
     from wilks.grader.output import summary
-    from wilks.grader.output.folder import OutputFolder
-    from wilks.grader.output.gradebook import Sheet
 
-    if out.resolve() == source.resolve():
-        raise Refused("--out must not be the folder of submissions itself")
-    task = assignment.load(plan, encoding, language=lang, seed=seed)
-    own = [out, *task.files, *filter(None, [export])]
-    system, found = submissions.group(submissions.files_in(source, encoding, exclude=own), id_pattern)
-    ids = [submission.id for submission in found]
-    sheet = Sheet(export, column, system, ids, encoding) if export else None
-    total = sum(task.rules.points.values())
-    if sheet:
-        sheet.fit(total, rescale)
-    folder = OutputFolder(out)
-    begun = classroom.begin(folder, task, source, ids)
-    folder.claim(summary.file_names(ids, sheet))
-    access = isolation.trusting() if trust else isolation.probe([source, *own])
+    task = assignment.load(plan, options["encoding"], language=lang, seed=seed)
+    grading = Grading(source, out, task, Options(**options))
+    access = isolation.trusting() if trust else isolation.probe([source, *grading.teachers_files])
     if access is None:
         raise Refused(
             "students' code cannot be isolated here: that takes Linux with libseccomp, and Landlock or "
@@ -118,21 +102,10 @@ def grade(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # save and tidy up, as on Ctrl-C
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
-        row = bar.add_task("Grading", total=len(found))
-        results = classroom.grade(
-            found, task, begun, access, folder, encoding=encoding, jobs=jobs or cores, advance=lambda: bar.advance(row)
-        )
-    summary.publish(results, folder, sheet)
-
-    scores = [record["score"] for record in results["submissions"] if not record["review"]]
-    review = summary.to_review(results, sheet)
-    mean = f", mean {sum(scores) / len(scores):.1f} of {total:g}" if scores else ""
-    click.echo(f"Graded {len(scores)} of {len(found)}{mean}. Seed {results['seed']}, isolation {access.isolation}.")
-    if review:
-        click.echo(f"To review ({len(review)}):")
-    for record, reasons in review[:SHOWN]:
-        click.echo(f"  {record['id']}: {reasons[0]}")
-    click.echo(f"See {out / 'summary.html'}" + (f", and upload {out / 'upload.csv'}" if sheet else ""))
+        row = bar.add_task("Grading", total=len(grading.submissions))
+        grading.run(access, jobs or cores, lambda done: bar.advance(row, done))
+    for line in summary.lines(grading.results.content, grading.upload, out):
+        click.echo(printable(line))
 
 
 @click.command()
@@ -164,10 +137,11 @@ def check(work: Path, plan: Path | None, encoding: str | None, lang: str | None,
     from wilks.grader.api import PRACTICE_SEED
     from wilks.grader.execution import isolation, marking
     from wilks.grader.execution.sandbox import Sandbox
-    from wilks.grader.intake import submissions
+    from wilks.grader.intake.files import files_in
+    from wilks.grader.intake.submissions import Submission
 
     task = assignment.load(plan, encoding, language=lang)
-    code = submissions.Submission("", files=submissions.files_in(work, encoding, exclude=task.files)).code(encoding)
+    code = Submission("", files=files_in(work, encoding, exclude=task.files)).code(encoding)
     text = "\n".join(cell.code for cells in code.values() for cell in cells)
     attempted = [exercise for exercise in task.exercises if plan or re.search(rf"\b{exercise.name}\b", text)]
     keys = [exercise.key(PRACTICE_SEED if seed is None else seed) for exercise in attempted or task.exercises]

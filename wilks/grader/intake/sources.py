@@ -1,15 +1,18 @@
-"""Turns the bytes of a .py or .ipynb file into cells of code."""
+"""Turns the bytes of a script or a notebook into cells of code, whatever its extension."""
 
 import io
+import math
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import decode_source
+
+from charset_normalizer import from_bytes
 
 from wilks.grader.messages import Unreadable
 
 MAX_LINES = 20_000
 MAX_CHARACTERS = 1_000_000
+NOTEBOOK = re.compile(r'\s*{\s*"(cells|metadata|nbformat\w*)"')
+DEFINITION = re.compile(r"(?m)^def \w+\(")
 
 
 @dataclass(frozen=True)
@@ -18,21 +21,19 @@ class Cell:
     code: str
 
 
+def text_of(data: bytes, encodings: list[str]) -> str | None:
+    # No threshold: code and markup look like noise to the library, which would refuse them.
+    match = from_bytes(data, cp_isolation=encodings, threshold=math.inf).best()
+    return None if match is None else str(match)
+
+
 def decode(data: bytes, name: str, encoding: str | None) -> str:
-    """UTF-8, and a .py file as Python reads it. The teacher's `encoding` is for the rest, since a class has both."""
-    try:
-        return decode_source(data) if name.lower().endswith(".py") else data.decode("utf-8-sig")
-    except (SyntaxError, UnicodeError, LookupError) as error:
-        if encoding:
-            with suppress(UnicodeError):
-                return data.decode(encoding)
-        raise Unreadable(
-            "{file} is not {encoding} text ({error}). Give its encoding with --encoding "
-            "(Korean Windows: cp949; saved as Unicode: utf-16).",
-            file=name,
-            encoding=encoding or "UTF-8",
-            error=error,
-        ) from None
+    """UTF-8, UTF-16 or CP949, in whose place the teacher may name another `encoding`."""
+    legacy = encoding or "CP949"
+    text = text_of(data, ["utf_8", "utf_16", legacy])
+    if text is None or "\0" in text:
+        raise Unreadable("{file} is not text in UTF-8, UTF-16 or {encoding}.", file=name, encoding=legacy)
+    return text
 
 
 def _notebook(text: str, name: str) -> list[Cell]:
@@ -51,12 +52,12 @@ def _notebook(text: str, name: str) -> list[Cell]:
 
 def cells(data: bytes, name: str, encoding: str | None) -> list[Cell]:
     text = decode(data, name, encoding)
-    is_notebook = name.lower().endswith(".ipynb") or re.match(r'{\s*"(cells|metadata|nbformat)"', text)
+    is_notebook = NOTEBOOK.match(text) or (name.lower().endswith(".ipynb") and not DEFINITION.search(text))
     found = _notebook(text, name) if is_notebook else [Cell(name, text)]
     found = [Cell(cell.label, io.StringIO(cell.code, newline=None).read()) for cell in found]
     code = "\n".join(cell.code for cell in found)
     if "\0" in code:
-        raise Unreadable("{file} is not plain text. If it is UTF-16, give --encoding utf-16.", file=name)
+        raise Unreadable("{file} is not plain text.", file=name)
     if len(code) > MAX_CHARACTERS or code.count("\n") > MAX_LINES:
         raise Unreadable("{file} is past the limit of 20,000 lines or 1 MB of code.", file=name)
     return found

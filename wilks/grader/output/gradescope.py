@@ -17,7 +17,8 @@ from typing import Any
 from wilks.grader.execution import isolation
 from wilks.grader.execution.marking import Record, Rules, mark, skipped_in, unmarked, verdicts_in
 from wilks.grader.execution.sandbox import Sandbox, SandboxError
-from wilks.grader.intake.submissions import Submission, files_in
+from wilks.grader.intake.files import files_in
+from wilks.grader.intake.submissions import Submission
 from wilks.grader.judging.answer_key import Key
 from wilks.language import speaker
 
@@ -27,7 +28,7 @@ MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the conta
 SETUP = """#!/usr/bin/env bash
 set -e
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip libseccomp2; }
-python3 -m pip install numpy scipy pandas matplotlib mpmath nbformat tomli
+python3 -m pip install numpy scipy pandas matplotlib mpmath nbformat tomli charset-normalizer
 """
 RUN = """#!/usr/bin/env bash
 cd "$(dirname "$0")"

@@ -1,70 +1,79 @@
-"""Writes what people read: a page for each student, the class summary and the spreadsheets."""
+"""The class summary: what the teacher must look at, then each exercise's verdicts with who got them."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from wilks.grader.execution.marking import Record
-from wilks.grader.output.feedback import TONES, page
-from wilks.grader.output.folder import OutputFolder
-from wilks.grader.output.gradebook import Sheet, gradebook
-from wilks.language import speaker
+from wilks.grader.output.feedback import TONES
+from wilks.grader.output.gradebook import Upload, score_of
 from wilks.pages import render
 
-
-def page_names(ids: Sequence[str]) -> dict[str, str]:
-    """A safe file name for each id, distinct even where the file system ignores case."""
-    names = {}
-    seen: Counter[str] = Counter()
-    for id in ids:
-        stem = re.sub(r"[^\w-]", "_", id)[:60]
-        seen[stem.casefold()] += 1
-        names[id] = f"feedback/{stem}{f'~{seen[stem.casefold()]}'.removesuffix('~1')}.html"
-    return names
+SHOWN = 15
+Groups = dict[str, list[Record]]
 
 
-def file_names(ids: Sequence[str], sheet: Sheet | None) -> list[str]:
-    return ["gradebook.csv", "summary.html", *(["upload.csv"] if sheet else []), *page_names(ids).values()]
+def _commonest_first(groups: Groups) -> list[tuple[str, list[Record]]]:
+    return sorted(groups.items(), key=lambda group: (not group[0], -len(group[1])))
 
 
-def to_review(results: dict[str, Any], sheet: Sheet | None) -> list[tuple[Record, list[str]]]:
-    """Submissions with their reasons, the ungraded first."""
-    off_sheet = speaker(results["rules"]["language"])("The sheet has no row for this id.")
-    listed = []
-    for record in sorted(results["submissions"], key=lambda record: not record["review"]):
-        reasons = [record["review"]] if record["review"] else list(record["doubts"])
-        if sheet and record["id"] not in sheet.row_of:
-            reasons.append(off_sheet)
-        if reasons:
-            listed.append((record, reasons))
-    return listed
-
-
-def tally(records: Sequence[Record], name: str) -> tuple[Counter[str], list[tuple[str, list[str]]]]:
-    """An exercise's count of each verdict, and its mistakes with who made them, the commonest first."""
-    answers = {record["id"]: record["exercises"][name] for record in records if not record["review"]}
-    mistakes: dict[str, list[str]] = {}
-    for id, answer in answers.items():
+def tally(records: Sequence[Record], name: str) -> dict[str, Any]:
+    """An exercise's students by verdict, by mistake and by error."""
+    verdicts: Groups = {verdict: [] for verdict in TONES}
+    mistakes: Groups = {}
+    errors: Groups = {}
+    for record in (record for record in records if record["exercises"]):
+        answer = record["exercises"][name]
+        verdicts[answer["verdict"]].append(record)
         if answer["mistake"] or answer["verdict"] == "wrong":
-            mistakes.setdefault(answer["mistake"] or "", []).append(id)
-    verdicts = Counter(answer["verdict"] for answer in answers.values())
-    return verdicts, sorted(mistakes.items(), key=lambda item: (not item[0], -len(item[1])))
+            mistakes.setdefault(answer["mistake"] or "", []).append(record)
+        if answer["verdict"] == "error":
+            errors.setdefault(re.sub(r" \(.*:\d+\)$", "", answer["got"] or "?"), []).append(record)
+    return {
+        "verdicts": {verdict: students for verdict, students in verdicts.items() if students},
+        "mistakes": _commonest_first(mistakes),
+        "errors": _commonest_first(errors),
+    }
 
 
-def publish(results: dict[str, Any], out: OutputFolder, sheet: Sheet | None) -> None:
-    records, points, lang = results["submissions"], results["rules"]["points"], results["rules"]["language"]
-    pages = page_names([record["id"] for record in records])
-    common = {"title": results["title"], "points": points, "total": sum(points.values()), "tones": TONES}
-    for record in records:
-        out.write(pages[record["id"]], page(record, results).encode())
-    out.prune("feedback/*.html", keep=pages.values())
-    tallies = {name: tally(records, name) for name in points}
-    review = to_review(results, sheet)
-    summary = render("summary.html", lang, results=results, pages=pages, tallies=tallies, review=review, **common)
-    out.write("summary.html", summary.encode())
-    out.write("gradebook.csv", gradebook(records, list(points)))
-    if sheet:
-        out.write("upload.csv", sheet.filled(records))
-    else:
-        out.prune("upload.csv", keep=[])  # an earlier run's would hold the old grades
+def page(results: dict[str, Any], links: Mapping[str, str], upload: Upload | None) -> str:
+    records, points = results["submissions"], results["rules"]["points"]
+    return render(
+        "summary.html",
+        results["rules"]["language"],
+        results=results,
+        points=points,
+        links=links,
+        tones=TONES,
+        tallies={name: tally(records, name) for name in points},
+        upload=upload,
+        clashes=upload.clashes(records) if upload else [],
+        score_of=score_of,
+    )
+
+
+def _listed(heading: str, entries: Sequence[str]) -> list[str]:
+    more = [f"and {len(entries) - SHOWN} more"] if len(entries) > SHOWN else []
+    return [f"{heading} ({len(entries)}):", *(f"  {entry}" for entry in [*entries[:SHOWN], *more])] if entries else []
+
+
+def lines(results: dict[str, Any], upload: Upload | None, out: Path) -> Iterator[str]:
+    """The summary in short, for the terminal."""
+    records, total = results["submissions"], sum(results["rules"]["points"].values())
+    scores = [record["score"] for record in records if not record["review"]]
+    mean = f", mean {sum(scores) / len(scores):.1f} of {total:g}" if scores else ""
+    yield f"Graded {len(scores)} of {len(records)}{mean}. Seed {results['seed']}, isolation {results['isolation']}."
+    yield from results["warnings"]
+    review = [f"{record['id']}: {record['review']}" for record in records if record["review"]]
+    yield from _listed(f"To review, and decide in {out / 'decisions.csv'}", review)
+    if upload:
+        cells = [f"{record['id']}: {cell}, graded here as {grade:g}" for record, cell, grade in upload.clashes(records)]
+        yield from _listed("Replaced in the sheet" if upload.replace else "Kept in the sheet, without --replace", cells)
+    yield from _listed("No submission", [f"{student['id']} {student['name']}" for student in results["absent"]])
+    yield from _listed("Late", [f"{record['id']} {record['name']}" for record in records if record["late"]])
+    yield from _listed(
+        "Resubmitted", [f"{record['id']}: {record['notes'][0]}" for record in records if record["notes"]]
+    )
+    to_upload = f", and upload {out / 'upload.csv'} (column {results['column']!r})" if upload else ""
+    yield f"See {out / 'summary.html'}{to_upload}"

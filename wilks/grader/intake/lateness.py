@@ -1,0 +1,66 @@
+"""Whether a submission was late, by the LMS's word or the time that it recorded. A file's own time proves nothing."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from wilks.grader.intake.sheet import Sheet
+from wilks.grader.intake.submissions import Submission
+
+STATUS = re.compile(r"(?i)(submission )?status|(제출 ?)?(상태|여부)")
+HANDED_IN = re.compile(
+    r"(?i)submi(tted|ssion)( at| on| time| date)?|timestamp|타임스탬프|제출 ?(일시|일자|시각|시간|일)"
+)
+SAYS_LATE = re.compile(r"(?i)\blate\b|지각|늦")
+TIME = re.compile(
+    r"(?<!\d)(?P<year>20\d\d)[-./년] ?(?P<month>\d\d?)[-./월] ?(?P<day>\d\d?)"
+    r"(?:\D{1,14}?(?P<hour>\d\d?)[-:시] ?(?P<minute>\d\d)(?:[-:](?P<second>\d\d))?)?"
+)
+BLACKBOARD_TIME = re.compile(r"_(20\d\d(?:-\d\d){5})_")
+
+
+@dataclass(frozen=True)
+class Late:
+    days: int | None = None  # begun; None if the LMS does not say
+
+
+def _moment(text: str) -> datetime | None:
+    """Only with the year first: 01/02/2026 is ambiguous."""
+    if match := TIME.search(text):
+        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+        if half := re.search(r"(?i)오전|오후|[ap]m\b", text):
+            hour = hour % 12 + 12 * (half[0].lower() in ("오후", "pm"))
+        with suppress(ValueError):
+            return datetime(year, month, day, hour, minute, second)
+    return None
+
+
+def handed_in(submission: Submission, sheet: Sheet | None) -> datetime | None:
+    texts = [time for file in submission.files for time in BLACKBOARD_TIME.findall(file.path)]
+    if sheet and submission.row is not None:
+        texts += [sheet.cell(submission.row, k) for k in sheet.columns(HANDED_IN)]
+    return max(filter(None, map(_moment, texts)), default=None)
+
+
+def _moodle_status(status: str) -> Late | None:
+    """In any language the delay is the part with a number but no year: "Submitted - 2 days 3 hours late"."""
+    for part in status.split(" - ")[1:]:
+        if (numbers := re.findall(r"\d+", part)) and max(map(len, numbers)) < 4:
+            if days := re.search(r"(\d+) ?(day|일)", part):
+                return Late(int(days[1]) + (len(numbers) > 1))
+            return Late(1 if re.search(r"hour|min|sec|시간|분|초", part) else None)
+    return None
+
+
+def lateness(submission: Submission, sheet: Sheet | None, due: datetime | None) -> Late | None:
+    statuses = []
+    if sheet and submission.row is not None:
+        in_moodle = range(2, sheet.column) if sheet.system == "moodle" else []
+        statuses = [sheet.cell(submission.row, k) for k in sheet.columns(STATUS) or in_moodle]
+        if in_moodle and (late := next(filter(None, map(_moodle_status, statuses)), None)):
+            return late
+    if due and (time := handed_in(submission, sheet)):
+        return Late(math.ceil((time - due) / timedelta(days=1))) if time > due else None
+    return Late() if submission.late or any(map(SAYS_LATE.search, statuses)) else None

@@ -1,0 +1,86 @@
+"""Recognises a download from Moodle or Canvas, and bundles its files by the numbers that the LMS gave them."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from wilks.grader.intake.files import File
+
+# The first such folder is Moodle's. Any later one is a name that the student chose.
+MOODLE = re.compile(r"(?:[^/]*/)*?(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<given>[^/]*)")
+CANVAS = re.compile(
+    r"(?:[^/]*/)*(?:(?P<name>[^/]*?)_)??(?P<late>LATE_|late_)?(?P<id>[1-9]\d*|anon_[A-Za-z\d]+)_"
+    r"(?:(?P<upload>[1-9]\d*)_(?P<given>[^/]+)|(?:text|link)\.html)$"
+)
+BLACKBOARD = re.compile(r"_\w+_\d{4}(?:-\d\d){5}_(?P<given>[^/]+)$")
+
+
+@dataclass
+class Bundle:
+    id: str
+    name: str
+    late: bool = False
+    files: list[File] = field(default_factory=list)
+
+
+class Layout(NamedTuple):
+    system: str
+    bundles: list[Bundle]
+    loose: list[File]
+
+
+def _moodle(files: Sequence[File]) -> Layout:
+    bundles: dict[tuple[str, str], Bundle] = {}
+    loose = []
+    for file in files:
+        if match := MOODLE.match(file.path):
+            key = match["id"] or match["name"] or "_", match["name"]  # the default group has no number
+            given = match["given"] if match.end() == len(file.path) else ""
+            bundles.setdefault(key, Bundle(*key)).files.append(replace(file, given_name=given))
+        else:
+            loose.append(file)
+    return Layout("moodle", list(bundles.values()), loose)
+
+
+def _canvas(files: Sequence[File]) -> Layout:
+    bundles: dict[tuple[str, str], Bundle] = {}
+    loose = []
+    for file in files:
+        if match := CANVAS.match(file.path):
+            anonymous = match["id"].startswith("anon_")
+            key = match["id"].removeprefix("anon_"), "" if anonymous else match["name"] or ""
+            bundle = bundles.setdefault(key, Bundle(*key))
+            bundle.late |= bool(match["late"]) or (anonymous and match["name"] == "LATE")
+            bundle.files.append(replace(file, given_name=match["given"] or "", upload=int(match["upload"] or 0)))
+        else:
+            loose.append(file)
+    return Layout("canvas", list(bundles.values()), loose)
+
+
+def _is_canvas(layout: Layout, canvas_ids: Collection[str]) -> bool:
+    """Names such as stat_2_20261234_kim.py fit the pattern too, and would make many students one."""
+    bundles = layout.bundles
+    names = [bundle.name for bundle in bundles if bundle.name]
+    one_name_each = len({bundle.id for bundle in bundles}) == len(bundles)
+    if not bundles or not one_name_each or sum(len(bundle.files) for bundle in bundles) < len(layout.loose):
+        return False
+    if canvas_ids and 2 * sum(bundle.id in canvas_ids for bundle in bundles) >= len(bundles):
+        return True
+    as_canvas_writes = all(len(b.id) > 2 and re.fullmatch(r"\w*", b.name) and b.name == b.name.lower() for b in bundles)
+    of_people = 2 * len(set(names)) > len(names) if names else all("anon_" in b.files[0].path for b in bundles)
+    return as_canvas_writes and of_people and (len(bundles) > 1 or len(bundles[0].files) == 1)
+
+
+def recognise(files: Sequence[File], canvas_ids: Collection[str]) -> Layout:
+    """`canvas_ids` are the users in the sheet, if that came from Canvas."""
+    moodle, canvas = _moodle(files), _canvas(files)
+    if moodle.bundles and len(moodle.bundles) >= len(canvas.bundles) / 2:
+        return moodle
+    if _is_canvas(canvas, canvas_ids):
+        return canvas
+    given = (BLACKBOARD.search(file.path) for file in files)
+    named = [
+        replace(file, given_name=match["given"]) if match else file for file, match in zip(files, given, strict=True)
+    ]
+    return Layout("files", [], named)

@@ -1,0 +1,199 @@
+"""Whose file it is, from the ids and names in its path and in the rest of the class's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+WORDS = re.compile(r"\d+|[a-zà-ž]+|[^\W\d_a-zà-ž]+")
+SYLLABLES = re.compile(r"\d+|[a-zà-ž]+|[^\W_]")  # Korean sets no space after a name: 김하나과제.py
+DATE = re.compile(r"(20)?[23]\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+MAX_WORDS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Student:
+    id: str
+    name: str = ""
+    row: int | None = None
+
+
+class Mention(NamedTuple):
+    student: Student
+    folder: str  # the folder whose name it is in; empty in the file's own name
+    after: str  # the word before it
+
+
+class Placement(NamedTuple):
+    owner: Student | None
+    suspects: Sequence[Student] = ()  # with no owner, whom the path points to
+
+
+def _spelling(words: Sequence[str]) -> str:
+    """2026-12345 is the id 202612345, but the date 2026-12-04 is not 20261204. Excel drops leading zeros."""
+    text = "".join(words[:1])
+    for before, word in pairwise(words):
+        apart = before.isdigit() and word.isdigit() and min(len(before), len(word)) < 4
+        text += f"-{word}" if apart else word
+    return text.lstrip("0") or text
+
+
+def spelling(text: str) -> str:
+    """What an id or a name has in common with other ways to write it."""
+    return _spelling(WORDS.findall(text.lower()))
+
+
+class Index:
+    """Finds ids or names in a text, as whole numbers and whole words."""
+
+    def __init__(self, entries: Iterable[tuple[str, Student]], words: re.Pattern[str] = WORDS) -> None:
+        self.words = words
+        self.known: defaultdict[str, dict[Student, None]] = defaultdict(dict)
+        self.longest = 2
+        for text, student in entries:
+            self.known[spelling(text)][student] = None
+            self.longest = min(MAX_WORDS, max(self.longest, len(words.findall(text.lower()))))
+
+    def find(self, text: str) -> Iterator[tuple[Student, str]]:
+        """Each student, with the word before. The longest match wins: 김민수 does not mention 김민."""
+        words, start = self.words.findall(text.lower()), 0
+        while start < len(words):
+            ends = range(min(len(words), start + self.longest), start, -1)
+            end = next((end for end in ends if _spelling(words[start:end]) in self.known), start)
+            for student in self.known[_spelling(words[start:end])] if end > start else ():
+                yield student, words[start - 1] if start else ""
+            start = max(end, start + 1)
+
+
+def name_index(students: Iterable[Student], words: re.Pattern[str] = SYLLABLES) -> Index:
+    """Each name in either order: "Kim, Hana" is also hana_kim."""
+    parts = [(re.split(r"[ ,]+", student.name), student) for student in students if len(student.name) > 1]
+    return Index(((" ".join(p[k:] + p[:k]), student) for p, student in parts for k in range(len(p))), words)
+
+
+def whole_matches(pattern: re.Pattern[str], path: str) -> Iterator[tuple[str, int]]:
+    """What the teacher's pattern finds, and where. A match that ends inside a number takes the rest of it."""
+    for match in pattern.finditer(path):
+        start, end = match.span("id" if "id" in pattern.groupindex else match.lastindex or 0)
+        while match.start() >= start > 0 and path[start - 1 : start + 1].isdigit():
+            start -= 1
+        while match.end() <= end < len(path) and path[end - 1 : end + 1].isdigit():
+            end += 1
+        if end > start:
+            yield path[start:end], start
+
+
+@dataclass
+class Clues:
+    path: str
+    ids: list[Mention]
+    names: list[Mention]
+
+    @property
+    def numbered(self) -> list[Student]:
+        return list(dict.fromkeys(mention.student for mention in self.ids))
+
+    @property
+    def named(self) -> list[Student]:
+        return list(dict.fromkeys(mention.student for mention in self.names))
+
+    @property
+    def confirmed(self) -> list[Student]:
+        """Those with both their id and their name in the path."""
+        return [student for student in self.numbered if student in self.named]
+
+    def in_folder(self, student: Student) -> bool:
+        return any(mention.folder for mention in self.ids if mention.student is student)
+
+
+def _mentions(path: str, index: Index) -> list[Mention]:
+    parts = path.split("/")
+    folders = ["/".join(parts[: k + 1]) for k in range(len(parts) - 1)] + [""]
+    return [
+        Mention(student, folder, after)
+        for part, folder in zip(parts, folders, strict=True)
+        for student, after in index.find(part)
+    ]
+
+
+def _matched(path: str, ids: Index, pattern: re.Pattern[str]) -> Iterator[Mention]:
+    for id, start in whole_matches(pattern, path):
+        folder = path[: max(0, path.find("/", start))]
+        before = WORDS.findall(path[:start].rpartition("/")[2].lower())
+        yield from (Mention(student, folder, "".join(before[-1:])) for student in ids.known.get(spelling(id), ()))
+
+
+def _clues(path: str, ids: Index, names: Index, pattern: re.Pattern[str] | None) -> Clues:
+    if pattern:
+        return Clues(path, list(_matched(path, ids, pattern)), _mentions(path, names))
+    clues = Clues(path, _mentions(path, ids), _mentions(path, names))
+    # An id as short as the 3 of hw3 must open a name, or have the student's name beside it.
+    clues.ids = [m for m in clues.ids if len(spelling(m.student.id)) > 2 or not m.after or m.student in clues.named]
+    return clues
+
+
+def _drop_shared(everyone: Sequence[Clues]) -> None:
+    """What most paths have beside different students is a date, a homework's number or the teacher's name."""
+    paths: Counter[Mention] = Counter()
+    company: defaultdict[Mention, set[Student]] = defaultdict(set)
+    for clues in everyone:
+        for mention in {*clues.ids, *clues.names}:
+            paths[mention] += 1
+            company[mention] |= {*clues.numbered, *clues.named} - {mention.student}
+    shared = {mention for mention in paths if 2 * paths[mention] > len(everyone) and len(company[mention]) > 2}
+    for clues in everyone:
+        clues.ids = [mention for mention in clues.ids if mention not in shared]
+        clues.names = [mention for mention in clues.names if mention not in shared]
+
+
+def _by_name(clues: Clues) -> list[Student]:
+    """Whom the ids may mean, once the names have spoken. Nobody, if the name is another student's."""
+    return clues.confirmed if clues.named else clues.numbered
+
+
+def _settle_ties(everyone: Sequence[Clues]) -> list[Student | None]:
+    """The name settles a tie, and then the file's own name, unless this class has a folder for each student."""
+    sure = [(clues, pool[0]) for clues in everyone if len(pool := _by_name(clues)) == 1]
+    by_folder = 2 * sum(clues.in_folder(student) for clues, student in sure) > len(sure)
+    folders: defaultdict[Student, set[Student]] = defaultdict(set)  # whose folders hold a file with this id
+    guests: defaultdict[str, set[Student]] = defaultdict(set)  # whose files this folder holds
+    for clues in everyone:
+        own = {mention.student for mention in clues.ids if not mention.folder}
+        for mention in (mention for mention in clues.ids if mention.folder):
+            guests[mention.folder] |= own
+            for student in own - {mention.student}:
+                folders[student].add(mention.student)
+    owners: list[Student | None] = []
+    for clues in everyone:
+        pool = _by_name(clues)
+        common = all(len(guests[mention.folder]) > 2 for mention in clues.ids if mention.folder)
+        if len(pool) > 1 and (common or not by_folder):
+            own = {mention.student for mention in clues.ids if not mention.folder}
+            pool = [student for student in pool if student in own and len(folders[student]) < 2]
+        owners.append(pool[0] if len(pool) == 1 else None)
+    return owners
+
+
+def _may_be_a_date(clues: Clues, id: str) -> bool:
+    """Whether `id` reads as a date, beside a number of its length that does not: a stranger's id."""
+    numbers = re.findall(rf"(?<!\d)\d{{{len(id)}}}(?!\d)", clues.path)
+    return bool(DATE.fullmatch(id)) and not all(map(DATE.fullmatch, numbers))
+
+
+def place(paths: Sequence[str], students: Sequence[Student], pattern: re.Pattern[str] | None) -> list[Placement]:
+    ids, names = Index((student.id, student) for student in students), name_index(students)
+    everyone = [_clues(path, ids, names, pattern) for path in paths]
+    _drop_shared(everyone)
+    owners = _settle_ties(everyone)
+    # A number that lost a tie in one path is likely to be a date where it stands alike in another.
+    lost = {
+        m for clues, owner in zip(everyone, owners, strict=True) for m in clues.ids if owner not in (None, m.student)
+    }
+    placements = []
+    for clues, owner in zip(everyone, owners, strict=True):
+        evidence = {mention for mention in clues.ids if mention.student is owner}
+        is_sure = owner and (owner in clues.named or not (evidence <= lost or _may_be_a_date(clues, owner.id)))
+        placements.append(Placement(owner if is_sure else None, list(dict.fromkeys([*clues.numbered, *clues.named]))))
+    return placements
