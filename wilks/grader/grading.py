@@ -42,9 +42,8 @@ class Grading:
         self.folder = OutputFolder(out)
         self.results = Results(self.folder, task, source)
         self.decisions = Decisions(self.folder, task.rules.points, self.encoding)
-        self.sheet = options.sheet and Sheet(
-            options.sheet, self.encoding, options.column, self.results.heading["column"]
-        )
+        last_column = self.results.heading["column"]
+        self.sheet = Sheet(options.sheet, self.encoding, options.column, last_column) if options.sheet else None
 
         files = files_in(source, self.encoding, exclude=self.teachers_files)
         found = enrol(files, self.sheet, options.id_pattern, self.decisions.claims, self.say, self.encoding)

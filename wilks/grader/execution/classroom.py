@@ -82,7 +82,7 @@ def grade(
 
     waiting, unsaved, due = len(teams), False, 0.0
     with ExitStack() as stack:  # unwinds from the bottom: end the students' processes, drop the queue, save
-        stack.callback(lambda: waiting and results.save(complete=False))
+        stack.callback(lambda: results.save(complete=not waiting))
         pool = ThreadPoolExecutor(jobs)
         stack.callback(pool.shutdown, cancel_futures=True)
         for _ in range(jobs):
@@ -99,4 +99,3 @@ def grade(
                 results.save(complete=False)
                 # The file grows with the class, so saving is held to a twentieth of the time.
                 unsaved, due = False, started + max(SAVE_SECONDS, 20 * (time.monotonic() - started))
-    results.save(complete=True)

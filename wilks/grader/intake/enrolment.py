@@ -127,7 +127,7 @@ class Matcher:
         placed = dict(zip(files, self._place([file.path for file in files]), strict=True))
         homes = {(posixpath.dirname(file.path), placement.owner) for file, placement in placed.items()}
         owned: dict[Student, list[File]] = {}
-        strays = []
+        strays: list[File] = []
         for file, (owner, suspects) in placed.items():
             # A helper with no id, in a folder that has the name of the student whose work is in it.
             if not owner and len(suspects) == 1 and (folder := posixpath.dirname(file.path), suspects[0]) in homes:

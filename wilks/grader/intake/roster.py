@@ -14,7 +14,7 @@ ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d+")  # Excel shows, and saves, twelve di
 
 
 class Column(NamedTuple):
-    index: int
+    number: int
     students: list[Student]
     found: set[Student]  # in some path
 
@@ -33,8 +33,8 @@ def _found(index: Index, paths: Sequence[str]) -> set[Student]:
 
 def _holds_ids(sheet: Sheet, column: Column) -> bool:
     digits = median(len(re.sub(r"\D", "", student.id)) for student in column.students)
-    is_contact = NOT_A_GRADE.fullmatch(sheet.heading[column.index])
-    return bool(ID.fullmatch(sheet.heading[column.index])) or (digits >= SHORTEST_STUDENT_NUMBER and not is_contact)
+    is_contact = NOT_A_GRADE.fullmatch(sheet.heading[column.number])
+    return bool(ID.fullmatch(sheet.heading[column.number])) or (digits >= SHORTEST_STUDENT_NUMBER and not is_contact)
 
 
 def _columns(sheet: Sheet, paths: Sequence[str]) -> list[Column]:
@@ -53,7 +53,7 @@ def _best(sheet: Sheet, columns: Sequence[Column]) -> Column:
     for rival in columns:
         theirs = {spelling(student.id): student.row for student in rival.found}
         if theirs.keys() == rows.keys() and theirs != rows:
-            headings = " and ".join(repr(sheet.heading[k]) for k in sorted([best.index, rival.index]))
+            headings = " and ".join(repr(sheet.heading[k]) for k in sorted([best.number, rival.number]))
             raise Refused(f"the sheet's columns {headings} hold the same ids in different rows. Remove the wrong one")
     return best
 
@@ -71,10 +71,10 @@ def students_in(sheet: Sheet, paths: Sequence[str]) -> tuple[list[Student], bool
             f"Excel has rounded the ids in {sheet.path}, as in {rounded.id}. "
             "Use the file as it was exported, or save it as .xlsx"
         )
-    if sheet.columns(NAME) and best.index in sheet.columns(NAME):
+    if sheet.columns(NAME) and best.number in sheet.columns(NAME):
         return best.students, True
     if 2 * len(best.found) < len(_found(name_index(best.students, WORDS), paths)):
         return best.students, True
     # Files may go by a login or an address, though the sheet has student numbers too.
-    logins = [c for c in words if len(c.found) > 2 * len(best.found) and c.index not in sheet.columns(NAME)]
+    logins = [c for c in words if len(c.found) > 2 * len(best.found) and c.number not in sheet.columns(NAME)]
     return _best(sheet, logins or [best]).students, False

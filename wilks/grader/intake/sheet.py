@@ -122,7 +122,7 @@ class Sheet:
         if from_canvas and "ID" in self.heading[1:3] and self.columns(CANVAS_ASSIGNMENT):
             return "canvas"
         identifiers = [MOODLE_IDENTIFIER.fullmatch(cell) for cell in self._values(0)]
-        words = {match and match[1] for match in identifiers}
+        words = {match and match[1].strip() for match in identifiers}
         named = self.heading[0].lower() in ("identifier", "식별자")
         return "moodle" if len(words) == 1 and None not in words and (named or self._before_maximum()) else "files"
 

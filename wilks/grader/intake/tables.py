@@ -53,7 +53,7 @@ def _workbook(data: bytes) -> list[Table]:
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         tables = []
         for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
-            sheet.reset_dimensions()  # type: ignore[union-attr]  # some programs write them wrongly
+            sheet.reset_dimensions()  # some programs write them wrongly
             values = islice(sheet.iter_rows(values_only=True), MAX_ROWS + 1)
             rows = [["" if value is None else str(value) for value in row] for row in values]
             while rows and not any(rows[-1]):
