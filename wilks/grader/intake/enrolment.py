@@ -79,13 +79,6 @@ def _lms_path(bundle: Bundle, with_id: bool) -> str:
     return f"{bundle.name} {bundle.id if with_id else ''}/" + " ".join(file.name for file in bundle.files)
 
 
-def _by_whole_name(path: str, placement: Placement, names: mentions.Index) -> Student | None:
-    """The one student whom `path` names, if no number in it says otherwise."""
-    named = {student for student, _ in names.find(path)}
-    numbers = [number for number in loose.STUDENT_NUMBER.findall(path) if not mentions.DATE.fullmatch(number)]
-    return named.pop() if len(named) == 1 and named == set(placement.suspects) and not numbers else None
-
-
 class Matcher:
     """Places files by their paths: on the rows of a sheet, or under what the teacher's pattern finds."""
 
@@ -93,20 +86,13 @@ class Matcher:
         self.sheet, self.pattern, self.say, self.encoding = sheet, pattern, say, encoding
         self.students: list[Student] = []
 
-    def _place(self, paths: Sequence[str], written_by_lms: int = 0) -> list[Placement]:
-        """A name is enough if the class's files go by name, or in the first `written_by_lms` paths."""
+    def _place(self, paths: Sequence[str], written_by_lms: bool = False) -> list[Placement]:
+        """A name is enough if an LMS wrote it, or if the class's files go by name."""
         found = [id for path in paths if self.pattern for id, _ in mentions.whole_matches(self.pattern, path)]
         self.students, by_name = [Student(id) for id in dict.fromkeys(found)], False
         if self.sheet:
             self.students, by_name = roster.students_in(self.sheet, found or paths)
-        placements = mentions.place(paths, self.students, self.pattern)
-        names = mentions.name_index(self.students, mentions.WORDS)
-        return [
-            placement._replace(owner=_by_whole_name(path, placement, names))
-            if not placement.owner and (by_name or k < written_by_lms)
-            else placement
-            for k, (path, placement) in enumerate(zip(paths, placements, strict=True))
-        ]
+        return mentions.place(paths, self.students, self.pattern, by_name=by_name or written_by_lms)
 
     def _opened(self, files: Sequence[File]) -> Iterator[File]:
         """A zip whose name points to nobody may be a whole section's, or have the id inside."""
@@ -141,9 +127,9 @@ class Matcher:
     def bundled(self, layout: Layout) -> Iterator[Submission]:
         """An LMS's download, with a roster from elsewhere."""
         assert self.sheet
-        cells = {self.sheet.cell(row, k) for row in self.sheet.rows for k in range(len(self.sheet.heading))}
+        cells = self.sheet.ids
         with_id = layout.system == "canvas" and 2 * sum(b.id in cells for b in layout.bundles) > len(layout.bundles)
-        placements = self._place([_lms_path(bundle, with_id) for bundle in layout.bundles], len(layout.bundles))
+        placements = self._place([_lms_path(bundle, with_id) for bundle in layout.bundles], written_by_lms=True)
         for bundle, (owner, suspects) in zip(layout.bundles, placements, strict=True):
             submission = _of_bundle(bundle, layout.system)
             yield _given(submission, owner) if owner else replace(submission, unplaced=_unplaced(suspects, self.say))
@@ -201,7 +187,7 @@ def enrol(
     students = []
     if sheet and sheet.system != "files":
         students = [Student(printable(sheet.lms_id(row)), printable(sheet.name(row)), row) for row in sheet.rows]
-    layout = layouts.recognise(work, {student.id for student in students if sheet and sheet.system == "canvas"})
+    layout = layouts.recognise(work, sheet)
     matcher = Matcher(sheet, pattern, say, encoding)
     if pattern or layout.system == "files":
         found = list(matcher.loose(layout.loose if layout.system == "files" else work))

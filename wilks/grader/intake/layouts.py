@@ -1,11 +1,12 @@
 """Recognises a download from Moodle or Canvas, and bundles its files by the numbers that the LMS gave them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from wilks.grader.intake.files import File
+from wilks.grader.intake.sheet import Sheet
 
 # The first such folder is Moodle's. Any later one is a name that the student chose.
 MOODLE = re.compile(r"(?:[^/]*/)*?(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<given>[^/]*)")
@@ -58,26 +59,31 @@ def _canvas(files: Sequence[File]) -> Layout:
     return Layout("canvas", list(bundles.values()), loose)
 
 
-def _is_canvas(layout: Layout, canvas_ids: Collection[str]) -> bool:
-    """Names such as stat_2_20261234_kim.py fit the pattern too, and would make many students one."""
+def _most(findings: Sequence[bool]) -> bool:
+    return 2 * sum(findings) >= len(findings)
+
+
+def _is_canvas(layout: Layout, sheet: Sheet | None) -> bool:
+    """Names such as stat_101_20261234_kim.py fit the pattern too, and would make many students one."""
     bundles = layout.bundles
+    files = [file for bundle in bundles for file in bundle.files]
     names = [bundle.name for bundle in bundles if bundle.name]
+    of_people = 2 * len(set(names)) > len(names) if names else all("anon_" in file.path for file in files)
     one_name_each = len({bundle.id for bundle in bundles}) == len(bundles)
-    if not bundles or not one_name_each or sum(len(bundle.files) for bundle in bundles) < len(layout.loose):
+    if not (files and of_people and one_name_each) or len(files) < len(layout.loose):
         return False
-    if canvas_ids and 2 * sum(bundle.id in canvas_ids for bundle in bundles) >= len(bundles):
-        return True
+    has_student_numbers = sheet is not None and _most([str(file.upload) in sheet.ids for file in files])
+    if sheet and sheet.system == "canvas" and _most([bundle.id in sheet.ids for bundle in bundles]):
+        return len(bundles) > 1 or not has_student_numbers
     as_canvas_writes = all(len(b.id) > 2 and re.fullmatch(r"\w*", b.name) and b.name == b.name.lower() for b in bundles)
-    of_people = 2 * len(set(names)) > len(names) if names else all("anon_" in b.files[0].path for b in bundles)
-    return as_canvas_writes and of_people and (len(bundles) > 1 or len(bundles[0].files) == 1)
+    return as_canvas_writes and not has_student_numbers and (len(bundles) > 1 or len(files) == 1)
 
 
-def recognise(files: Sequence[File], canvas_ids: Collection[str]) -> Layout:
-    """`canvas_ids` are the users in the sheet, if that came from Canvas."""
+def recognise(files: Sequence[File], sheet: Sheet | None) -> Layout:
     moodle, canvas = _moodle(files), _canvas(files)
     if moodle.bundles and len(moodle.bundles) >= len(canvas.bundles) / 2:
         return moodle
-    if _is_canvas(canvas, canvas_ids):
+    if _is_canvas(canvas, sheet):
         return canvas
     given = (BLACKBOARD.search(file.path) for file in files)
     named = [

@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 WORDS = re.compile(r"\d+|[a-zà-ž]+|[^\W\d_a-zà-ž]+")
 SYLLABLES = re.compile(r"\d+|[a-zà-ž]+|[^\W_]")  # Korean sets no space after a name: 김하나과제.py
 DATE = re.compile(r"(20)?[23]\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+NUMBER = re.compile(r"(?<!\d)\d{4}[-_ ]\d{5,6}(?!\d)|\d{6,}")
 MAX_WORDS = 8
 
 
@@ -104,6 +106,10 @@ class Clues:
         """Those with both their id and their name in the path."""
         return [student for student in self.numbered if student in self.named]
 
+    @property
+    def suspects(self) -> list[Student]:
+        return list(dict.fromkeys([*self.numbered, *self.named]))
+
     def in_folder(self, student: Student) -> bool:
         return any(mention.folder for mention in self.ids if mention.student is student)
 
@@ -118,11 +124,14 @@ def _mentions(path: str, index: Index) -> list[Mention]:
     ]
 
 
+def _word_before(path: str, start: int) -> str:
+    return "".join(WORDS.findall(path[:start].rpartition("/")[2].lower())[-1:])
+
+
 def _matched(path: str, ids: Index, pattern: re.Pattern[str]) -> Iterator[Mention]:
     for id, start in whole_matches(pattern, path):
         folder = path[: max(0, path.find("/", start))]
-        before = WORDS.findall(path[:start].rpartition("/")[2].lower())
-        yield from (Mention(student, folder, "".join(before[-1:])) for student in ids.known.get(spelling(id), ()))
+        yield from (Mention(student, folder, _word_before(path, start)) for student in ids.known.get(spelling(id), ()))
 
 
 def _clues(path: str, ids: Index, names: Index, pattern: re.Pattern[str] | None) -> Clues:
@@ -141,7 +150,7 @@ def _drop_shared(everyone: Sequence[Clues]) -> None:
     for clues in everyone:
         for mention in {*clues.ids, *clues.names}:
             paths[mention] += 1
-            company[mention] |= {*clues.numbered, *clues.named} - {mention.student}
+            company[mention] |= set(clues.suspects) - {mention.student}
     shared = {mention for mention in paths if 2 * paths[mention] > len(everyone) and len(company[mention]) > 2}
     for clues in everyone:
         clues.ids = [mention for mention in clues.ids if mention not in shared]
@@ -176,24 +185,58 @@ def _settle_ties(everyone: Sequence[Clues]) -> list[Student | None]:
     return owners
 
 
-def _may_be_a_date(clues: Clues, id: str) -> bool:
-    """Whether `id` reads as a date, beside a number of its length that does not: a stranger's id."""
-    numbers = re.findall(rf"(?<!\d)\d{{{len(id)}}}(?!\d)", clues.path)
-    return bool(DATE.fullmatch(id)) and not all(map(DATE.fullmatch, numbers))
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text).lstrip("0")
 
 
-def place(paths: Sequence[str], students: Sequence[Student], pattern: re.Pattern[str] | None) -> list[Placement]:
+def _numbers(path: str) -> Iterator[tuple[str, str]]:
+    """Each long number, after the word before it."""
+    return ((_word_before(path, match.start()), _digits(match[0])) for match in NUMBER.finditer(path))
+
+
+def _strangers(everyone: Sequence[Clues], students: Sequence[Student]) -> list[bool]:
+    """Which paths hold what looks like the id of someone who is not on the roster."""
+    ids = {_digits(student.id) for student in students}
+    lengths, stems = set(map(len, ids)), {id[:-2] for id in ids}
+    company: defaultdict[tuple[str, str], set[frozenset[Student]]] = defaultdict(set)
+    numbers = [{entry for entry in _numbers(clues.path) if entry[1] not in ids} for clues in everyone]
+    for clues, own in zip(everyone, numbers, strict=True):
+        for entry in own:
+            company[entry].add(frozenset(clues.suspects))
+
+    def is_strange(after: str, number: str) -> bool:
+        if DATE.fullmatch(number):  # a date, if it is unlike the ids, or stands alike in several students' paths
+            return number[:-2] in stems and len(company[after, number]) == 1
+        return len(number) in lengths or not DATE.fullmatch(number[:8])
+
+    return [any(is_strange(*entry) for entry in own) for own in numbers]
+
+
+def place(
+    paths: Sequence[str], students: Sequence[Student], pattern: re.Pattern[str] | None, *, by_name: bool
+) -> list[Placement]:
+    """With `by_name`, a name that only one student has is enough where the path has no id."""
     ids, names = Index((student.id, student) for student in students), name_index(students)
+    whole_names = name_index(students, WORDS)
     everyone = [_clues(path, ids, names, pattern) for path in paths]
     _drop_shared(everyone)
-    owners = _settle_ties(everyone)
+    settled = list(zip(everyone, _settle_ties(everyone), _strangers(everyone, students), strict=True))
     # A number that lost a tie in one path is likely to be a date where it stands alike in another.
     lost = {
-        m for clues, owner in zip(everyone, owners, strict=True) for m in clues.ids if owner not in (None, m.student)
+        mention
+        for clues, owner, _ in settled
+        for mention in clues.ids
+        if owner is not mention.student and (owner or (mention.folder and len(clues.suspects) > 1))
     }
     placements = []
-    for clues, owner in zip(everyone, owners, strict=True):
-        evidence = {mention for mention in clues.ids if mention.student is owner}
-        is_sure = owner and (owner in clues.named or not (evidence <= lost or _may_be_a_date(clues, owner.id)))
-        placements.append(Placement(owner if is_sure else None, list(dict.fromkeys([*clues.numbered, *clues.named]))))
+    for clues, owner, has_stranger in settled:
+        suspects = clues.suspects
+        if owner and owner not in clues.named:
+            evidence = {mention for mention in clues.ids if mention.student is owner}
+            may_be_a_date = DATE.fullmatch(owner.id.lstrip("0")) and PurePosixPath(clues.path).stem != owner.id
+            if evidence <= lost or (has_stranger and may_be_a_date):
+                owner = None
+        elif by_name and not clues.ids and len(suspects) == 1 and not has_stranger:
+            owner = suspects[0] if suspects[0] in dict(whole_names.find(clues.path)) else None
+        placements.append(Placement(owner, suspects))
     return placements

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
@@ -82,6 +83,11 @@ class Sheet:
 
     def cell(self, row: int, column: int) -> str:
         return _tidy("".join(self.table.rows[row][column : column + 1]))
+
+    @cached_property
+    def ids(self) -> set[str]:
+        """Every cell, as it would be if it were an id."""
+        return {plain_id(value) for column in range(len(self.heading)) for value in self._values(column)}
 
     def columns(self, kind: re.Pattern[str]) -> list[int]:
         return [k for k, heading in enumerate(self.heading) if kind.fullmatch(heading)]
