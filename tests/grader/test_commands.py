@@ -202,7 +202,12 @@ def test_the_gradescope_zip_grades_alone_and_hides_its_answers(wilks, tmp_path):
     assert results["tests"][2]["output"].count("Skipped") == 2
     assert "output" not in results and {test["visibility"] for test in results["tests"]} == {"after_due_date"}
     results = run({"hw.pdf": ""})
-    assert "score" not in results and "Not graded" in results["output"]
+    assert results["score"] == 0 and "Not graded" in results["output"] and "not final" in results["output"]
+
+    answers = root / "source" / "answers.json"
+    answers.write_text(json.dumps(json.loads(answers.read_bytes()) | {"deadline": 0}))
+    results = run({"hw.py": wald_doing("import time; time.sleep(9)")})
+    assert "time ran out before wald_statistic" in results["tests"][-1]["output"] and "not final" in results["output"]
 
 
 def test_a_student_checks_a_folder_of_files(wilks):

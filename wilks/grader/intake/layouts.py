@@ -72,7 +72,8 @@ def _is_canvas(layout: Layout, sheet: Sheet | None) -> bool:
     one_name_each = len({bundle.id for bundle in bundles}) == len(bundles)
     if not (files and of_people and one_name_each) or len(files) < len(layout.loose):
         return False
-    has_student_numbers = sheet is not None and _most([str(file.upload) in sheet.ids for file in files])
+    numbered = any(re.search(r"\d{6}", name) for name in names)  # then the student's number stands there
+    has_student_numbers = sheet and not numbered and _most([str(file.upload) in sheet.ids for file in files])
     if sheet and sheet.system == "canvas" and _most([bundle.id in sheet.ids for bundle in bundles]):
         return len(bundles) > 1 or not has_student_numbers
     as_canvas_writes = all(len(b.id) > 2 and re.fullmatch(r"\w*", b.name) and b.name == b.name.lower() for b in bundles)

@@ -69,7 +69,7 @@ class Index:
             start = max(end, start + 1)
 
 
-def name_index(students: Iterable[Student], words: re.Pattern[str] = SYLLABLES) -> Index:
+def name_index(students: Iterable[Student], words: re.Pattern[str] = WORDS) -> Index:
     """Each name in either order: "Kim, Hana" is also hana_kim."""
     parts = [(re.split(r"[ ,]+", student.name), student) for student in students if len(student.name) > 1]
     return Index(((" ".join(p[k:] + p[:k]), student) for p, student in parts for k in range(len(p))), words)
@@ -110,16 +110,22 @@ class Clues:
     def suspects(self) -> list[Student]:
         return list(dict.fromkeys([*self.numbered, *self.named]))
 
-    def in_folder(self, student: Student) -> bool:
-        return any(mention.folder for mention in self.ids if mention.student is student)
+    @property
+    def in_folders(self) -> list[Mention]:
+        return [mention for mention in self.ids if mention.folder]
+
+    @property
+    def in_own_name(self) -> set[Student]:
+        return {mention.student for mention in self.ids if not mention.folder}
 
 
-def _mentions(path: str, index: Index) -> list[Mention]:
+def _mentions(path: str, *indexes: Index) -> list[Mention]:
     parts = path.split("/")
     folders = ["/".join(parts[: k + 1]) for k in range(len(parts) - 1)] + [""]
     return [
         Mention(student, folder, after)
         for part, folder in zip(parts, folders, strict=True)
+        for index in indexes
         for student, after in index.find(part)
     ]
 
@@ -134,10 +140,10 @@ def _matched(path: str, ids: Index, pattern: re.Pattern[str]) -> Iterator[Mentio
         yield from (Mention(student, folder, _word_before(path, start)) for student in ids.known.get(spelling(id), ()))
 
 
-def _clues(path: str, ids: Index, names: Index, pattern: re.Pattern[str] | None) -> Clues:
+def _clues(path: str, ids: Index, names: Sequence[Index], pattern: re.Pattern[str] | None) -> Clues:
     if pattern:
-        return Clues(path, list(_matched(path, ids, pattern)), _mentions(path, names))
-    clues = Clues(path, _mentions(path, ids), _mentions(path, names))
+        return Clues(path, list(_matched(path, ids, pattern)), _mentions(path, *names))
+    clues = Clues(path, _mentions(path, ids), _mentions(path, *names))
     # An id as short as the 3 of hw3 must open a name, or have the student's name beside it.
     clues.ids = [m for m in clues.ids if len(spelling(m.student.id)) > 2 or not m.after or m.student in clues.named]
     return clues
@@ -164,23 +170,24 @@ def _by_name(clues: Clues) -> list[Student]:
 
 def _settle_ties(everyone: Sequence[Clues]) -> list[Student | None]:
     """The name settles a tie, and then the file's own name, unless this class has a folder for each student."""
-    sure = [(clues, pool[0]) for clues in everyone if len(pool := _by_name(clues)) == 1]
-    by_folder = 2 * sum(clues.in_folder(student) for clues, student in sure) > len(sure)
-    folders: defaultdict[Student, set[Student]] = defaultdict(set)  # whose folders hold a file with this id
+    hosts: defaultdict[Student, set[Student]] = defaultdict(set)  # whose folders hold a file with this id
     guests: defaultdict[str, set[Student]] = defaultdict(set)  # whose files this folder holds
     for clues in everyone:
-        own = {mention.student for mention in clues.ids if not mention.folder}
-        for mention in (mention for mention in clues.ids if mention.folder):
-            guests[mention.folder] |= own
-            for student in own - {mention.student}:
-                folders[student].add(mention.student)
+        for mention in clues.in_folders:
+            for student in clues.in_own_name - {mention.student}:
+                guests[mention.folder].add(student)
+                hosts[student].add(mention.student)
+    sure = [(clues, pool[0]) for clues in everyone if len(pool := _by_name(clues)) == 1]
+    at_home = [
+        any(m.student is student and len(guests[m.folder]) < 2 for m in clues.in_folders) for clues, student in sure
+    ]
+    by_folder = 2 * sum(at_home) > len(sure)
     owners: list[Student | None] = []
     for clues in everyone:
         pool = _by_name(clues)
-        common = all(len(guests[mention.folder]) > 2 for mention in clues.ids if mention.folder)
-        if len(pool) > 1 and (common or not by_folder):
-            own = {mention.student for mention in clues.ids if not mention.folder}
-            pool = [student for student in pool if student in own and len(folders[student]) < 2]
+        is_common_folder = all(len(guests[mention.folder]) > 2 for mention in clues.in_folders)
+        if len(pool) > 1 and (is_common_folder or not by_folder):
+            pool = [student for student in pool if student in clues.in_own_name and len(hosts[student]) < 2]
         owners.append(pool[0] if len(pool) == 1 else None)
     return owners
 
@@ -206,7 +213,7 @@ def _strangers(everyone: Sequence[Clues], students: Sequence[Student]) -> list[b
 
     def is_strange(after: str, number: str) -> bool:
         if DATE.fullmatch(number):  # a date, if it is unlike the ids, or stands alike in several students' paths
-            return number[:-2] in stems and len(company[after, number]) == 1
+            return number[:-2] in stems and len(company[after, number]) < 3
         return len(number) in lengths or not DATE.fullmatch(number[:8])
 
     return [any(is_strange(*entry) for entry in own) for own in numbers]
@@ -216,8 +223,9 @@ def place(
     paths: Sequence[str], students: Sequence[Student], pattern: re.Pattern[str] | None, *, by_name: bool
 ) -> list[Placement]:
     """With `by_name`, a name that only one student has is enough where the path has no id."""
-    ids, names = Index((student.id, student) for student in students), name_index(students)
-    whole_names = name_index(students, WORDS)
+    ids, whole_names = Index((student.id, student) for student in students), name_index(students)
+    # Two syllables turn up inside other words and names by chance.
+    names = [whole_names, name_index((student for student in students if len(student.name) > 2), SYLLABLES)]
     everyone = [_clues(path, ids, names, pattern) for path in paths]
     _drop_shared(everyone)
     settled = list(zip(everyone, _settle_ties(everyone), _strangers(everyone, students), strict=True))

@@ -58,7 +58,7 @@ def _version(file: File, submission: Submission, names: Collection[str], encodin
         len(AGAIN.findall(path)) - len(DRAFT.findall(path)),
     )
     title = re.sub(r"[\W_]", "", posixpath.splitext(title)[0])
-    return Version(file, answers, title, signs, submission.id in file.name)
+    return Version(file, answers, title, signs, bool(submission.id) and submission.id in file.name)
 
 
 def latest(

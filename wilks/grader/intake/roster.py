@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from wilks.grader.intake.mentions import WORDS, Index, Student, name_index, spelling
+from wilks.grader.intake.mentions import Index, Student, name_index, spelling
 from wilks.grader.intake.sheet import GRADE, ID, NAME, NOT_A_GRADE, Sheet, plain_id
 from wilks.grader.messages import Refused, printable
 
@@ -73,7 +73,7 @@ def students_in(sheet: Sheet, paths: Sequence[str]) -> tuple[list[Student], bool
         )
     if sheet.columns(NAME) and best.number in sheet.columns(NAME):
         return best.students, True
-    if 2 * len(best.found) < len(_found(name_index(best.students, WORDS), paths)):
+    if 2 * len(best.found) < len(_found(name_index(best.students), paths)):
         return best.students, True
     # Files may go by a login or an address, though the sheet has student numbers too.
     logins = [c for c in words if len(c.found) > 2 * len(best.found) and c.number not in sheet.columns(NAME)]

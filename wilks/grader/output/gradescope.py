@@ -8,6 +8,8 @@ import io
 import json
 import os
 import sys
+import threading
+import time
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -16,15 +18,18 @@ from typing import Any
 
 from wilks.grader.execution import isolation
 from wilks.grader.execution.marking import Record, Rules, mark, skipped_in, unmarked, verdicts_in
-from wilks.grader.execution.sandbox import Sandbox, SandboxError
+from wilks.grader.execution.sandbox import Access, Sandbox, SandboxError
 from wilks.grader.intake.files import files_in
 from wilks.grader.intake.submissions import Submission
+from wilks.grader.intake.work import Work, work_in
 from wilks.grader.judging.answer_key import Key
+from wilks.grader.judging.judge import Verdict, describe
 from wilks.language import speaker
 
 GRADER = ["**/__init__", "messages", "intake/*", "execution/**/*", "judging/*", "output/gradescope"]
 SHIPPED = ["language.py", "ko/grader*.toml", *(f"grader/{name}.py" for name in GRADER)]
 MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the container's 768 MB
+DEADLINE = 540  # seconds, within the container's 10 minutes
 SETUP = """#!/usr/bin/env bash
 set -e
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip libseccomp2; }
@@ -51,7 +56,8 @@ run(Path(sys.argv[1]))
 def build(keys: Sequence[Key], rules: Rules, seed: int, visibility: str, encoding: str | None) -> bytes:
     package = Path(__file__).parents[2]
     rules = replace(rules, memory_limit=min(rules.memory_limit, MEMORY_LIMIT))
-    setup = {"seed": seed, "visibility": visibility, "encoding": encoding, "rules": rules, "keys": keys}
+    setup = {"seed": seed, "visibility": visibility, "encoding": encoding, "deadline": DEADLINE}
+    setup |= {"rules": rules, "keys": keys}
     files = {"setup.sh": SETUP, "run_autograder": RUN, "main.py": MAIN, "wilks/__init__.py": ""}
     files["answers.json"] = json.dumps(setup, default=asdict)
     for path in (path for pattern in SHIPPED for path in package.glob(pattern)):
@@ -67,9 +73,8 @@ def build(keys: Sequence[Key], rules: Rules, seed: int, visibility: str, encodin
 
 
 def _results(record: Record, rules: Rules, visibility: str) -> dict[str, Any]:
+    """Gradescope rejects results with no score, so where the score is not final the output says so at once."""
     say = speaker(rules.language)
-    if record["review"]:  # no score at all: a 0 would pass for a grade
-        return {"output": say("Not graded: {reason}", reason=record["review"]), "output_format": "text", "tests": []}
 
     def test(name: str, score: float, max_score: float, passed: bool, output: str) -> dict[str, Any]:
         marks = {"name": name, "score": score, "max_score": max_score, "status": "passed" if passed else "failed"}
@@ -79,15 +84,60 @@ def _results(record: Record, rules: Rules, visibility: str) -> dict[str, Any]:
         test(verdict.exercise, rules.credit(verdict), rules.points[verdict.exercise], bool(verdict), str(verdict))
         for verdict in verdicts_in(record)
     ]
-    # Not in the top-level output, which shows at once: a skipped line's error message could quote the inputs.
+    # Not in the top-level output, which shows at once: an error message could quote the inputs.
     if skipped := skipped_in(record, rules.language):
         tests.append(test(say("Lines that were skipped"), 0, 0, True, "\n".join(skipped)))
-    return {"score": record["score"], "tests": tests}
+    results = {"score": record["score"] or 0, "tests": tests}
+    if doubts := [record["review"]] if record["review"] else record["doubts"]:
+        tests.append(test(say("To review"), 0, 0, False, "\n".join(doubts)))
+        reason = say("Not graded: {reason}", reason=record["review"]) if record["review"] else ""
+        advice = say("This score is not final. Submit again, or ask your teacher to review it.")
+        results |= {"output": f"{reason}\n{advice}".strip(), "output_format": "text"}
+    return results
+
+
+def _mark_within(seconds: float, work: Work, keys: Sequence[Key], rules: Rules, access: Access) -> Record | None:
+    """None if time runs out."""
+    with Sandbox(access) as sandbox:
+        timer = threading.Timer(seconds, sandbox.__exit__)
+        timer.start()
+        try:
+            return mark(work.code, keys, rules, sandbox)
+        except Exception:
+            if sandbox.closed:
+                return None
+            raise
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _timed_out(key: Key, lang: str) -> Record:
+    verdict = Verdict(key.name, "timeout", got=describe({"ended": "timeout"}, lang), language=lang)
+    doubts = [speaker(lang)("Gradescope's time ran out before {name} was finished.", name=key.name)]
+    return {"score": 0, "doubts": doubts, "skipped": [], "exercises": {key.name: asdict(verdict) | {"score": 0}}}
+
+
+def _mark(work: Work, keys: Sequence[Key], rules: Rules, access: Access, end: float) -> Record:
+    """If half of the time is not enough, each exercise gets a share of the rest: a slow one costs only itself."""
+    if record := _mark_within((end - time.monotonic()) / 2, work, keys, rules, access):
+        return record
+    parts = []
+    for done, key in enumerate(keys):
+        share = (end - time.monotonic()) / (len(keys) - done)
+        parts.append(_mark_within(share, work, [key], rules, access) or _timed_out(key, rules.language))
+    return {
+        "score": sum(part["score"] for part in parts),
+        "review": None,
+        "doubts": [doubt for part in parts for doubt in part["doubts"]],
+        "exercises": {name: answer for part in parts for name, answer in part["exercises"].items()},
+        "skipped": max((part["skipped"] for part in parts), key=len),
+    }
 
 
 def run(root: Path) -> None:
     setup = json.loads((root / "source" / "answers.json").read_bytes())
-    rules, encoding = Rules(**setup["rules"]), setup["encoding"]
+    rules, encoding, end = Rules(**setup["rules"]), setup["encoding"], time.monotonic() + setup["deadline"]
     (root / "results").mkdir(exist_ok=True)
     for private in filter(Path.exists, [root / "source", root / "results", root / "submission_metadata.json"]):
         private.chmod(0o700)
@@ -96,9 +146,9 @@ def run(root: Path) -> None:
     try:
         if access is None:
             raise SandboxError(f"no isolation works under {sys.executable}")
-        code = Submission("", files=files_in(root / "submission", encoding)).code(encoding)
-        with Sandbox(access) as sandbox:
-            record = mark(code, list(map(Key.load, setup["keys"])), rules, sandbox)
+        work = work_in(Submission("", files=files_in(root / "submission", encoding)), rules.points, encoding)
+        keys = list(map(Key.load, setup["keys"]))
+        record = work.with_doubts(_mark(work, keys, rules, access, end), rules.language)
     except Exception as error:
         record = unmarked(error, rules.language)
     extra = {"extra_data": {"isolation": access and access.isolation}}
