@@ -204,4 +204,4 @@ def enrol(
     found = _claimed(list(_one_each(found, students, say)), students, claims)
     if sheet and all(submission.unplaced == _unplaced([], say) for submission in found):
         raise Refused(f"no row of {sheet.path} has the id of a submission, such as {found[0].files[0].path}")
-    return Class(sorted(found, key=lambda submission: submission.row or 0), students, litter)
+    return Class(sorted(found, key=lambda submission: (bool(submission.unplaced), submission.row or 0)), students, litter)
