@@ -113,6 +113,13 @@ def test_moodles_folders(tmp_path):
     assert found == [("11", "A1"), ("12", "A1"), ("13", "Default group")]
 
 
+def test_a_rosters_teams_count_only_in_a_class_that_works_in_teams(tmp_path):
+    sheet = sheet_of(tmp_path, [["조", "학번", "점수"], *([1 + k // 2, 20261201 + k, ""] for k in range(4))])
+    found = enrolled(["1조_과제.py", "과제 2조.py"], sheet)
+    assert [each.files[0].path for each in found] == ["1조_과제.py"] * 2 + ["과제 2조.py"] * 2
+    assert owners(enrolled(["1조_과제.py", "20261202.py", "20261203.py"], sheet))["1조_과제.py"] is None
+
+
 def test_two_submissions_for_one_row_are_both_held(tmp_path):
     paths = ["학생가_7_assignsubmission_file/a.py", "학생가_8_assignsubmission_file/a.py"]
     assert set(owners(enrolled(paths, sheet_of(tmp_path, ROSTER))).values()) == {None}
@@ -125,6 +132,13 @@ SAVED = {
     "a title": as_csv([["과제 3 점수"], ["과목", "수리통계", "점수", 10], [], *ROSTER, ["", "평균", "", ""]]),
     "floats": as_csv([ROSTER[0], *([k, f"{id}.0", name, "-"] for k, id, name, _ in ROSTER[1:])]),
     "markup": as_csv([[*ROSTER[0], "비고"], *([*row, "&nbsp;" * 40] for row in ROSTER[1:])]),
+    "one cell": as_csv(
+        [
+            ["순번", "학과", "이름(학번)", "점수"],
+            *([k, "", f"{name}({id})", "채점 필요"] for k, id, name, _ in ROSTER[1:]),
+        ]
+    ),
+    "a tab for each section": workbook(ROSTER[:2], [ROSTER[0], *ROSTER[2:]]),
     "any heading": as_csv([["순번", "학 번", "성 명", "회귀"], *ROSTER[1:]]),
     "no column": as_csv([row[:3] for row in ROSTER]),
     "merged heading": workbook([["순번", "학번", "성명", "과제"], [None, None, None, 3, "합계"], *ROSTER[1:]]),
@@ -143,7 +157,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, form):
     for data in uploads.values():
         (tmp_path / "upload").write_bytes(data)
         filled = Sheet(tmp_path / "upload", None, earlier=sheet.heading[sheet.column]).table.rows
-        assert [row[2:4] for row in filled if "98765" in row] == [["학생나", "98765"]]
+        assert [(row[2][:3], row[3]) for row in filled if "98765" in row] == [("학생나", "98765")]
 
 
 @pytest.mark.parametrize("form", ["cp949", "xlsx"])
@@ -165,7 +179,8 @@ def test_a_damaged_sheet_is_read_or_refused(tmp_path, form):
         ([["학번", "점수"], ["2.02612E+11", ""], ["2.02612E+11", ""]], "Excel has rounded"),
         ([["SIS ID", "ID", "Grade"], [101, 102, ""], [102, 101, ""]], "'SIS ID' and 'ID'"),
         ([["<html><table>"]], "web page"),
-        (ROSTER, "no row"),
+        (ROSTER[1:], "no row of headings"),
+        (ROSTER, "no row of .* has the id"),
     ],
 )
 def test_an_ambiguous_sheet_is_refused_with_the_cause(tmp_path, rows, cause):
@@ -243,6 +258,7 @@ def counted(tmp_path, *versions):
         ("20261201_학생가.py", "20261201_학생가_재제출.py", 5),
         ("20261201_v2.py", "20261201_v10.py", 5),
         ("20261201_1103.py", "20261201_1104.py", 5),
+        ("20261201_261231_최종.py", "20261201_270101_진짜최종.py", 5),
         ("20261201_hw.py", "20261201_hw_again.py", 6),
         ("20261201/hw.py", "20261201_수정/hw.py", 5),
         ("a_20261201_attempt_2026-11-05-09-00-00_hw.py", "a_20261201_attempt_2026-11-05-09-30-00_hw.py", 5),

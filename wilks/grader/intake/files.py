@@ -36,6 +36,8 @@ class File:
     saved: datetime | None = None
     given_name: str = ""  # the student's, where the LMS has added to it
     upload: int = 0  # Canvas numbers uploads in order
+    late: bool = False  # by Canvas's word
+    moodle_folder: str = ""  # where Moodle looks for feedback on it
 
     @property
     def name(self) -> str:

@@ -6,13 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from wilks.grader.intake.headings import HANDED_IN, STATUS
 from wilks.grader.intake.sheet import Sheet
 from wilks.grader.intake.submissions import Submission
 
-STATUS = re.compile(r"(?i)(submission )?status|(제출 ?)?(상태|여부)")
-HANDED_IN = re.compile(
-    r"(?i)submi(tted|ssion)( at| on| time| date)?|timestamp|타임스탬프|제출 ?(일시|일자|시각|시간|일)"
-)
 SAYS_LATE = re.compile(r"(?i)\blate\b|지각|늦")
 TIME = re.compile(
     r"(?<!\d)(?P<year>20\d\d)[-./년] ?(?P<month>\d\d?)[-./월] ?(?P<day>\d\d?)"
@@ -63,4 +60,4 @@ def lateness(submission: Submission, sheet: Sheet | None, due: datetime | None) 
             return late
     if due and (time := handed_in(submission, sheet)):
         return Late(math.ceil((time - due) / timedelta(days=1))) if time > due else None
-    return Late() if submission.late or any(map(SAYS_LATE.search, statuses)) else None
+    return Late() if any(file.late for file in submission.files) or any(map(SAYS_LATE.search, statuses)) else None

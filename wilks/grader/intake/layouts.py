@@ -21,7 +21,6 @@ BLACKBOARD = re.compile(r"_\w+_\d{4}(?:-\d\d){5}_(?P<given>[^/]+)$")
 class Bundle:
     id: str
     name: str
-    late: bool = False
     files: list[File] = field(default_factory=list)
 
 
@@ -38,7 +37,8 @@ def _moodle(files: Sequence[File]) -> Layout:
         if match := MOODLE.match(file.path):
             key = match["id"] or match["name"] or "_", match["name"]  # the default group has no number
             given = match["given"] if match.end() == len(file.path) else ""
-            bundles.setdefault(key, Bundle(*key)).files.append(replace(file, given_name=given))
+            folder = f"{key[1].replace('_', ' ')}_{key[0]}_assignsubmission_file_"
+            bundles.setdefault(key, Bundle(*key)).files.append(replace(file, given_name=given, moodle_folder=folder))
         else:
             loose.append(file)
     return Layout("moodle", list(bundles.values()), loose)
@@ -51,9 +51,9 @@ def _canvas(files: Sequence[File]) -> Layout:
         if match := CANVAS.match(file.path):
             anonymous = match["id"].startswith("anon_")
             key = match["id"].removeprefix("anon_"), "" if anonymous else match["name"] or ""
-            bundle = bundles.setdefault(key, Bundle(*key))
-            bundle.late |= bool(match["late"]) or (anonymous and match["name"] == "LATE")
-            bundle.files.append(replace(file, given_name=match["given"] or "", upload=int(match["upload"] or 0)))
+            late = bool(match["late"]) or (anonymous and match["name"] == "LATE")
+            file = replace(file, given_name=match["given"] or "", upload=int(match["upload"] or 0), late=late)
+            bundles.setdefault(key, Bundle(*key)).files.append(file)
         else:
             loose.append(file)
     return Layout("canvas", list(bundles.values()), loose)

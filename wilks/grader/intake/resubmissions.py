@@ -12,9 +12,14 @@ from wilks.grader.intake import recovery, sources
 from wilks.grader.intake.files import File
 from wilks.grader.intake.submissions import COPY_NUMBER, Submission
 
-STAMP = re.compile(r"(?<!\d)(?:20\d\d[-._]?)?[01]\d[-._]?[0-3]\d(?:[-_ T][0-2]\d(?:[-._:]?[0-5]\d){1,2})?(?!\d)")
+# A date, with or without its year, and perhaps a time.
+STAMP = re.compile(
+    r"(?<!\d)(?:20)?([23]\d)??[-._]?([01]\d)[-._]?([0-3]\d)((?:[-_ t][0-2]\d(?:[-._:]?[0-5]\d){1,2})?)(?!\d)"
+)
 COUNTER = re.compile(r"\((\d{1,2})\)|(?<![a-z])v(?:er)?\.?(\d{1,2})(?!\d)|-(\d{1,2})(?=\.\w+(?:/|$))|(?<!\d)(\d)차")
-AGAIN = re.compile(r"재제출|수정본?|최종본?|(?<![a-z])(?:final|resubmi[a-z]+|revised|fixed|updated|new|late)(?![a-z])")
+AGAIN = re.compile(
+    r"재제출|수정본?|최종본?|진짜|(?<![a-z])(?:final|resubmi[a-z]+|revised|fixed|updated|new|late)(?![a-z])"
+)
 DRAFT = re.compile(r"초안|연습|백업|이전|(?<![a-z])(?:draft|old|backup|scratch|test|practice)(?![a-z])")
 ONE_SITTING = timedelta(minutes=10)  # files saved closer than this may have been copied or downloaded together
 
@@ -49,16 +54,19 @@ class Version:
 def _version(file: File, submission: Submission, names: Collection[str], encoding: str | None) -> Version:
     statements = recovery.statements(sources.cells(file.read(), file.name, encoding))
     answers = frozenset(name for s in statements if not s.is_stub for name in s.defines if name in names)
-    path, title = (text.replace(submission.id, "").lower() for text in (file.path, file.name))
+    id = re.compile(rf"(?<!\d){re.escape(submission.id)}(?!\d)")
+    path, title = (id.sub("", text).lower() for text in (file.path, file.name))
+    title_has_id = title != file.name.lower()
     for marker in (STAMP, COUNTER, AGAIN, DRAFT):
         title = marker.sub("", title)
+    stamp = max(STAMP.findall(path), default=None)
     signs = (
-        max((re.sub(r"\D", "", stamp) for stamp in STAMP.findall(path)), default=None),
+        *((stamp, None) if stamp and stamp[0] else (None, stamp)),  # only dates that are written alike compare
         sum(int("".join(groups)) for groups in COUNTER.findall(path)),
         len(AGAIN.findall(path)) - len(DRAFT.findall(path)),
     )
     title = re.sub(r"[\W_]", "", posixpath.splitext(title)[0])
-    return Version(file, answers, title, signs, bool(submission.id) and submission.id in file.name)
+    return Version(file, answers, title, signs, stands_alone=title_has_id)
 
 
 def latest(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
+from wilks.grader.intake.headings import ASIDE, GRADE, ID, NAME, TEAM
 from wilks.grader.intake.mentions import Index, Student, name_index, spelling
-from wilks.grader.intake.sheet import GRADE, ID, NAME, NOT_A_GRADE, Sheet, plain_id
+from wilks.grader.intake.sheet import Sheet
 from wilks.grader.messages import Refused, printable
 
 SHORTEST_STUDENT_NUMBER = 5
@@ -20,7 +21,7 @@ class Column(NamedTuple):
 
 
 def _students(sheet: Sheet, column: int) -> list[Student]:
-    cells = {row: id for row in sheet.rows if (id := printable(plain_id(sheet.cell(row, column))))}
+    cells = {row: id for row in sheet.rows if (id := printable(sheet.id(row, column)))}
     numbered = {row: id for row, id in cells.items() if re.search(r"\d", id)}
     if 2 * len(numbered) > len(cells):  # the others are rows such as 평균, or the heading again
         cells = numbered
@@ -33,14 +34,16 @@ def _found(index: Index, paths: Sequence[str]) -> set[Student]:
 
 def _holds_ids(sheet: Sheet, column: Column) -> bool:
     digits = median(len(re.sub(r"\D", "", student.id)) for student in column.students)
-    is_contact = NOT_A_GRADE.fullmatch(sheet.heading[column.number])
+    is_contact = ASIDE.fullmatch(sheet.heading[column.number])
     return bool(ID.fullmatch(sheet.heading[column.number])) or (digits >= SHORTEST_STUDENT_NUMBER and not is_contact)
 
 
 def _columns(sheet: Sheet, paths: Sequence[str]) -> list[Column]:
     """Those that tell students apart, which a section or a year does not."""
     columns = []
-    for k in set(range(len(sheet.heading))) - {sheet.column, *sheet.columns(GRADE)} | set(sheet.columns(ID)):
+    for k in set(range(len(sheet.heading))) - {sheet.column, *sheet.columns(GRADE), *sheet.columns(TEAM)} | set(
+        sheet.columns(ID)
+    ):
         students = _students(sheet, k)
         if 2 * len({student.id for student in students}) > len(students) or (students and k in sheet.columns(ID)):
             columns.append(Column(k, students, _found(Index((s.id, s) for s in students), paths)))
@@ -71,7 +74,7 @@ def students_in(sheet: Sheet, paths: Sequence[str]) -> tuple[list[Student], bool
             f"Excel has rounded the ids in {sheet.path}, as in {rounded.id}. "
             "Use the file as it was exported, or save it as .xlsx"
         )
-    if sheet.columns(NAME) and best.number in sheet.columns(NAME):
+    if best.number in sheet.columns(NAME) and not ids:
         return best.students, True
     if 2 * len(best.found) < len(_found(name_index(best.students), paths)):
         return best.students, True

@@ -2,31 +2,20 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import zip_longest
 from pathlib import Path
 
-from wilks.grader.intake import tables
+from wilks.grader.intake import headings, tables
+from wilks.grader.intake.headings import ASIDE, CANVAS_ASSIGNMENT, GRADE, ID, MAXIMUM, NAME, Heading, tidy
+from wilks.grader.intake.tables import Table
 from wilks.grader.messages import Refused
 
-ID = re.compile(
-    r"(?i).*학\s*번.*|(.*[ _])?id|id number|student[ _]?(id|no\.?|number)|user ?name|identifier|식별자|아이디"
-)
-NAME = re.compile(r"(?i)(.*[ _])?name|(full|last|first|sur)name|student|.*(성\s*명|이\s*름).*|학생명?|성")
-GRADE = re.compile(
-    r"(?i).*(\(\d+\)|\|\d+)|.*(grade|score|points|marks?\b|homework|assignment|hw|성적|점수|과제|숙제).*"
-)
-MAXIMUM = re.compile(r"(?i)max(imum|\.)?( (grade|score|points))?|(최고|최대) ?(성적|점수)|만점|배점")
-NOT_A_GRADE = re.compile(
-    r"(?i).*(remark|note|comment|feedback|modified|changed|status|mail|phone|total$|비고|메모|피드백|수정|변경|상태"
-    r"|메일|연락처|전화|합계|총점|서명|일시).*"
-)
 OUT_OF = re.compile(r"(\d+(?:\.\d+)?) ?(?:점|pts|points)|Total Pts: (?:up to )?(\d+(?:\.\d+)?)")  # 과제3 (10점)
-CANVAS_ASSIGNMENT = re.compile(r".*\(\d+\)")
 MOODLE_IDENTIFIER = re.compile(r"([^\W\d_]{3}\D*)(\d+)")  # "Participant 123", in any language
-TITLE_ROWS = 30
+NUMBER_BESIDE_A_NAME = re.compile(r" ?[(/]? ?\b([A-Z]?\d[\d-]{4,})\b ?[)/]? ?")  # 김하나(20261234)
+NO_GRADE = ("", "-", "needs grading", "채점 필요", "미채점")
 
 
 def number(text: str) -> float | None:
@@ -44,45 +33,43 @@ def plain_id(text: str) -> str:
     return re.sub(r"\D", "", text) if re.fullmatch(r"\d{1,3}([,. ]\d{3}){2,}|\d{1,3},\d{3}", text) else text
 
 
-def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).replace("\u200b", "").split())
+def _with_sections(table: Table, heading: Heading, others: Sequence[tuple[Table, Heading]]) -> Table:
+    """With the worksheets that have the same headings and other students."""
+    key = next((k for kind in (ID, NAME) for k, cell in enumerate(heading.cells) if kind.fullmatch(cell)), 0)
 
+    def people(table: Table, heading: Heading) -> set[str]:
+        return {tidy(row[key]) for row in table.rows[heading.row + 1 :] if len(row) > key} - {""}
 
-def _heading_row(rows: Sequence[Sequence[str]], column: str | None) -> tuple[int, int]:
-    """How many headings are recognised in the likeliest row, and that row. A title may stand above it."""
-
-    def recognised(row: Sequence[str]) -> int:
-        cells = [_tidy(cell) for cell in row if cell.strip()]
-        if len(cells) < 2:
-            return -1
-        people = sum(bool(ID.fullmatch(cell) or NAME.fullmatch(cell)) for cell in cells)
-        return 2 * people + any(cell == column or GRADE.fullmatch(cell) for cell in cells)
-
-    counts = [recognised(row) for row in rows[:TITLE_ROWS]] or [-1]
-    return max(counts), counts.index(max(counts))
+    for other, theirs in others:
+        new, below = people(other, theirs), slice(theirs.row + 1, None)
+        if theirs.cells == heading.cells and 2 * len(new & people(table, heading)) < len(new):
+            table = replace(table, rows=table.rows + other.rows[below], places=table.places + other.places[below])
+    return table
 
 
 class Sheet:
-    """An export from Canvas or Moodle, or any roster. Rows and columns are numbered from 0, as in the file."""
+    """An export from Canvas or Moodle, or any roster. Rows and columns are numbered from 0."""
 
     def __init__(self, path: Path, encoding: str | None, column: str | None = None, earlier: str | None = None):
         """`column` is the heading that the teacher named, and `earlier` the one that the last run filled in."""
-        found = [(table, *_heading_row(table.rows, column)) for table in tables.read(path, encoding)]
-        self.path = path
-        self.table, recognised, self.top = max(found, key=lambda entry: min(entry[1], 2))
-        if recognised < 0:
-            raise Refused(f"{path} has no row of headings, such as 학번, 성명, 점수")
-        self.heading = self._heading()
+        found = [(table, head) for table in tables.read(path, encoding) if (head := headings.find(table.rows, column))]
+        if not found:
+            raise Refused(f"{path} has no row of headings. Add one, such as 학번, 성명, 점수")
+        table, heading = max(found, key=lambda entry: entry[1].names_people)
+        self.path, self.table = path, _with_sections(table, heading, found)
+        self.heading, self.top = heading.cells, heading.row
         self.rows = [k for k in range(self.top + 1, len(self.table.rows)) if "".join(self.table.rows[k]).strip()]
         self.system = self._system()
         if self.system == "canvas":  # above its students are the points possible, and how grades are posted
             self.rows = [row for row in self.rows if self.cell(row, self.heading.index("ID"))]
+        if not self.rows:
+            raise Refused(f"{path} has no students under its headings")
         self.column = self._named(column) if column else self._grade_column(earlier)
         self.column_is_new = self.column >= max(map(len, self.table.rows))
         self.maximum = self._maximum()
 
     def cell(self, row: int, column: int) -> str:
-        return _tidy("".join(self.table.rows[row][column : column + 1]))
+        return tidy("".join(self.table.rows[row][column : column + 1]))
 
     @cached_property
     def ids(self) -> set[str]:
@@ -92,12 +79,20 @@ class Sheet:
     def columns(self, kind: re.Pattern[str]) -> list[int]:
         return [k for k, heading in enumerate(self.heading) if kind.fullmatch(heading)]
 
-    def name(self, row: int) -> str:
-        columns = [k for k in self.columns(NAME) if k not in self.columns(ID)]
+    @cached_property
+    def _name_columns(self) -> list[int]:
+        columns = self.columns(NAME)
         if not columns and self.system == "moodle" and len(self._values(1)) > len(self.rows) / 2:
-            columns = [1]
-        parts = [k for k in columns if re.search(r"(?i)last|first|sur|family|given|^성$", self.heading[k])]
-        return " ".join(self.cell(row, k) for k in (columns[:2] if parts else columns[:1])).strip()
+            return [1]
+        return columns[: 2 if self.columns(headings.PART_OF_A_NAME) else 1]
+
+    def name(self, row: int) -> str:
+        return NUMBER_BESIDE_A_NAME.sub("", " ".join(self.cell(row, k) for k in self._name_columns)).strip()
+
+    def id(self, row: int, column: int) -> str:
+        cell = self.cell(row, column)
+        beside = column in self._name_columns and NUMBER_BESIDE_A_NAME.search(cell)
+        return beside[1] if beside else plain_id(cell)
 
     def lms_id(self, row: int) -> str:
         """The number in a Canvas or Moodle file name, which is never the student number."""
@@ -107,18 +102,7 @@ class Sheet:
 
     def holds(self, row: int) -> str:
         """What the row's grade cell has in it already."""
-        return "" if self.cell(row, self.column) == "-" else self.cell(row, self.column)
-
-    def _heading(self) -> list[str]:
-        upper, lower = ([*map(_tidy, row)] for row in [*self.table.rows[self.top : self.top + 2], []][:2])
-        pairs = list(zip_longest(upper, lower, fillvalue=""))
-        # Merged cells make two rows of it: 학번 fills both, and 과제 stands over 1, 2 and 3.
-        under_people = [below for above, below in pairs if ID.fullmatch(above) or NAME.fullmatch(above)]
-        if under_people and not any(under_people) and any(below and not above for above, below in pairs):
-            self.top += 1
-            spread = [next(filter(None, reversed(upper[: k + 1])), "") for k in range(len(pairs))]
-            return [f"{over} {below}" if below else above for over, (above, below) in zip(spread, pairs, strict=True)]
-        return upper
+        return "" if self.cell(row, self.column).lower() in NO_GRADE else self.cell(row, self.column)
 
     def _values(self, column: int) -> set[str]:
         return {self.cell(row, column) for row in self.rows}
@@ -142,23 +126,23 @@ class Sheet:
 
     def _is_scale(self, column: int) -> bool:
         lines = "".join(self.table.rows[self.rows[0]][column : column + 1]).strip().splitlines()
-        return len(lines) > 1 or "".join(self.heading[column : column + 1]).lower() in ("scale", "척도")
+        return len(lines) > 1 or column in self.columns(headings.SCALE)
 
     def _named(self, column: str) -> int:
-        exact = re.compile(re.escape(_tidy(column)))
+        exact = re.compile(re.escape(tidy(column)))
         return self._only(self.columns(exact) or self.columns(re.compile(rf"(?i){exact.pattern} ?([(\[].*)?")))
 
     def _is_open(self, column: int) -> bool:
         """Whether it waits for grades, though a few may have been typed or excused."""
         cells = [cell for row in self.rows if (cell := self.cell(row, column)).upper() not in ("EX", "N/A")]
-        return 2 * sum(cell in ("", "-") for cell in cells) >= len(cells)
+        return 2 * sum(cell.lower() in NO_GRADE for cell in cells) >= len(cells)
 
     def _grade_column(self, earlier: str | None) -> int:
         if self.system == "moodle":
-            return self._only(self.columns(re.compile(r"(?i)grade|성적")) or self._before_maximum()[:1])
+            return self._only(self.columns(headings.MOODLE_GRADE) or self._before_maximum()[:1])
         if earlier and self.heading.count(earlier) == 1:  # after an upload, the empty column is the next homework's
             return self.heading.index(earlier)
-        others = {k for kind in (ID, NAME, MAXIMUM, NOT_A_GRADE) for k in self.columns(kind)}
+        others = {k for kind in (ID, NAME, headings.TEAM, MAXIMUM, ASIDE) for k in self.columns(kind)}
         if self.system == "canvas":
             possible = graded = self.columns(CANVAS_ASSIGNMENT)
         else:
@@ -179,8 +163,6 @@ class Sheet:
         return columns[0]
 
     def _maximum(self) -> float | None:
-        if not self.rows:
-            raise Refused(f"{self.path} has no students under its headings")
         beside = self.column + 1
         if self.system == "canvas":
             return next(filter(None, (number(self.cell(k, self.column)) for k in range(self.top, self.rows[0]))), None)

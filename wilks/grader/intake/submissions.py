@@ -28,9 +28,7 @@ class Submission:
     files: list[File] = field(default_factory=list)
     row: int | None = None  # in the sheet
     unplaced: str = ""  # why it is not known whose this is
-    late: bool = False  # as the LMS marked its files
     team: str = ""
-    moodle_folder: str = ""  # where Moodle looks for its feedback
 
     def unzipped(self, encoding: str | None) -> list[File]:
         """Its files, with those inside the student's own zips in the zips' place."""

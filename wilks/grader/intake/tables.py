@@ -4,7 +4,7 @@ import csv
 import io
 import warnings
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from statistics import mode
@@ -21,7 +21,7 @@ OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 class Table:
     rows: list[list[str]]
     delimiter: str = ","
-    worksheet: str | None = None
+    places: list[tuple[str, int]] = field(default_factory=list)  # in a workbook, each row's worksheet and number
 
 
 def _delimiter(text: str) -> str:
@@ -58,7 +58,7 @@ def _workbook(data: bytes) -> list[Table]:
             rows = [["" if value is None else str(value) for value in row] for row in values]
             while rows and not any(rows[-1]):
                 rows.pop()
-            tables.append(Table(rows, worksheet=sheet.title))
+            tables.append(Table(rows, places=[(sheet.title, k + 1) for k in range(len(rows))]))
     return tables
 
 

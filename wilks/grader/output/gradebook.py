@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from wilks.grader.execution.marking import Record
-from wilks.grader.intake.sheet import CANVAS_ASSIGNMENT, Sheet, number
+from wilks.grader.intake.headings import CANVAS_ASSIGNMENT
+from wilks.grader.intake.sheet import Sheet, number
 
 
 def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> bytes:
@@ -59,7 +60,7 @@ class Upload:
 
     def files(self, records: Sequence[Record]) -> dict[str, bytes]:
         grades = {row: grade for _, row, grade in self._grades(records) if self.replace or not self.sheet.holds(row)}
-        workbook = {"upload.xlsx": self._workbook(grades)} if self.sheet.table.worksheet else {}
+        workbook = {"upload.xlsx": self._workbook(grades)} if self.sheet.table.places else {}
         return {"upload.csv": self._csv(grades)} | workbook
 
     def _csv(self, grades: Mapping[int, float]) -> bytes:
@@ -84,6 +85,7 @@ class Upload:
         book, saved = openpyxl.load_workbook(io.BytesIO(self.sheet.path.read_bytes())), io.BytesIO()
         cells: dict[int, float | str] = {**grades, **self._new_heading()}
         for row, value in cells.items():
-            book[str(self.sheet.table.worksheet)].cell(row + 1, self.sheet.column + 1, value)
+            worksheet, line = self.sheet.table.places[row]
+            book[worksheet].cell(line, self.sheet.column + 1, value)
         book.save(saved)
         return saved.getvalue()

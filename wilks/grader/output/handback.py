@@ -34,7 +34,8 @@ def zipped(submissions: Sequence[Submission], pages: Mapping[str, str], results:
     placed = [submission for submission in submissions if not submission.unplaced]
     folders: dict[str, list[Submission]] = {}
     for submission in placed:
-        folders.setdefault(submission.moodle_folder, []).append(submission)
+        folder = max((file.moodle_folder for file in submission.files), default="")
+        folders.setdefault(folder, []).append(submission)
     others = folders.pop("", [])
     names = file_names(f"{submission.id} {submission.name}".strip() for submission in others)
     files: dict[str, str | None] = {name: pages[each.id] for name, each in zip(names, others, strict=True)}

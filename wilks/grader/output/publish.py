@@ -18,7 +18,7 @@ def _links(ids: Sequence[str]) -> dict[str, str]:
 
 def claim(out: OutputFolder, ids: Sequence[str], upload: Upload | None) -> None:
     """Refuses before the class is graded, and not after, if a file is in the way."""
-    uploads = UPLOADS[: 1 + bool(upload.sheet.table.worksheet)] if upload else ()
+    uploads = UPLOADS[: 1 + bool(upload.sheet.table.places)] if upload else ()
     out.claim([*FOR_THE_CLASS, *uploads, *_links(ids).values()])
 
 
