@@ -60,7 +60,7 @@ def workbook(*tabs):
         {"20261204_20261202.py": None, "20261204.py": "20261204"},
         {"20261201.py": "20261201", "20261202_학생다.py": None, "학생라.py": None, "202612030.py": None},
         {"20261201/hw.py": "20261201", "20261202/hw_20261204.py": None, "20261203_학생다/20261204.py": "20261203"},
-        {"1.py": None, "2.py": None, "20261203.py": "20261203"},
+        {"1.py": None, "2.py": None, "２０２６1203.py": "20261203"},
         {"학생가.py": "20261201", "hw3_학생나.py": "20261202", "학생다_20269999.py": None},
         {"학생가/20261201.py": "20261201", "학생가/tools.py": "20261201", "a/20261202.py": "20261202", "a/b.py": None},
         {f"hw_20261204_2026120{k}.py": f"2026120{k}" for k in range(1, 5)},
@@ -73,8 +73,9 @@ def test_whose_a_path_is(tmp_path, expected):
 
 
 def test_a_sections_zip_inside_the_classs(tmp_path):
-    section = File("01분반.zip", lambda: zipped({"20261201.py": "", "20261202.py": ""}))
-    assert [each.id for each in enrolled([section], sheet_of(tmp_path, ROSTER))] == ["20261201", "20261202"]
+    section = File("01분반.zip", lambda: zipped({"a20261201_101_1_hw.py": "", "b20261202_LATE_102_2_hw.py": ""}))
+    found = enrolled([section], sheet_of(tmp_path, ROSTER))
+    assert {each.id: lateness(each, None, None) for each in found} == {"20261201": None, "20261202": Late()}
 
 
 @pytest.mark.parametrize("pattern", [None, r"\d{8}"])
@@ -200,6 +201,7 @@ def test_an_ambiguous_sheet_is_refused_with_the_cause(tmp_path, rows, cause):
             5,
         ),
         ([["학번", "과제3 (15점)"], [20261201, ""]], 15),
+        ([row[::-1] for row in moodle((11, "", "", ""), (12, "", "", ""))] + [["Total"]], 10),
         (ROSTER, None),
     ],
 )
@@ -241,6 +243,12 @@ def test_lateness(tmp_path, rows, path, late):
     sheet = sheet_of(tmp_path, rows)
     [found] = enrolled([path or "Kim_11_assignsubmission_file/hw.py"], sheet)
     assert lateness(found, sheet, datetime(2026, 12, 4, 23, 59, 59)) == late
+
+
+def test_an_ambiguous_time_is_not_taken_for_on_time(tmp_path):
+    sheet = sheet_of(tmp_path, [["학번", "Submitted at", "점수"], [20261201, "05/12/2026 10:00", ""]])
+    with pytest.raises(Refused, match="year first"):
+        lateness(enrolled(["20261201.py"], sheet)[0], sheet, datetime(2026, 12, 4))
 
 
 def counted(tmp_path, *versions):

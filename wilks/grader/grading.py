@@ -52,6 +52,7 @@ class Grading:
         gone = self.results.begin(self.submissions)
         ids = [submission.id for submission in self.submissions]
         self.decisions.require(ids)
+        self.late = {submission.id: lateness(submission, self.sheet, task.due) for submission in self.submissions}
         self.results.heading |= {
             "absent": [{"id": student.id, "name": student.name} for student in found.absent],
             "litter": found.litter,
@@ -73,8 +74,7 @@ class Grading:
         return warnings
 
     def _settle(self, marks: Record, submission: Submission) -> Record:
-        late = lateness(submission, self.sheet, self.task.due)
-        return grades.settle(marks, submission, self.decisions.of(submission.id), late, self.task)
+        return grades.settle(marks, submission, self.decisions.of(submission.id), self.late[submission.id], self.task)
 
     def run(self, access: Access, jobs: int, advance: Callable[[int], None]) -> None:
         self.results.heading["isolation"] = access.isolation

@@ -29,15 +29,14 @@ class Class:
 
 
 def _matched(layout: Layout, matcher: Matcher, say: Say) -> Iterator[Submission]:
-    files = [*(file for bundle in layout.bundles for file in bundle.files), *layout.loose]
     if matcher.pattern or not layout.bundles:
-        yield from matcher.by_path(files)
+        yield from matcher.by_path(layout.files)
         return
     if not (sheet := matcher.sheet):
         yield from map(of_bundle, layout.bundles)
     else:
         yield from (matcher.by_lms_id if sheet.system == layout.system else matcher.by_label)(layout, sheet)
-    for id, own in loose.group(layout.loose, files).items():
+    for id, own in loose.group(layout.loose, layout.files).items():
         yield Submission(id, files=own, unplaced=say("It is not named as the rest of the download is."))
 
 

@@ -11,14 +11,14 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
+MOODLE_ID = _any_of("identifier", "식별자")
 ID = _any_of(
     r".*학 ?번.*",
     "(.*[ _])?id",
     "id number",
     r"student[ _]?(id|no\.?|number)",
     "user ?name",
-    "identifier",
-    "식별자",
+    MOODLE_ID.pattern,
     "아이디",
     "사용자명",
 )
@@ -33,6 +33,9 @@ PART_OF_A_NAME = _any_of("(last|first|sur|family|given).*", "성")
 TEAM = _any_of("(group|team)( name| no.)?", "(모둠|그룹|팀|조) ?(명|이름|번호)?")
 GRADE = _any_of(r".*(\(\d+\)|\|\d+)", r".*(grade|score|points|marks?\b|homework|assignment|hw|성적|점수|과제|숙제).*")
 MOODLE_GRADE = _any_of("grade", "성적")
+CANVAS_ID = _any_of("id")
+CANVAS_STUDENT = _any_of("student", "lastname", "sis (user|login) id", "section")
+CANVAS_IMPORTS = _any_of("id", CANVAS_STUDENT.pattern, "firstname", "integration id", "root account", "학생", "섹션")
 CANVAS_ASSIGNMENT = _any_of(r".*\(\d+\)")
 MAXIMUM = _any_of(r"max(imum|\.)?( (grade|score|points))?", "(최고|최대) ?(성적|점수)", "만점", "배점")
 SCALE = _any_of("scale", "척도")
@@ -44,7 +47,7 @@ HANDED_IN = _any_of(
 ASIDE = _any_of(
     "(weighted )?total.*",
     ".*(remark|note|comment|feedback|modified|changed|status|mail|phone|total$).*",
-    ".*(비고|메모|피드백|수정|변경|상태|여부|메일|연락처|전화|생년|합계|총계|총점|서명|일시).*",
+    ".*(비고|메모|코멘트|의견|사유|피드백|수정|변경|상태|여부|메일|연락처|전화|생년|합계|총계|총점|서명|일시).*",
 )
 TITLE_ROWS = 30
 

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from wilks.grader.intake.headings import HANDED_IN, STATUS
 from wilks.grader.intake.sheet import Sheet
 from wilks.grader.intake.submissions import Submission
+from wilks.grader.messages import Refused
 
 SAYS_LATE = re.compile(r"(?i)\blate\b|지각|늦")
 TIME = re.compile(
@@ -37,13 +38,15 @@ def _moment(text: str) -> datetime | None:
 def handed_in(submission: Submission, sheet: Sheet | None) -> datetime | None:
     texts = [time for file in submission.files for time in BLACKBOARD_TIME.findall(file.path)]
     if sheet and submission.row is not None:
-        texts += [sheet.cell(submission.row, k) for k in sheet.columns(HANDED_IN)]
+        texts += [cell for k in sheet.columns(HANDED_IN) if re.search(r"\d\d", cell := sheet.cell(submission.row, k))]
+    if unread := [text for text in texts if not _moment(text)]:
+        raise Refused(f"{submission.id} was handed in at {unread[0]!r}. Write the year first, as in 2026-10-17 09:30")
     return max(filter(None, map(_moment, texts)), default=None)
 
 
 def _moodle_status(status: str) -> Late | None:
     """In any language the delay is the part with a number but no year: "Submitted - 2 days 3 hours late"."""
-    for part in status.split(" - ")[1:]:
+    for part in re.split(" [-–—] ", status)[1:]:
         if (numbers := re.findall(r"\d+", part)) and max(map(len, numbers)) < 4:
             if days := re.search(r"(\d+) ?(day|일)", part):
                 return Late(int(days[1]) + (len(numbers) > 1))
@@ -54,8 +57,9 @@ def _moodle_status(status: str) -> Late | None:
 def lateness(submission: Submission, sheet: Sheet | None, due: datetime | None) -> Late | None:
     statuses = []
     if sheet and submission.row is not None:
-        in_moodle = range(2, sheet.column) if sheet.system == "moodle" else []
-        statuses = [sheet.cell(submission.row, k) for k in sheet.columns(STATUS) or in_moodle]
+        in_moodle = sheet.system == "moodle"
+        columns = sheet.columns(STATUS) or range(2, sheet.column if in_moodle else 0)  # Moodle's, in another language
+        statuses = [sheet.cell(submission.row, k) for k in columns]
         if in_moodle and (late := next(filter(None, map(_moodle_status, statuses)), None)):
             return late
     if due and (time := handed_in(submission, sheet)):

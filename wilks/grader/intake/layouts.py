@@ -29,6 +29,10 @@ class Layout(NamedTuple):
     bundles: list[Bundle]
     loose: list[File]
 
+    @property
+    def files(self) -> list[File]:
+        return [*(file for bundle in self.bundles for file in bundle.files), *self.loose]
+
 
 def _moodle(files: Sequence[File]) -> Layout:
     bundles: dict[tuple[str, str], Bundle] = {}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from wilks.grader.intake import headings, loose, mentions, roster
+from wilks.grader.intake import headings, layouts, loose, mentions, roster
 from wilks.grader.intake.files import File
 from wilks.grader.intake.layouts import Bundle, Layout
 from wilks.grader.intake.mentions import Index, Placement, Student, spelling
@@ -114,7 +114,7 @@ class Matcher:
             if file.is_zip and self.students and not placement.suspects and not any(teams.find(file.path)):
                 with suppress(Unreadable):  # it will say so when it is graded
                     members = [member for member in file.members(self.encoding) if not member.is_litter]
-            yield from members or [file]
+            yield from layouts.recognise(members, self.sheet).files or [file]
 
     def by_path(self, files: Sequence[File]) -> Iterator[Submission]:
         if self.pattern and not any(self.pattern.search(file.path) for file in files):

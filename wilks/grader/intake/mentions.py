@@ -1,6 +1,7 @@
 """Whose file it is, from the ids and names in its path and in the rest of the class's."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -33,6 +34,10 @@ class Placement(NamedTuple):
     suspects: Sequence[Student] = ()  # with no owner, whom the path points to
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()  # a Korean keyboard has full-width digits too
+
+
 def _spelling(words: Sequence[str]) -> str:
     """2026-12345 is the id 202612345, but the date 2026-12-04 is not 20261204. Excel drops leading zeros."""
     text = "".join(words[:1])
@@ -44,7 +49,7 @@ def _spelling(words: Sequence[str]) -> str:
 
 def spelling(text: str) -> str:
     """What an id or a name has in common with other ways to write it."""
-    return _spelling(WORDS.findall(text.lower()))
+    return _spelling(WORDS.findall(_folded(text)))
 
 
 class Index:
@@ -56,11 +61,11 @@ class Index:
         self.longest = 2
         for text, student in entries:
             self.known[spelling(text)][student] = None
-            self.longest = min(MAX_WORDS, max(self.longest, len(words.findall(text.lower()))))
+            self.longest = min(MAX_WORDS, max(self.longest, len(words.findall(_folded(text)))))
 
     def find(self, text: str) -> Iterator[tuple[Student, str]]:
         """Each student, with the word before. The longest match wins: 김민수 does not mention 김민."""
-        words, start = self.words.findall(text.lower()), 0
+        words, start = self.words.findall(_folded(text)), 0
         while start < len(words):
             ends = range(min(len(words), start + self.longest), start, -1)
             end = next((end for end in ends if _spelling(words[start:end]) in self.known), start)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -59,9 +60,9 @@ class Sheet:
         self.path, self.table = path, _with_sections(table, heading, found)
         self.heading, self.top = heading.cells, heading.row
         self.rows = [k for k in range(self.top + 1, len(self.table.rows)) if "".join(self.table.rows[k]).strip()]
-        self.system = self._system()
-        if self.system == "canvas":  # above its students are the points possible, and how grades are posted
-            self.rows = [row for row in self.rows if self.cell(row, self.heading.index("ID"))]
+        self.system, self.lms_column = self._system()
+        if self.system != "files":  # other rows have no student, such as Canvas's of the points possible
+            self.rows = [row for row in self.rows if self.lms_id(row).isdigit()]
         if not self.rows:
             raise Refused(f"{path} has no students under its headings")
         self.column = self._named(column) if column else self._grade_column(earlier)
@@ -92,13 +93,11 @@ class Sheet:
     def id(self, row: int, column: int) -> str:
         cell = self.cell(row, column)
         beside = column in self._name_columns and NUMBER_BESIDE_A_NAME.search(cell)
-        return beside[1] if beside else plain_id(cell)
+        return beside[1] if beside else plain_id(cell.partition("@")[0])
 
     def lms_id(self, row: int) -> str:
         """The number in a Canvas or Moodle file name, which is never the student number."""
-        if self.system == "canvas":
-            return plain_id(self.cell(row, self.heading.index("ID")))
-        return re.sub(r"^\D+", "", self.cell(row, 0))
+        return re.sub(r"^\D+", "", plain_id(self.cell(row, self.lms_column)))
 
     def holds(self, row: int) -> str:
         """What the row's grade cell has in it already."""
@@ -107,14 +106,18 @@ class Sheet:
     def _values(self, column: int) -> set[str]:
         return {self.cell(row, column) for row in self.rows}
 
-    def _system(self) -> str:
-        from_canvas = self.heading[0] in ("Student", "LastName") or {"SIS User ID", "Section"} & set(self.heading)
-        if from_canvas and "ID" in self.heading[1:3] and self.columns(CANVAS_ASSIGNMENT):
-            return "canvas"
-        identifiers = [MOODLE_IDENTIFIER.fullmatch(cell) for cell in self._values(0)]
-        words = {match and match[1].strip() for match in identifiers}
-        named = self.heading[0].lower() in ("identifier", "식별자")
-        return "moodle" if len(words) == 1 and None not in words and (named or self._before_maximum()) else "files"
+    def _system(self) -> tuple[str, int]:
+        """Where the sheet is from, and its column of that LMS's ids."""
+        users = self.columns(headings.CANVAS_ID)
+        if users and self.columns(headings.CANVAS_STUDENT) and self.columns(CANVAS_ASSIGNMENT):
+            return "canvas", users[0]
+        named = self.columns(headings.MOODLE_ID)
+        column = named[0] if named else 0
+        matches = (MOODLE_IDENTIFIER.fullmatch(self.cell(row, column)) for row in self.rows)
+        words = Counter(match[1].strip() for match in matches if match)
+        if len(words) == 1 and 2 * words.total() > len(self.rows) and (named or self._before_maximum()):
+            return "moodle", column
+        return "files", 0
 
     def _before_maximum(self) -> list[int]:
         """Moodle puts the maximum, or the scale with a word on each line, in every row of the next column."""
@@ -142,7 +145,9 @@ class Sheet:
             return self._only(self.columns(headings.MOODLE_GRADE) or self._before_maximum()[:1])
         if earlier and self.heading.count(earlier) == 1:  # after an upload, the empty column is the next homework's
             return self.heading.index(earlier)
-        others = {k for kind in (ID, NAME, headings.TEAM, MAXIMUM, ASIDE) for k in self.columns(kind)}
+        others = {
+            k for kind in (ID, NAME, headings.TEAM, headings.HANDED_IN, MAXIMUM, ASIDE) for k in self.columns(kind)
+        }
         if self.system == "canvas":
             possible = graded = self.columns(CANVAS_ASSIGNMENT)
         else:
@@ -171,8 +176,10 @@ class Sheet:
                 f"{self.path} grades on a scale of words, and Moodle would skip numbers. "
                 "Set the assignment's grade type to Point, and download the worksheet again"
             )
-        if self.system == "moodle" or beside in self.columns(MAXIMUM):
-            return number(self.cell(self.rows[0], beside))
+        stated_in = self.columns(MAXIMUM)
+        if self.system == "moodle" or beside in stated_in:
+            column = stated_in[0] if len(stated_in) == 1 else beside
+            return next(filter(None, (number(self.cell(row, column)) for row in self.rows)), None)
         stated = OUT_OF.search(self.heading[self.column])
         return float(stated[1] or stated[2]) if stated else None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wilks.grader.execution.marking import Record
-from wilks.grader.intake.headings import CANVAS_ASSIGNMENT
+from wilks.grader.intake.headings import CANVAS_IMPORTS
 from wilks.grader.intake.sheet import Sheet, number
 
 
@@ -71,9 +71,8 @@ class Upload:
             rows[row] += [""] * (sheet.column + 1 - len(rows[row]))
             rows[row][sheet.column] = cell
         if sheet.system == "canvas":  # its import would put the other assignments back as they were when exported
-            first = sheet.columns(CANVAS_ASSIGNMENT)[0]
-            about_students = sheet.heading.index("Section") + 1 if "Section" in sheet.heading[:first] else first
-            rows = [[*row[:about_students], "".join(row[sheet.column :][:1])] for row in rows]
+            kept = sorted({sheet.column, *sheet.columns(CANVAS_IMPORTS)})
+            rows = [["".join(row[k : k + 1]) for k in kept] for row in rows]
         return as_csv(rows if sheet.system == "files" else rows[sheet.top :], delimiter)
 
     def _new_heading(self) -> dict[int, str]:
