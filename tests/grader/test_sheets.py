@@ -202,7 +202,7 @@ def test_an_ambiguous_sheet_is_refused_with_the_cause(tmp_path, rows, cause):
         ),
         ([["학번", "과제3 (15점)"], [20261201, ""]], 15),
         ([row[::-1] for row in moodle((11, "", "", ""), (12, "", "", ""))] + [["Total"]], 10),
-        (ROSTER, None),
+        ([["학번", "과제3 점수", "과제3 코멘트"], [20261201, "", ""]], None),
     ],
 )
 def test_what_the_grade_is_out_of_in_any_language(tmp_path, rows, maximum):

@@ -198,7 +198,7 @@ def _settle_ties(everyone: Sequence[Clues]) -> list[Student | None]:
 
 
 def _digits(text: str) -> str:
-    return re.sub(r"\D", "", text).lstrip("0")
+    return re.sub(r"\D", "", _folded(text)).lstrip("0")
 
 
 def _numbers(path: str) -> Iterator[tuple[str, str]]:

@@ -13,7 +13,7 @@ from wilks.grader.intake.headings import ASIDE, CANVAS_ASSIGNMENT, GRADE, ID, MA
 from wilks.grader.intake.tables import Table
 from wilks.grader.messages import Refused
 
-OUT_OF = re.compile(r"(\d+(?:\.\d+)?) ?(?:점|pts|points)|Total Pts: (?:up to )?(\d+(?:\.\d+)?)")  # 과제3 (10점)
+OUT_OF = re.compile(r"(?i)[(\[/:] ?(\d+(?:\.\d+)?) ?(?:점|pts|points|score)")  # 과제3 (10점); [Total Pts: 10 Score]
 MOODLE_IDENTIFIER = re.compile(r"([^\W\d_]{3}\D*)(\d+)")  # "Participant 123", in any language
 NUMBER_BESIDE_A_NAME = re.compile(r" ?[(/]? ?\b([A-Z]?\d[\d-]{4,})\b ?[)/]? ?")  # 김하나(20261234)
 NO_GRADE = ("", "-", "needs grading", "채점 필요", "미채점")
@@ -181,7 +181,7 @@ class Sheet:
             column = stated_in[0] if len(stated_in) == 1 else beside
             return next(filter(None, (number(self.cell(row, column)) for row in self.rows)), None)
         stated = OUT_OF.search(self.heading[self.column])
-        return float(stated[1] or stated[2]) if stated else None
+        return float(stated[1]) if stated else None
 
     def factor(self, total: float, rescale: bool | None) -> float:
         """A sheet out of another total is ambiguous: the rest may be for a part that is marked by hand."""
