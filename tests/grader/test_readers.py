@@ -129,7 +129,7 @@ def test_names_in_a_zip_that_does_not_flag_its_encoding(file, names, saved_in, s
 
 @pytest.mark.parametrize("saved_in", ["utf-8", "utf-8-sig", "cp949", "utf-16"])
 @pytest.mark.parametrize(
-    "line", ["# 숙제", "μ = 1", "σ, θ, α = 1, 2, 3  # 모수", "# ※ ±∞ ━━━━ ① ②", "# coding: cp949 숙제"]
+    "line", ["# 숙제", "λ = 1", "θ = α ± 1", "σ, θ, α = 1, 2, 3  # 모수", "# ※ ±∞ ━━━━ ① ②", "# coding: cp949 숙제"]
 )
 def test_source_reads_the_same_however_it_was_saved(line, saved_in):
     text = f"{line}\n{WALD}"

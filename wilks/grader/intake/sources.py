@@ -22,9 +22,10 @@ class Cell:
 
 
 def text_of(data: bytes, encodings: list[str]) -> str | None:
+    """In the first of `encodings` that fits. The library's own ranking takes a lone λ in UTF-8 for CP949."""
     # No threshold: code and markup look like noise to the library, which would refuse them.
-    match = from_bytes(data, cp_isolation=encodings, threshold=math.inf).best()
-    return None if match is None else str(match)
+    matches = {match.encoding: match for match in from_bytes(data, cp_isolation=encodings, threshold=math.inf)}
+    return next((str(matches[name]) for name in [*encodings, *matches] if name in matches), None)
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
