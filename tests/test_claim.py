@@ -152,11 +152,54 @@ def test_a_claim_needs_a_twin_and_a_known_kind():
 @pytest.mark.parametrize(("compare", "finding"), [(holds, Mismatch), (agree, Fault)])
 def test_the_threshold_is_one_part_in_a_billion_at_any_size(compare, finding, size):
     compare(size, size * (1 + 0.9e-9))
-    compare([size, 0], [size, 0.9e-9 * size])
     compare(0, 0.9e-9 * size, scale=size)
     for a, b, scale in [(size, size * (1 + 1.1e-9), 0), (0, 1.1e-9 * size, size), (0, 1e-99 * size, 0)]:
         with pytest.raises(finding):
             compare(a, b, scale=scale) if scale else compare(a, b)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e-6, 1, 1e6, 1e30])
+@pytest.mark.parametrize("factor", [4, -1, 1 + 1e-8])
+@pytest.mark.parametrize("at", [(0, 0), (0, 1), (2, 2)])
+def test_a_slip_in_one_entry_is_named_whatever_its_units(unit, factor, at):
+    units = np.array([unit, 1, unit**-2])
+    right = np.array([[2, 1e-3, 0], [1e-3, 3, 0], [0, 0, 5]]) * np.outer(units, units)
+    wrong = right.copy()
+    wrong[at] *= factor
+    holds(right, right * (1 + 1e-12))
+    with pytest.raises(Mismatch, match=rf"^I \[{at[0]}, {at[1]}\]: definition"):
+        holds(right, wrong, what="I")
+    with pytest.raises(Mismatch, match=rf"^\[{at[1]}\]: definition"):
+        holds(right[at[0]], wrong[at[0]])
+
+
+def test_a_zero_matches_rounding_and_not_a_small_entry():
+    holds([2, 1e-25], [2, 0])
+    holds([[1e30, 1e-2], [-1e-3, 1]], [[1e30, 3e-3], [0, 1]])
+    holds([1e12, 1e-12], [1e12, 0], scale=[0, 1])
+    for value in [1e12, 1e-12], [180, 5e-8, 2.5e-16]:
+        with pytest.raises(Mismatch, match="If that is only rounding"):
+            holds(value, [*value[:-1], 0])
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e-6, 1, 1e6, 1e30])
+def test_an_order_does_not_depend_on_the_units(unit):
+    units = np.outer([unit, 1], [unit, 1])
+    at_most(units * np.eye(2), units * [[2, 0.5], [0.5, 2]], strictly=True)
+    with pytest.raises(Mismatch, match=r"^\[0, 0\]: .* is greater"):
+        at_most(units * [[4, 0], [0, 1]], units * [[1, 0], [0, 2]])
+    with pytest.raises(Mismatch, match=r"^v′Av, v = .* is greater"):
+        at_most(units * np.eye(2), units * [[2, 1.5], [1.5, 2]])
+
+
+def test_true_and_false_are_not_printed_as_numbers():
+    with pytest.raises(Mismatch, match=r"^x̄ = 0: this is so, and the claim denies it$"):
+        holds(True, False, what="x̄ = 0")
+
+
+def test_a_failed_claim_has_no_digits_and_its_twin_is_not_tried():
+    record = tried(says=lambda a: a * a + (a >= 7))
+    assert (record["digits"], record["twins"][0]["tried"]) == (None, False)
 
 
 def test_an_error_of_just_the_threshold_passes():
@@ -168,9 +211,9 @@ def test_an_error_of_just_the_threshold_passes():
 def test_an_order_allows_for_rounding_and_a_strict_one_must_clear_it(size):
     at_most(size, size - 0.9e-9 * abs(size))
     at_most(size, size + 1.1e-9 * abs(size), strictly=True)
-    with pytest.raises(Mismatch, match="≤"):
+    with pytest.raises(Mismatch, match="greater"):
         at_most(size, size - 1.1e-9 * abs(size))
-    with pytest.raises(Mismatch, match="<"):
+    with pytest.raises(Mismatch, match="not strict"):
         at_most(size, size + 0.9e-9 * abs(size), strictly=True)
 
 
@@ -179,7 +222,7 @@ def test_an_order_allows_for_rounding_and_a_strict_one_must_clear_it(size):
     [
         (holds, "s: definition 0.666666666667, formula 0.5"),
         (agree, "s: reference 0.666666666667, fast 0.5"),
-        (at_most, "s: not 0.666666666667 ≤ 0.5"),
+        (at_most, "s: 0.666666666667 is greater than 0.5"),
     ],
 )
 def test_a_finding_names_the_quantity_shows_twelve_digits_and_points_at_the_check(compare, message):
@@ -304,7 +347,7 @@ def test_a_witness_has_every_entry_and_digit_of_an_array():
 def test_a_claim_that_has_not_come_back_is_an_error_with_nothing_shown():
     record = blank_record(one().claims[0])
     assert (record["status"], record["kind"], record["model"], record["inputs"]) == ("error", "exact", None, 0)
-    assert record["twins"] == [{"name": "two", "refuted": False, "witness": None}]
+    assert record["twins"] == [{"name": "two", "tried": False, "refuted": False, "witness": None}]
 
 
 def test_a_claim_runs_on_each_model_at_each_of_its_points():

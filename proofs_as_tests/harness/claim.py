@@ -14,7 +14,7 @@ from proofs_as_tests.cases import Case, Cases
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.trial import try_claim
 
-Kind = Literal["exact", "law", "limit", "counterexample", "erratum"]
+Kind = Literal["exact", "law", "limit", "counterexample", "caveat", "erratum"]
 Check = Callable[..., None]
 
 

@@ -44,6 +44,7 @@ def try_claim(claim: "Claim") -> Record:
         except Exception as error:
             record.update(status="fails" if isinstance(error, AssertionError) else "error")
             record.update(failure=trial.describe(error))
+            evidence.digits = evidence.fast_digits = None  # those of the comparisons that passed would mislead
     record.update(inputs=len(trial.passed), digits=evidence.digits, fast_digits=evidence.fast_digits)
     record.update(guarantee=_guarantee(evidence, record["twins"]), data=evidence.data)
     return {**record, "seconds": round(time.perf_counter() - started, 2)}
@@ -59,7 +60,7 @@ def blank_record(claim: "Claim") -> Record:
         "model": claim.case.name if claim.case else None,
         "status": "error",
         "failure": {"problem": "the check did not finish", "replay": _replay(claim, {})},
-        "twins": [{"name": name, "refuted": False, "witness": None} for name in claim.twins],
+        "twins": [{"name": name, "tried": False, "refuted": False, "witness": None} for name in claim.twins],
         "coinciding_twins": [],
         "inputs": 0,
         "digits": None,
@@ -73,6 +74,7 @@ class _Trial:
     def __init__(self, claim: "Claim") -> None:
         self.claim, self.function = claim, claim.function
         self.fixed: Input = {"case": claim.case} if claim.case else {}
+        self.own = bool(claim.case and claim.case.own)
         self.passed: list[Input] = []
         self.at: Input = {}
         self.twin: str | None = None
@@ -136,7 +138,7 @@ class _Trial:
         self.at, self.twin = {}, None
         refuted = [twin for twin in record["twins"] if twin["refuted"]]
         survivors = [twin["name"] for twin in record["twins"] if not twin["refuted"]]
-        if self.claim.case and self.claim.case.own and self.claim.kind == "exact":
+        if self.own and self.claim.kind == "exact":
             # In a user's model a slip can be exactly right: with a quadratic ℓ, every Hessian is the same.
             record.update(twins=refuted, coinciding_twins=survivors)
         elif survivors:
@@ -150,9 +152,11 @@ class _Trial:
                 try:
                     self.run(self.claim.twins[name], at)
                 except Mismatch as mismatch:
-                    found = {"input": _text(at), "wording": mismatch.wording, "miss": evidence.miss}
-                    return {"refuted": True, "witness": _text(at) or str(mismatch), **found}
-        return {}
+                    # A check of a user's model words a mismatch as the user's error, which a twin's is not.
+                    told = Mismatch("a slip was planted on purpose, and the check caught it") if self.own else mismatch
+                    found = {"input": _text(at), "wording": told.wording, "miss": evidence.miss}
+                    return {"tried": True, "refuted": True, "witness": _text(at) or str(told), **found}
+        return {"tried": True}
 
     def describe(self, error: Exception) -> Record:
         expected = isinstance(error, AssertionError) and str(error)

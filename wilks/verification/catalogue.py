@@ -16,7 +16,7 @@ import proofs_as_tests
 from proofs_as_tests import cases
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.claim import Claim
-from wilks.verification.statements import position
+from wilks.verification.statements import group_of, position
 
 
 def to_run(names: Sequence[str]) -> list[Claim]:
@@ -53,7 +53,7 @@ def select(names: Sequence[str]) -> list[Claim]:
 
 
 def _matches(claim: Claim, name: str) -> bool:
-    return claim.id == name or claim.id.startswith(name + "/")
+    return name in (claim.id, group_of(claim.statement)) or claim.id.startswith(name + "/")
 
 
 def _unknown(name: str, known: list[Claim]) -> str:
@@ -72,9 +72,9 @@ def _of_the_notes() -> list[Claim]:
 
 
 def _reading_order(claim: Claim) -> tuple[bool, bool, str]:
-    """What is stated, then the steps of its proof, then counterexamples and errata."""
+    """What is stated, then the steps of its proof, then counterexamples, caveats and errata."""
     step = claim.title if claim.title.startswith(("Step", "(")) else ""
-    return claim.kind == "erratum", claim.kind == "counterexample", step.replace("Steps", "Step")
+    return claim.kind in ("caveat", "erratum"), claim.kind == "counterexample", step.replace("Steps", "Step")
 
 
 def _from_file(path: Path) -> list[Claim]:
