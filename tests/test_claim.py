@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from mpmath import mp
 
 from proofs_as_tests import agree, at_most, claim, happens, holds
-from proofs_as_tests.cases import Case, Cases, by_model
+from proofs_as_tests.cases import by_model
 from proofs_as_tests.harness import trial
-from proofs_as_tests.harness.evidence import Fault, Finding, Lacking, Mismatch, gathering, keep
+from proofs_as_tests.harness.case import Case, Cases
+from proofs_as_tests.harness.evidence import Fault, Finding, Lacking, Mismatch, gathering, keep, remark
 from proofs_as_tests.harness.trial import blank_record, try_claim
 
 
@@ -190,6 +191,16 @@ def test_an_order_does_not_depend_on_the_units(unit):
         at_most(units * [[4, 0], [0, 1]], units * [[1, 0], [0, 2]])
     with pytest.raises(Mismatch, match=r"^v′Av, v = .* is greater"):
         at_most(units * np.eye(2), units * [[2, 1.5], [1.5, 2]])
+
+
+def test_a_remark_is_kept_once_and_not_from_a_twin():
+    def check(says):
+        remark("the rate is {rate}", rate=says)
+        remark("the rate is {rate}", rate=says)
+        holds(1, says)
+
+    assert [kept["fields"] for kept in record_of(one(check))["remarks"]] == [{"rate": "1"}]
+    assert record_of(one(check, says=3))["remarks"] == []
 
 
 def test_true_and_false_are_not_printed_as_numbers():

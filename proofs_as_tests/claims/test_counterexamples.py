@@ -15,6 +15,8 @@ from proofs_as_tests.laws.notation import (
 )
 from proofs_as_tests.laws.verdict import follows, follows_normal
 
+MOMENTS = "(E s, E s², Var s, −E H)"
+
 
 def moments(log_f, theta, pieces):
     """E s, E s², Var s and −E H, integrating over pieces inside which log f is smooth."""
@@ -39,7 +41,8 @@ def moments(log_f, theta, pieces):
 )
 def test_moving_support(says):
     theta = mp.mpf(2.5)
-    holds(moments(lambda x, theta: -mp.log(theta) if x < theta else -mp.inf, theta, [0, theta]), says(theta))
+    found = moments(lambda x, theta: -mp.log(theta) if x < theta else -mp.inf, theta, [0, theta])
+    holds(found, says(theta), what=MOMENTS)
 
 
 @claim(
@@ -52,7 +55,7 @@ def test_moving_support(says):
 def test_kink(says):
     theta = mp.mpf(2.5)
     pieces = [theta + step for step in (-40, -10, 0, 10, 40)]
-    holds(moments(lambda x, theta: -abs(x - theta) - mp.log(2), theta, pieces), says)
+    holds(moments(lambda x, theta: -abs(x - theta) - mp.log(2), theta, pieces), says, what=MOMENTS)
 
 
 @claim(

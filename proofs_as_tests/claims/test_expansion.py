@@ -62,7 +62,8 @@ def test_no_common_mean_value_point(says):
         nodes = mp.linspace(0, 1, 5)
         values = [residual(u)[j] * (theta0[1] + u * d[1]) ** 4 for u in nodes]
         quartic = mp.lu_solve([[u**k for k in range(5)] for u in nodes], values)
-        return [mp.re(u) for u in mp.polyroots(list(quartic), asc=True) if abs(mp.im(u)) < 1e-12 and 0 <= mp.re(u) <= 1]
+        roots = np.polynomial.polynomial.polyroots([float(mp.chop(c, 1e-15)) for c in quartic])
+        return [mp.mpf(u.real) for u in roots if abs(u.imag) < 1e-12 and 0 <= u.real <= 1]
 
     (only_u,), (only_v,) = solutions(0), solutions(1)
     holds([residual(u)[j] for j, u in enumerate(says(only_u, only_v))], [0, 0], scale=1)

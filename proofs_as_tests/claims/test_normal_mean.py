@@ -103,9 +103,10 @@ def test_same_rejection_region(says, x, level, ratio):
     other = [float(k * k) for k in range(n)]  # the cut-off for Λ comes from other data, not from the formula
     lr_cutoff = both.lr_test(NORMAL, other, {"mu": null_value(other, cutoff)}).statistic
     mu0 = null_value(x, ratio * cutoff)
-    rejects, test = both.lr_test(NORMAL, x, {"mu": mu0}).statistic > lr_cutoff, both.t_test(x, mu0)
-    holds(rejects, test.pvalue < alpha)
-    holds(rejects, says(test.statistic, cutoff))
+    lr, test = both.lr_test(NORMAL, x, {"mu": mu0}).statistic, both.t_test(x, mu0)
+    rejection = f"t = {mp.nstr(test.statistic, 7)}, Λ = {mp.nstr(lr, 7)} > {mp.nstr(lr_cutoff, 7)}"
+    holds(lr > lr_cutoff, test.pvalue < alpha, what=rejection)
+    holds(lr > lr_cutoff, says(test.statistic, cutoff), what=rejection)
 
 
 def two_sample_maximum(x, y, psi=None):

@@ -110,7 +110,7 @@ def test_first_block_column(says, partition):
     top, bottom = says(I, schur(I))
     by_blocks = both.block_inverse(I.whole, I.r)
     holds(I.inverse.whole, by_blocks)
-    holds(by_blocks[:, : I.r], top.tolist() + bottom.tolist())
+    holds(by_blocks[:, : I.r], top.tolist() + bottom.tolist(), scale=min(diagonal(top)) / 1000)
 
 
 @claim(
@@ -137,7 +137,7 @@ def test_multiplying_out(says, partition):
     says=lambda unknown, known: at_most(known, unknown),
     twins={
         "the reverse order": lambda unknown, known: at_most(unknown, known),
-        "strictly": lambda unknown, known: at_most(known, unknown, strictly=True),
+        "strictly": lambda unknown, known: at_most(known, unknown, strictly=True, what="I_ψψ⁻¹ ≺ I^ψψ"),
         "entry by entry": lambda unknown, known: [at_most(a, b) for a, b in zip(known, unknown, strict=True)],
     },
 )
@@ -162,7 +162,7 @@ def test_nuisance_enlarges_the_variance(says, partition):
 @example(partition=ORTHOGONAL)
 def test_equality_iff_orthogonal(says, partition):
     I = blocks(*partition)
-    holds(rank(schur(I) ** -1 - I.pp**-1, scale=100), says(I))
+    holds(rank(schur(I) ** -1 - I.pp**-1, scale=100), says(I), what="rank(I^ψψ − I_ψψ⁻¹)")
 
 
 @claim(

@@ -9,6 +9,8 @@ from proofs_as_tests.cases import built_in, by_model, cases
 from proofs_as_tests.notation import column
 from proofs_as_tests.strategies import locations, scales
 
+COST = "I_jj (I⁻¹)_jj"
+
 
 @claim(
     "thm-1.6",
@@ -21,7 +23,7 @@ from proofs_as_tests.strategies import locations, scales
 def test_cost_is_at_least_one(says, case, theta):
     I = both.information(case, theta)
     for j, cost in enumerate(both.nuisance_cost(I)):
-        holds(cost, says((I**-1)[j, j], 1 / I[j, j]))
+        holds(cost, says((I**-1)[j, j], 1 / I[j, j]), what=COST)
         at_most(1, cost)
 
 
@@ -110,9 +112,9 @@ def test_overlapping_mixture_is_dear(says):
 @claim(
     "thm-1.6",
     "A mixture's cost depends on the overlap: at (0.4, 0, 10, 1, 1.5) every factor is below 1.0001",
-    says=lambda cost: at_most(cost, 1.0001),
-    twins={"the cost is very large in normal mixtures": lambda cost: at_most(2, cost)},
-    kind="erratum",
+    says=lambda cost: at_most(cost, 1.0001, what=COST),
+    twins={"as costly when the components lie far apart": lambda cost: at_most(2, cost, what=COST)},
+    kind="caveat",
 )
 def test_separated_mixture_is_cheap(says):
     says(max(mixture_cost((0.4, 0, 10, 1, 1.5))))

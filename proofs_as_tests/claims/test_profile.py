@@ -74,8 +74,8 @@ def test_profile_peaks_at_the_mle(says, case):
     "def-1.7",
     "As a supremum, a normal mixture's profile is +∞: with μ₁ on an observation, ℓ grows like −log σ₁",
     says=lambda shrinkage: mp.log(shrinkage),
-    twins={"the supremum over the nuisance is a finite maximum": lambda shrinkage: 0},
-    kind="erratum",
+    twins={"ℓ levels off as σ₁ shrinks": lambda shrinkage: 0},
+    kind="caveat",
     group="NormalMixture",
 )
 def test_mixture_profile_is_unbounded(says):

@@ -23,6 +23,7 @@ from reference.inference.expectations import expect
 from reference.numerics.maximiser import maximise
 
 GAMMA, NORMAL = built_in("Gamma"), built_in("NormalVariance")
+BIAS, FAR = "|ℓₚ′(μ; x) + ℓₚ′(μ; 2μ − x)|", "P(|ψ̂ − ψ| > 8/√k)"
 
 
 def profile_score(case, x, name, value):
@@ -107,9 +108,9 @@ def test_bias_adds_up(says):
 @claim(
     "exa-1.9",
     "A profile score's mean need not be 0, but can be: for a normal mean, equally likely mirror samples cancel",
-    says=True,
-    twins={"a profile score's mean is not 0": False},
-    kind="erratum",
+    says=lambda bias, size: holds(bias, 0, scale=size, what=BIAS),
+    twins={"biased for a normal mean too": lambda bias, size: at_most(1e-9 * size, bias, what=BIAS)},
+    kind="caveat",
     examples=8,
 )
 @given(x=samples(), mu=locations())
@@ -118,7 +119,7 @@ def test_profile_score_can_be_unbiased(says, x, mu):
     mirror = [2 * mu - value for value in x]
     holds(both.log_likelihood(NORMAL, x, (mu, 2.5)), both.log_likelihood(NORMAL, mirror, (mu, 2.5)))
     scores = [profile_score(NORMAL, sample, "mu", mu) for sample in (x, mirror)]
-    holds(abs(sum(scores)) <= 1e-9 * (1 + abs(scores[0])), says)
+    says(abs(sum(scores)), 1 + abs(scores[0]))
 
 
 def of_pairs(k, sigma2):
@@ -169,9 +170,9 @@ def ratio_of_totals(psi, k):
     "exa-1.9",
     "Many nuisance parameters can break consistency, but need not: "
     "for pairs Poisson(λᵢ), Poisson(ψλᵢ), ψ̂ = ΣY/ΣX tends to ψ",
-    says=True,
-    twins={"when nuisance parameters grow with the data, the profile's maximiser is inconsistent": False},
-    kind="erratum",
+    says=lambda chance: at_most(chance, 1e-4, strictly=True, what=FAR),
+    twins={"inconsistent for these pairs too": lambda chance: at_most(1e-4, chance, what=FAR)},
+    kind="caveat",
 )
 def test_many_nuisance_parameters_can_be_harmless(says):
     x, y = exact([2, 1, 4]), exact([3, 5, 2])
@@ -187,4 +188,4 @@ def test_many_nuisance_parameters_can_be_harmless(says):
         k: 1 - np.diff(ratio_of_totals(psi, k).cdf([psi - 8 / k**0.5, psi + 8 / k**0.5]))[0]
         for k in (50, 5000, 500_000)
     }
-    holds(max(far.values()) < 1e-4, says, what="P(|ψ̂ − ψ| > 8/√k) < 0.0001")
+    says(max(far.values()))

@@ -87,7 +87,7 @@ def test_prediction_is_unbiased_not_equal(says, data, alpha, beta, at):
     x, errors = data
     y = [float(expected + error) for expected, error in zip(line(x, alpha, beta), errors, strict=True)]
     its_mean = mp.fdot(on_unit_responses(x, lambda fit: fit.predict(at)), line(x, alpha, beta))
-    holds(line([at], alpha, beta), says(both.regression(x, y).predict(at), its_mean), scale=1)
+    holds(line([at], alpha, beta), says(both.regression(x, y).predict(at), its_mean), scale=1, what="E[Y | x]")
 
 
 def sum_of_products(x, y):
@@ -199,7 +199,9 @@ def test_centred_model(says, data):
     z = [float(xi - mean(x)) for xi in x]
     centred = both.regression(z, y)
     holds(centred.intercept, mean(y), scale=1)
-    holds([covariance(z, 1, intercept, intercept), covariance(z, 1, intercept, slope)], [1 / len(x), 0])
+    holds(
+        [covariance(z, 1, intercept, intercept), covariance(z, 1, intercept, slope)], [1 / len(x), 0], scale=1 / len(x)
+    )
     holds(both.regression(x, y).intercept, says(centred.intercept, centred.slope, mean(x)), scale=1)
 
 
@@ -221,8 +223,8 @@ def test_covariance_of_the_coefficients(says, x, sigma2):
     "reg-3",
     "α̂ and β̂, being jointly normal, are independent exactly when x̄ = 0",
     says=lambda xbar: xbar == 0,
-    twins={"α̂ and β̂ are never independent": lambda xbar: False},
-    kind="erratum",
+    twins={"dependent in a centred design too": lambda xbar: False},
+    kind="caveat",
     examples=10,
 )
 @given(x=samples(min_size=3))
@@ -230,4 +232,4 @@ def test_covariance_of_the_coefficients(says, x, sigma2):
 def test_independent_iff_centred(says, x):
     x = [float(round(1000 * xi)) for xi in x]  # whole numbers, so that a mean of zero is exactly zero
     uncorrelated = abs(covariance(x, 1, intercept, slope)) * sum_of_squares(x) < 1e-9
-    holds(uncorrelated, says(mean(x)))
+    holds(uncorrelated, says(mean(x)), what=f"x̄ = {float(mean(x)):g}, Cov(α̂, β̂) = 0")

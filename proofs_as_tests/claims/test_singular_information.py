@@ -50,7 +50,7 @@ def test_singular_information_has_a_blind_direction(says, theta, x):
     "thm-1.2",
     "Singular information need not break identifiability: N(θ³, 1) has I(0) = 0, yet KL(0, θ) = θ⁶/2 > 0",
     says=lambda theta: theta**6 / 2,
-    twins={"near a point of singular information the distribution does not change": lambda theta: 0},
+    twins={"identifiability fails locally, so KL = 0 nearby": lambda theta: 0},
     kind="erratum",
     examples=3,
 )
@@ -60,4 +60,4 @@ def test_singular_but_identifiable(says, theta):
         return [CUBE.log_density(mp, x, 0) - CUBE.log_density(mp, x, mp.mpf(theta))]
 
     holds(expectations(CUBE, (0,)).ss, 0, scale=1)
-    holds(expect(CUBE, (0,), log_ratio, digits=DIGITS), says(theta))
+    holds(expect(CUBE, (0,), log_ratio, digits=DIGITS), says(theta), what="KL(0, θ)")

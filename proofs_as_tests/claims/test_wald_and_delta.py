@@ -90,4 +90,5 @@ def test_wald_form_splits(says):
 def test_variance_is_positive_iff_gradient_is_nonzero(says, partition, direction):
     I = mp.matrix(partition[0])
     g = direction[: I.rows]
-    holds(both.delta_variance(g, I, 1) > 0, says(g))
+    variance = both.delta_variance(g, I, 1)
+    holds(variance > 0, says(g), what=f"∇g = {g}, ∇g′I⁻¹∇g = {mp.nstr(variance, 4)} > 0")

@@ -10,8 +10,8 @@ from typing import Any, Literal, get_args
 import hypothesis
 import pytest
 
-from proofs_as_tests.cases import Case, Cases
 from proofs_as_tests.harness import options
+from proofs_as_tests.harness.case import Case, Cases
 from proofs_as_tests.harness.trial import try_claim
 
 Kind = Literal["exact", "law", "limit", "counterexample", "caveat", "erratum"]
@@ -29,7 +29,7 @@ class Claim:
     twins: Mapping[str, Any]
     check: Check
     case: Case | None
-    needs: tuple[str, ...]  # what a user's model lacks for it
+    over: Cases | None
     group: str | None
     thorough: bool
 
@@ -37,6 +37,11 @@ class Claim:
     def id(self) -> str:
         name = self.check.__name__.removeprefix("test_").replace("_", "-")
         return f"{self.statement}/{name}" + (f"/{self.case.name}" if self.case else "")
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """What a user's model lacks for it. Finding out can take as long as a check."""
+        return self.over.lacked_by(self.case) if self.over and self.case else ()
 
     @property
     def function(self) -> Check:
@@ -84,10 +89,9 @@ def claim(
     def declare(check: Check) -> Check:
         if hypothesis.is_hypothesis_test(check):
             _configure(check, examples * (5 if options.thorough() else 1))
-        models = [(case, over.lacked_by(case)) for case in over.members] if over else [(None, ())]
         claims = [
-            Claim(statement, title, kind, says, twins, check, case, needs, _group(case, group), thorough)
-            for case, needs in models
+            Claim(statement, title, kind, says, twins, check, case, over, _group(case, group), thorough)
+            for case in (over.members if over else [None])
         ]
         test = as_test([claim for claim in claims if claim.in_this_run])
         test.__name__, test.__doc__, test.__module__ = check.__name__, title, check.__module__

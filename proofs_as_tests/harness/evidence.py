@@ -28,8 +28,8 @@ class Lacking(Exception):
     """A user's model is not shown wrong, but the claim cannot run without what the arguments name."""
 
 
-class Verdict(NamedTuple):
-    """One statistical verdict on a claim."""
+class ErrorBound(NamedTuple):
+    """What one statistical verdict on a claim guarantees."""
 
     false_alarm: float  # a bound on its chance of rejecting what is true
     margin: float
@@ -41,8 +41,9 @@ class Evidence:
     comparisons: int = 0
     digits: float | None = None  # the fewest shared by the formula and the definition
     fast_digits: float | None = None  # the fewest shared by `fast` and `reference`
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[ErrorBound] = field(default_factory=list)
     miss: float | None = None  # a bound on the chance that the verdict which refuted a twin would not have
+    remarks: list[Any] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)
     laws: dict[Any, Any] = field(default_factory=dict)  # what its verdicts were told, for its twins' power
     of_claim: "Evidence | None" = None  # the claim's own, while one of its twins runs
@@ -64,6 +65,12 @@ def gathering(of_claim: Evidence | None = None) -> Iterator[Evidence]:
         yield evidence
     finally:
         _current.reset(token)
+
+
+def remark(template: str, /, **fields: object) -> None:
+    """Keep a sentence for the reader of a claim that holds."""
+    if (wording := Finding(template, **fields).wording) not in current().remarks:
+        current().remarks.append(wording)
 
 
 def keep(name: str, data: Any) -> None:

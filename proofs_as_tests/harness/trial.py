@@ -32,13 +32,13 @@ def try_claim(claim: "Claim") -> Record:
     started, trial, record = time.perf_counter(), _Trial(claim), blank_record(claim)
     with mp.workdps(WORKING_DIGITS), gathering() as evidence:
         try:
-            if claim.needs:
-                raise Lacking(*claim.needs)
+            if needs := claim.needs:
+                raise Lacking(*needs)
             trial.search()
             if not evidence.comparisons:
                 raise Fault("the check compared nothing: call holds, at_most or a verdict")
             trial.refute_twins(record)
-            record.update(status="holds", failure=None)
+            record.update(status="holds", failure=None, remarks=evidence.remarks)
         except Lacking as lack:
             return {key: record[key] for key in ("id", "statement", "title")} | {"needs": lack.args}
         except Exception as error:
@@ -66,6 +66,7 @@ def blank_record(claim: "Claim") -> Record:
         "digits": None,
         "fast_digits": None,
         "guarantee": None,
+        "remarks": [],
         "data": {},
     }
 
@@ -74,7 +75,7 @@ class _Trial:
     def __init__(self, claim: "Claim") -> None:
         self.claim, self.function = claim, claim.function
         self.fixed: Input = {"case": claim.case} if claim.case else {}
-        self.own = bool(claim.case and claim.case.own)
+        self.on_a_users_model = bool(claim.case and claim.case.from_user)
         self.passed: list[Input] = []
         self.at: Input = {}
         self.twin: str | None = None
@@ -138,7 +139,7 @@ class _Trial:
         self.at, self.twin = {}, None
         refuted = [twin for twin in record["twins"] if twin["refuted"]]
         survivors = [twin["name"] for twin in record["twins"] if not twin["refuted"]]
-        if self.own and self.claim.kind == "exact":
+        if self.on_a_users_model and self.claim.kind == "exact":
             # In a user's model a slip can be exactly right: with a quadratic ℓ, every Hessian is the same.
             record.update(twins=refuted, coinciding_twins=survivors)
         elif survivors:
@@ -153,7 +154,11 @@ class _Trial:
                     self.run(self.claim.twins[name], at)
                 except Mismatch as mismatch:
                     # A check of a user's model words a mismatch as the user's error, which a twin's is not.
-                    told = Mismatch("a slip was planted on purpose, and the check caught it") if self.own else mismatch
+                    told = (
+                        Mismatch("a slip was planted on purpose, and the check caught it")
+                        if self.on_a_users_model
+                        else mismatch
+                    )
                     found = {"input": _text(at), "wording": told.wording, "miss": evidence.miss}
                     return {"tried": True, "refuted": True, "witness": _text(at) or str(told), **found}
         return {"tried": True}

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import chi2, norm
 
-from proofs_as_tests.harness.evidence import Fault, Mismatch, Verdict, current
+from proofs_as_tests.harness.evidence import ErrorBound, Fault, Mismatch, current
 from proofs_as_tests.laws.bands import Band, around, band, estimated
 from proofs_as_tests.laws.law import Distribution, Floats, scaled
 
@@ -147,7 +147,7 @@ def _judge(statistics: list[_Counts], replicates: int, margin: float, budget: fl
             evidence.miss = miss
             raise _mismatch(accepted, counts, outside.argmax())
         return
-    evidence.verdicts.append(Verdict(accepted.false_alarm(said), margin, replicates))
+    evidence.verdicts.append(ErrorBound(accepted.false_alarm(said), margin, replicates))
     evidence.comparisons += 1
     if outside.max() > 0:
         raise _mismatch(accepted, counts, outside.argmax())

@@ -1,8 +1,5 @@
 """Finding claims, in the notes' files and in a user's own, by the names that a user types."""
 
-import runpy
-import sys
-import traceback
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -16,6 +13,7 @@ import proofs_as_tests
 from proofs_as_tests import cases
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.claim import Claim
+from proofs_as_tests.user_file import run_file
 from wilks.verification.statements import group_of, position
 
 
@@ -23,7 +21,7 @@ def to_run(names: Sequence[str]) -> list[Claim]:
     """The selected claims that this run's options allow. An empty run is an error, never a pass."""
     if path := options.model_file():
         try:
-            cases.own(path)
+            cases.user_case(path)
         except ValueError as error:
             raise UsageError(str(error)) from None
     claims = select(names)
@@ -78,14 +76,10 @@ def _reading_order(claim: Claim) -> tuple[bool, bool, str]:
 
 
 def _from_file(path: Path) -> list[Claim]:
-    if not path.is_file():
-        raise UsageError(f"there is no file {path}")
-    sys.path.append(str(path.parent))  # last, so that its neighbours can be imported but shadow nothing
     try:
-        claims = _declared(runpy.run_path(str(path), run_name=path.stem))
-    except Exception as error:
-        details = "".join(traceback.format_exception(error, limit=-1 if not isinstance(error, SyntaxError) else 0))
-        raise UsageError(f"{path} could not be loaded:\n{details}") from None
+        claims = _declared(run_file(path))
+    except ValueError as error:
+        raise UsageError(str(error)) from None
     if not claims:
         raise UsageError(f"{path} holds no @claim. If it holds a model, pass it with --model")
     return claims
