@@ -37,7 +37,7 @@ def simulate(
     model: Any,
     theta: Any,
     n: int,
-    statistic: Callable[[NDArray[Any]], Any],
+    statistic: Callable[[Any], Any],
     replicates: int,
     *,
     cuts: ArrayLike = (),
@@ -95,6 +95,7 @@ def simulate(
         raise ValueError(f"theta must be one parameter point, not an array of shape {np.shape(theta)}")
     if not callable(statistic):
         raise ValueError(f"statistic must be a function of a block of samples, not {statistic!r:.60}")
+    theta = np.atleast_1d(theta) if np.isscalar(theta) else theta
     seed = np.random.SeedSequence(seed).entropy
     study = _Study(model, theta, n, statistic, replicates, cuts, keep, seed)
 
@@ -117,7 +118,7 @@ class _Study:
     model: Any
     theta: Any
     n: int
-    statistic: Callable[[NDArray[Any]], Any]
+    statistic: Callable[[Any], Any]
     replicates: int
     cuts: NDArray[np.float64]
     keep: int
@@ -142,13 +143,22 @@ class _Study:
             for name, values in named.items()
         }
 
-    def _draw(self, rng: np.random.Generator, size: tuple[int, int]) -> NDArray[Any]:
-        if isinstance(self.model, type) or hasattr(self.model, "parameters") or not callable(self.model):
-            return fast.sample(self.model, np.atleast_1d(self.theta), size, rng=rng)
-        x = np.asarray(self.model(rng, size, *np.atleast_1d(self.theta).tolist()))
-        if x.shape[:2] != size:
-            raise ValueError(f"the sampler was asked for size {size} and returned shape {x.shape}")
-        return x
+    def _draw(self, rng: np.random.Generator, size: tuple[int, int]) -> Any:
+        if _is_model(self.model):
+            return fast.sample(self.model, self.theta, size, rng=rng)
+        if isinstance(self.theta, Mapping):
+            x = self.model(rng, size, **self.theta)
+        else:
+            x = self.model(rng, size, *np.atleast_1d(self.theta).tolist())
+        if isinstance(x, Mapping):  # columns, of which some may be shared by all the rows
+            return x
+        if np.shape(x)[:2] != size:
+            raise ValueError(f"the sampler was asked for size {size} and returned shape {np.shape(x)}")
+        return np.asarray(x)
+
+
+def _is_model(model: Any) -> bool:
+    return isinstance(model, type) or hasattr(model, "parameters") or not callable(model)
 
 
 def _in_order(study: _Study, executor: Executor | None, in_flight: int) -> Generator[Summaries, None, None]:
