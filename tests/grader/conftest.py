@@ -19,10 +19,10 @@ def marked():
     keys = [BUILT_IN[name].key(1) for name in ("wald_statistic", "regression_mle")]
     with Sandbox(isolation.probe([]) or isolation.trusting()) as sandbox:
 
-        def marked(files, **rules):
+        def marked(files, data=None, **rules):
             files = {"hw.py": files} if isinstance(files, str) else files
             code = {name: cells(text.encode(), Path(name).name, None) for name, text in files.items()}
-            return mark(code, keys, Rules({key.name: 1 for key in keys}, **rules), sandbox)
+            return mark(code, keys, Rules({key.name: 1 for key in keys}, **rules), sandbox, data)
 
         yield marked
 

@@ -12,7 +12,6 @@ import fast
 import wilks
 from tests.grader.answers import OWN, REGRESSION, UNBIASED, WALD, Answer, read
 from wilks.grader.exercises import BUILT_IN
-from wilks.grader.judging.judge import judge
 
 SEEDS = (0, 1)
 wald = Answer("wald_statistic", "", "", WALD).function()
@@ -52,7 +51,7 @@ def test_every_derivation_is_right_and_every_known_mistake_wrong(name):
         *steps, answer = derivation.split("; ")
         assert wilks.check(name, Slip(key.parameters, [*steps, f"answer = {answer}"], "", "")._run)
     for mistake, outputs in key.mistakes:
-        assert not judge(key, [{"value": output} for output in outputs], "en"), mistake
+        assert not all(key.accepts({"value": v}, case) for v, case in zip(outputs, key.cases, strict=False)), mistake
 
 
 def test_the_counterexample_is_small_and_can_be_pasted():

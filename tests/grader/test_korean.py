@@ -22,8 +22,14 @@ def english():
     for page in ("feedback.html", "summary.html"):
         texts += re.findall(r'"([^"]+)"\|t\b', (PACKAGE / "templates" / page).read_text("utf-8"))
     for exercise in BUILT_IN.values():
-        texts += [inspect.getdoc(exercise.reference), exercise.statement, exercise.domain, *exercise.mistakes]
-    return list(dict.fromkeys(texts))
+        texts += [
+            inspect.getdoc(exercise.reference),
+            exercise.statement,
+            exercise.domain,
+            exercise.advice,
+            *exercise.mistakes,
+        ]
+    return list(dict.fromkeys(filter(None, texts)))
 
 
 def test_every_text_has_its_korean_with_the_same_fields_and_none_is_left_over():

@@ -80,11 +80,29 @@ def test_an_accident_between_the_functions_is_skipped_and_reported(marked, accid
         {"q1.py": WALD + "    raise NotImplementedError\n", "q2.py": REGRESSION},
         {"q1.py": WALD, "q2.py": REGRESSION.replace("regression_mle", "fit") + "regression_mle = fit"},
         {"kim/hw/q.py": "from lib.tools import one\n" + wald_doing("n *= one"), "kim/hw/lib/tools.py": "one = 1"},
+        {"hw.ipynb": notebook("k = 1", wald_doing("n *= k"), "for k in range(3):\n    print(k)")},
+        {"hw.ipynb": notebook(wald_doing("n = sum([n])"), "sum = 0")},
+        {"hw.ipynb": notebook("from numpy import *", wald_doing("n *= sqrt(ones(2))[0]"), "from math import *")},
+        {"hw.ipynb": notebook("K = {'k': 1}", wald_doing("n *= K['k']"), "K.update(k=2)", "del K")},
+        wald_doing("n *= K") + "if __name__ == '__main__':\n    A = 1\n    K = A\n    input()",
+        wald_doing("n *= K") + "def main():\n    global K\n    K = 1\nif '__main__' == __name__:\n    main()",
+        RIGHT + 'def wald_statistic(*args):\n    "To do."\n    pass\ndef regression_mle(x, y):\n    return None',
+        {"hw.ipynb": notebook(RIGHT, "def regression_mle(x, y):\n    raise NotImplementedError('here')")},
+        {"hw.ipynb": notebook(">>> " + WALD.replace("\n ", "\n...  "), "In [2]: K = 1", REGRESSION)},
+        {"hw.ipynb": notebook(RIGHT, "%%writefile draft.py\n" + wald_doing("n = 1"))},
+        {"hw.ipynb": notebook("%%writefile mine.py\n" + RIGHT, "from mine import *")},
+        {"hw.ipynb": notebook("K = %time 1", "files = !ls", wald_doing("n *= K"))},
+        {"hw.ipynb": notebook("%run -i tools.py", wald_doing("n *= one")), "tools.py": "one = 1"},
+        {"hw.ipynb": notebook("%run ./work.ipynb"), "work.ipynb": notebook(RIGHT)},
+        {"hw.ipynb": notebook("%pylab inline", RIGHT.replace("import numpy as np", "").replace("np.var", "var"))},
+        f"get_ipython().run_cell_magic('time', '', {RIGHT!r})",
+        wald_doing("import os; os.makedirs('figs/a', exist_ok=True); open('figs/a/log', 'w').close()"),
     ],
     ids=count(),
 )
 def test_what_costs_nothing(marked, code):
-    assert verdicts(marked(code)) == BOTH
+    record = marked(code)
+    assert (verdicts(record), record["doubts"]) == (BOTH, [])
 
 
 @pytest.mark.parametrize(
@@ -115,12 +133,67 @@ def test_the_last_definition_counts_even_if_it_does_not_parse(marked):
     record = marked(RIGHT + "def wald_statistic(a, b, info, n)\n    return 0\n")
     assert verdicts(record) == ["error", "correct"]
     assert "hw.py:9" in record["exercises"]["wald_statistic"]["got"]
-    assert record["doubts"] == ["wald_statistic is defined more than once. The last counted: hw.py:9"]
+    assert record["doubts"] == ["wald_statistic works at hw.py:1, but its last definition, at hw.py:9, fails."]
 
 
-def test_the_teacher_hears_of_a_helper_that_a_later_question_replaced(marked):
-    helpers = "def helper(n): return n\n" + wald_doing("n = helper(n)") + "def helper(x, y): return x\n"
-    assert marked(helpers)["doubts"] == ["helper is defined more than once. The last counted: hw.py:11"]
+def test_a_helper_that_a_later_question_replaced_costs_nothing(marked):
+    record = marked("def helper(n): return n\n" + wald_doing("n = helper(n)") + "def helper(x, y): return x\n")
+    assert verdicts(record) == BOTH and "hw.py:11" in record["exercises"]["wald_statistic"]["note"]
+
+
+def test_a_student_reads_their_own_data(marked):
+    code = "K = float(open('k.csv').read()) * float(open('in/k.csv').read())\n" + wald_doing("n *= K")
+    assert verdicts(marked(code, {"k.csv": b"2", "in/k.csv": b"0.5", "../out.csv": b""})) == BOTH
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        wald_doing("import absent"),
+        wald_doing("np.float_(n)"),
+        wald_doing("open('/content/drive/k.csv')"),
+        "K = 2\ntext = open('k.csv').read()\nK = int(text)\n" + wald_doing("n *= K"),
+        "from absent import *\n" + wald_doing("n *= one"),
+        "%run absent.py\n" + wald_doing("n *= one"),
+        wald_doing('print(f"{dict(n=n)["n"]}"); import absent'),
+        "def main():\n" + indent(WALD, "    ") + REGRESSION,
+        RIGHT + "def wald_statistic(*args):\n    return 0",
+    ],
+    ids=count(),
+)
+def test_a_failure_that_may_be_ours_goes_to_review(marked, code):
+    record = marked(code)
+    assert record["doubted"] == ["wald_statistic"] and record["doubts"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "%matplotlib inline\nimport absent\nopen('k.csv')\n" + wald_doing("n *= one"),
+        wald_doing("n = = 1"),
+        wald_doing("n = 1") + "def wald_statistic(*args):\n    return 0",
+        "def wald_statistic(*args):\n    raise NotImplementedError\n" + REGRESSION,
+        REGRESSION,
+    ],
+    ids=count(),
+)
+def test_a_students_own_failure_is_final(marked, code):
+    record = marked(code)
+    assert (record["score"], record["doubts"]) == (1, [])
+
+
+SEARCH = """
+import numpy as np
+from scipy.optimize import minimize
+def regression_mle(x, y):
+    a, b = minimize(lambda t: np.sum((y - t[0] - t[1] * x) ** 2), [0, 0], method="Powell").x
+    return a, b, np.mean((y - a - b * x) ** 2)
+"""
+
+
+def test_an_optimiser_that_stops_short_is_credited_but_a_bound_that_cuts_off_the_answer_is_not(marked):
+    assert "optimiser stops short" in marked(SEARCH)["exercises"]["regression_mle"]["advice"]
+    assert verdicts(marked(SEARCH.replace('"Powell"', '"Powell", bounds=[(None, None), (-5, 5)]')))[1] == "wrong"
 
 
 def test_the_teacher_hears_of_a_failed_import_however_many_notebook_commands_precede_it(marked):
@@ -131,7 +204,7 @@ def test_the_teacher_hears_of_a_failed_import_however_many_notebook_commands_pre
 def test_a_near_name_is_suggested_to_student_and_teacher(marked):
     record = marked(RIGHT.replace("regression_mle", "Regression_MLE"))
     assert verdicts(record) == ["correct", "missing"]
-    assert "Regression_MLE" in record["exercises"]["regression_mle"]["got"] == record["doubts"][0]
+    assert "Regression_MLE" in record["exercises"]["regression_mle"]["note"] == record["doubts"][0]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import FrozenInstanceError, asdict, replace
 import numpy as np
 import pytest
 
-from wilks.grader.judging.answer_key import Example, Key, attempt, close
+from wilks.grader.judging.answer_key import Example, Key, attempt
 from wilks.grader.judging.judge import Verdict, judge
 
 CASES = [Example([n], 10.0 * n, 1, hard=n == 3, underflows=False) for n in (1, 2, 3)]
@@ -37,7 +37,7 @@ def test_right_answers_need_no_feedback():
         ({"value": 7.0}, "wrong", "7"),
         ({"value": float("inf")}, "wrong", "Infinity"),
         ({"value": [20.0, 30.0]}, "wrong", "[20, 30]  (shape (2,), not ())"),
-        *[({"value": value}, "wrong", json.dumps(value)) for value in ([[1], [1, 2]], "text", {}, 10**400, None)],
+        *[({"value": value}, "wrong", json.dumps(value)) for value in ([[1], "text"], "text", {}, 10**400, None)],
         ({"other": "'text\x1b'"}, "wrong", r"'text\x1b'"),
         ({"error": "ZeroDivisionError"}, "error", "ZeroDivisionError"),
         ({"error": "NameError", "place": "hw.py:4"}, "error", "NameError (hw.py:4)"),
@@ -100,7 +100,7 @@ def test_the_feedback_is_in_the_students_language():
 
 def test_values_are_shown_to_eight_digits_and_cut_at_1500_characters():
     assert judged({"value": [2 / 3, -1e-30 / 3]}, [1.0, 2.0]).got == "[0.66666667, -3.3333333e-31]"
-    assert judged({"value": [7.0] * 999}, [1.0] * 999).got == str([7] * 999)[:1500]
+    assert judged({"value": [7.0] * 999}, 1.0).got.startswith(str([7] * 999)[:1500] + "  (shape")
 
 
 @pytest.mark.parametrize(("got", "value"), [([1.0, 1.0], [1.0, 1.0, 1.0]), ([1.0, 1.0], [[1.0, 1.0]] * 2), (1, [1, 1])])
@@ -112,9 +112,9 @@ def test_another_shape_is_wrong_even_if_it_would_broadcast(got, value):
 
 @pytest.mark.parametrize(
     ("value", "scale", "allowed"),
-    [(8, 2, 2), (-8, 2, 2), (2, 16, 4), (0, 0, 0), ([8, 0], [2, 4], [2, 1]), ([8, 0], 4, [2, 1])],
+    [(8, 2, 0.5), (-8, 2, 0.5), (2, 16, 4), ([8, 0], [2, 4], [0.5, 1]), ([8, 0], 4, [1, 1])],
 )
-def test_an_error_is_measured_against_the_larger_of_the_answer_and_its_scale(value, scale, allowed):
+def test_an_error_is_measured_against_its_scale(value, scale, allowed):
     def is_right(error):
         return bool(judged({"value": np.add(value, error).tolist()}, value, scale, tolerance=0.25))
 
@@ -122,16 +122,6 @@ def test_an_error_is_measured_against_the_larger_of_the_answer_and_its_scale(val
         assert is_right(edge) and is_right(edge / 2)
         for entry in np.eye(edge.size).reshape(-1, *edge.shape):  # one entry past it is enough
             assert not is_right(edge + entry * np.copysign(1e-9, edge))
-
-
-def test_a_mistake_of_another_shape_is_measured_against_itself():
-    case, wanted = Example([], [5.0, 5.0], [100, 100], hard=False, underflows=False), np.array([1e-3, 1e-3, 1e-3])
-    assert close(wanted * 1.2, wanted, case, 0.25) and not close(wanted * 1.3, wanted, case, 0.25)
-
-
-def test_no_number_is_close_only_to_no_number():
-    one = np.array(1.0)
-    assert [close(*pair, CASES[0], 1) for pair in [(None, None), (None, one), (one, None)]] == [True, False, False]
 
 
 def test_a_mistaken_formula_gives_numbers_or_none():

@@ -4,14 +4,17 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from wilks.grader.execution.inside.calls import Reply, call, failure
+from wilks.grader.execution.inside.calls import Reply, failure
+from wilks.grader.execution.inside.searches import Searches
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
+from wilks.grader.judging.answer_key import Example
 from wilks.grader.judging.judge import Verdict, judge
 
 __all__ = ["Exercise", "Verdict", "check"]
@@ -39,6 +42,28 @@ def _alarm(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, handler)
 
 
+@dataclass(frozen=True)
+class _Function:
+    function: Callable[..., Any]
+    time_limit: float
+
+    def replies(self, cases: Sequence[Example], thorough: bool = False) -> list[Reply]:
+        import scipy.optimize  # noqa: F401 (to be watched, though the function may import it only as it runs)
+
+        replies: list[Reply] = []
+        searches = Searches()
+        with searches.watching(getattr(self.function, "__globals__", {})):
+            for case in cases:
+                try:
+                    with _alarm(self.time_limit):
+                        replies.append(searches.call(self.function, case.args, thorough))
+                except (_TimeIsUp, MemoryError) as error:
+                    return [*replies, {"ended": "timeout" if isinstance(error, _TimeIsUp) else "memory"}]
+                except (Exception, SystemExit) as error:
+                    replies.append(failure(error, ()))
+        return replies
+
+
 def check(
     exercise: str | Exercise,
     function: Callable[..., Any],
@@ -55,19 +80,10 @@ def check(
     if not callable(function):
         raise TypeError(f"check takes the function itself, not a {type(function).__name__}")
     key = _key(find(exercise, BUILT_IN) if isinstance(exercise, str) else exercise, seed)
-    replies: list[Reply] = []
     with (
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         redirect_stdout(nowhere),
         warnings.catch_warnings(action="ignore"),
     ):
-        for case in key.cases:
-            try:
-                with _alarm(time_limit):
-                    replies.append(call(function, case.args))
-            except (_TimeIsUp, MemoryError) as error:
-                replies.append({"ended": "timeout" if isinstance(error, _TimeIsUp) else "memory"})
-                break
-            except (Exception, SystemExit) as error:
-                replies.append(failure(error, ()))
-        return judge(key, replies, lang)
+        answer = _Function(function, time_limit)
+        return judge(key, answer.replies(key.cases), lang, answer)

@@ -5,13 +5,12 @@ import json
 import math
 import secrets
 import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
-from proofs_as_tests.user_file import run_file
 from wilks.grader.execution.marking import Rules
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
@@ -38,6 +37,10 @@ SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "points": (
         lambda value: all(map(_within(0, 1e6), value.values() if isinstance(value, dict) else [value])),
         "a number from 0 up, or a table of them by exercise",
+    ),
+    "tolerance": (
+        lambda value: all(map(_within(1e-15, 1e6), value.values() if isinstance(value, dict) else [value])),
+        "a number above 0, or a table of them by exercise",
     ),
     "seed": (_within(0, math.inf, (int,)), "a whole number from 0 up"),
     "language": (lambda value: value in LANGUAGES, '"en" or "ko"'),
@@ -68,6 +71,8 @@ def new_seed() -> int:
 
 
 def _included(path: Path) -> dict[str, Exercise]:
+    from proofs_as_tests.user_file import run_file  # its package is slow to load
+
     try:
         return {value.name: value for value in run_file(path).values() if isinstance(value, Exercise)}
     except ValueError as error:
@@ -80,6 +85,14 @@ def _deadline(due: date) -> datetime:
     return due.astimezone().replace(tzinfo=None) if due.tzinfo else due
 
 
+def _by_exercise(setting: str, settings: dict[str, Any], names: Collection[str]) -> dict[str, float]:
+    given = settings.get(setting, {})
+    table = given if isinstance(given, dict) else dict.fromkeys(names, given)
+    if strangers := table.keys() - set(names):
+        raise Refused(f"{setting} names {min(strangers)!r}, which is not among the exercises")
+    return table
+
+
 def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
     for name, value in settings.items():
         if name not in SETTINGS:
@@ -89,12 +102,12 @@ def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
     include = (path.parent if path else Path()) / settings["include"] if "include" in settings else None
     known = BUILT_IN | (_included(include) if include else {})
     exercises = {name: find(name, known) for name in settings.get("exercises", known)}
-    points = settings.get("points", {})
-    points = points if isinstance(points, dict) else dict.fromkeys(exercises, points)
-    if strangers := points.keys() - exercises.keys():
-        raise Refused(f"points names {min(strangers)!r}, which is not among the exercises")
+    for name, tolerance in _by_exercise("tolerance", settings, exercises).items():
+        # One tolerance for all is a relative error, which a simulation has none of.
+        if isinstance(settings["tolerance"], dict) or not exercises[name].simulated:
+            exercises[name] = replace(exercises[name], tolerance=tolerance)
     rules = {name: settings[name] for name in inspect.signature(Rules).parameters if name in settings}
-    rules["points"] = dict.fromkeys(exercises, 1) | points
+    rules["points"] = dict.fromkeys(exercises, 1) | _by_exercise("points", settings, exercises)
     title, files = printable(settings.get("title", "")), list(filter(None, [path, include]))
     due = _deadline(settings["due"]) if "due" in settings else None
     penalties = settings.get("late_penalty", 0), settings.get("late_penalty_per_day", 0)

@@ -12,24 +12,22 @@ from unittest.mock import patch
 
 import numpy as np
 
+from wilks.grader import scales
 from wilks.grader.execution.inside.calls import arguments, plain
 from wilks.grader.judging.answer_key import Array, Example, Key, attempt, finite
 from wilks.grader.messages import Refused
+from wilks.language import translate
 
 DIGITS = 20
 EXAMPLES = 40
+TOLERANCE = 1e-6
+SEARCH_TOLERANCE = 1e-3
+STANDARD_ERRORS = 5
+RUNS = 50  # of a simulation; with these, a right answer is 5 of its estimated standard errors off once in 100,000
 # It draws on the literals of whichever local modules are loaded, which defeats the seed. No setting stops it.
 DRAWS_LITERALS = "hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant"
 Formula = Callable[..., Any]
 Inputs = Iterable[tuple[Any, ...]]
-
-
-def at_least_one(value: Array, *args: Any) -> Any:
-    return max(1, abs(value).max()) if value.ndim == 2 else np.maximum(1, abs(value))
-
-
-def itself(value: Array, *args: Any) -> Any:
-    return abs(value).max() if value.ndim == 2 else abs(value)
 
 
 def recast(mistakes: Mapping[str, Sequence[Formula]], change: Callable[[Formula], Formula]) -> dict[str, list[Formula]]:
@@ -41,22 +39,46 @@ def recast(mistakes: Mapping[str, Sequence[Formula]], change: Callable[[Formula]
 class Exercise:
     """A function for students to write, which takes its name, arguments and description from `reference`.
 
-    `inputs` is a Hypothesis strategy of argument tuples, or a function from a numpy Generator to such tuples.
-    A miss on `hard`, given the same way, is only `unstable`. `mistakes` maps a mistake's name to a function
-    that makes it, or to a list of them. An answer is right within `tolerance` of `scale(answer, *args)`.
+    Parameters
+    ----------
+    reference : function
+        A right answer: a number, a bool, an array, or a tuple of them. If it has an argument `rng`, it is a
+        simulation: that argument is a numpy Generator, and `inputs` gives the others.
+    inputs : list, function or Hypothesis strategy
+        Tuples of arguments; a function takes a numpy Generator and gives them. Lists become float64 arrays.
+    mistakes : dict, optional
+        A mistake's name, with a function that makes it, or a list of them.
+    hard : optional
+        More inputs, on which a miss is only `unstable`. The student then reads `advice`.
+    tolerance, scale : optional
+        An answer is right within `tolerance` times `scale(answer, *args)`. By default that is 1e-6 of the answer's
+        own size, or 1e-3 if one of scipy's optimisers found it. For a simulation it is 5 standard errors.
+    statement, domain : str, optional
+        What to reread; and the inputs in words, for the starter file.
+    entries : list of str, optional
+        Names for the parts of the answer.
+
+    Examples
+    --------
+    >>> def variance_mle(x):
+    ...     return np.mean((x - x.mean()) ** 2)
+    >>> exercise = wilks.Exercise(variance_mle, lambda rng: [rng.integers(0, 20, n) for n in range(3, 12)])
+    >>> wilks.check(exercise, np.var).verdict
+    'correct'
     """
 
     reference: Formula
     inputs: Any
     mistakes: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)
     _: KW_ONLY
-    hard: Any = lambda rng: ()
-    derivations: Sequence[str] = ()  # right solutions, in which every single slip is tried: see slips.py
-    statement: str = ""  # what to reread
-    domain: str = ""  # the inputs, in words, for the starter file
-    entries: Sequence[str] = ()  # names for the parts of the answer
-    tolerance: float = 1e-6
-    scale: Formula = at_least_one
+    hard: Any = ()
+    advice: str = ""
+    derivations: Sequence[str] = ()  # other right solutions, in which every single slip is tried: see slips.py
+    statement: str = ""
+    domain: str = ""
+    entries: Sequence[str] = ()
+    tolerance: float | None = None
+    scale: Formula | None = None
     underflows: Callable[..., Any] = lambda *args: False
 
     @property
@@ -67,44 +89,104 @@ class Exercise:
     def parameters(self) -> list[str]:
         return list(inspect.signature(self.reference).parameters)
 
+    @property
+    def simulated(self) -> bool:
+        return "rng" in self.parameters
+
+    def description(self, lang: str) -> str:
+        return translate(inspect.getdoc(self.reference) or "", lang)
+
     def key(self, seed: int) -> Key:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            ordinary = [self._case(args, hard=False) for args in self._draw(self.inputs, seed)]
-            hard = [self._case(args, hard=True) for args in self._draw(self.hard, seed)]
+            ordinary = self._draw(self.inputs, seed)
+            if not ordinary:
+                raise Refused(f"the exercise {self.name} has no inputs")
+            cases = self._examples(ordinary, self._draw(self.hard, seed))
             mistakes = [
-                (name, [attempt(formula, case.args) for case in ordinary])
+                (name, [attempt(formula, args) for args in ordinary])
                 for name, formulas in self.mistakes.items()
                 for formula in (formulas if isinstance(formulas, Sequence) else [formulas])
             ]
-        if not ordinary:
-            raise Refused(f"the exercise {self.name} has no inputs")
-        about = self.name, self.parameters, list(self.entries), self.statement, self.tolerance
-        return Key(*about, ordinary + hard, mistakes, list(self.derivations))
+            binary = all(np.isin(finite(case.value), (0, 1)).all() for case in cases)
+            boolean = binary and _is_boolean(self.reference(*arguments(ordinary[0])))
+        if boolean and all(case.value == cases[0].value for case in cases[: len(ordinary)]):
+            raise Refused(f"{self.name} has the same answer on every input, so a guess would pass. Vary the inputs")
+        default = STANDARD_ERRORS if self.simulated else TOLERANCE
+        tolerance = default if self.tolerance is None else self.tolerance
+        return Key(
+            *(self.name, self.parameters, list(self.entries), self.statement, tolerance),
+            *(cases, mistakes, list(self.derivations)),
+            search_tolerance=max(tolerance, SEARCH_TOLERANCE) if self.tolerance is None else tolerance,
+            advice=self.advice,
+            boolean=boolean,
+            simulated=self.simulated,
+        )
 
     def _draw(self, inputs: Any, seed: int) -> list[list[Any]]:
         """Distinct argument lists, the shortest to write first."""
+        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
         try:
-            rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
-            drawn = inputs(rng) if callable(inputs) else _examples(inputs, seed)
+            drawn = inputs(rng) if callable(inputs) else _listed(inputs, seed)
             tuples = [args if isinstance(args, tuple) else (args,) for args in drawn]
             texts = dict.fromkeys(json.dumps([np.asarray(value).tolist() for value in args]) for args in tuples)
         except Exception as error:
             cause = error if isinstance(error, Refused) else repr(error)
             raise Refused(f"cannot draw inputs for {self.name}: {cause}") from error
-        return [json.loads(text) for text in sorted(texts, key=len)]
+        ladder = [json.loads(text) for text in sorted(texts, key=len)]
+        for args in ladder if self.simulated else ():
+            args.insert(self.parameters.index("rng"), {"seed": int(rng.integers(10**6))})
+        return ladder
 
-    def _case(self, args: list[Any], hard: bool) -> Example:
+    def _answer(self, args: Sequence[Any]) -> Any:
         try:
-            value = np.array(plain(self.reference(*arguments(args))), dtype=float)
+            value = plain(self.reference(*arguments(args)))
             if finite(value) is None:
                 raise ValueError(f"it returned {value}")
-            scale = np.asarray(self.scale(value, *arguments(args)), dtype=float)
         except Exception as error:
             raise Refused(f"the reference for {self.name} fails on {args}: {error!r}") from error
-        return Example(args, value.tolist(), scale.tolist(), hard, bool(self.underflows(*arguments(args))))
+        return value
+
+    def _runs(self, args: Sequence[Any]) -> Array:
+        """A simulation's answers under other generators than the student's, a row each."""
+        reseeded = ([{"seed": [a["seed"], k]} if isinstance(a, dict) else a for a in args] for k in range(1, RUNS + 1))
+        return np.array(list(map(self._answer, reseeded)))
+
+    def _examples(self, ordinary: list[list[Any]], hard: list[list[Any]]) -> list[Example]:
+        ladder = ordinary + hard
+        runs = list(map(self._runs, ladder)) if self.simulated else []
+        answers = [rows.mean(axis=0).tolist() for rows in runs] or list(map(self._answer, ladder))
+        values = [np.asarray(finite(answer)) for answer in answers]
+        try:
+            if self.scale:
+                sizes = [self.scale(value, *arguments(args)) for value, args in zip(values, ladder, strict=True)]
+            else:
+                sizes = scales.standard_errors(runs) if runs else scales.natural(values, ladder, self.reference)
+            flat = [_flat(size, value) for size, value in zip(sizes, values, strict=True)]
+        except Exception as error:
+            raise Refused(f"cannot find the scale of {self.name}: {error}") from error
+        return [
+            Example(args, answer, size, k >= len(ordinary), bool(self.underflows(*arguments(args))))
+            for k, (args, answer, size) in enumerate(zip(ladder, answers, flat, strict=True))
+        ]
 
 
-def _examples(strategy: Any, seed: int) -> list[Any]:
+def _flat(scale: Any, value: Array) -> Any:
+    size = finite(plain(scale))
+    if size is None:
+        raise ValueError(f"it is {scale}")
+    return abs(np.broadcast_to(size, value.shape).ravel() if size.ndim else size).tolist()
+
+
+def _is_boolean(answer: Any) -> bool:
+    if isinstance(answer, list | tuple):
+        return all(map(_is_boolean, answer))
+    return bool(np.asarray(answer).dtype == bool)
+
+
+def _listed(inputs: Any, seed: int) -> list[Any]:
+    """`inputs` as they are, or drawn from a Hypothesis strategy."""
+    if isinstance(inputs, Iterable):
+        return list(inputs)
     import hypothesis
 
     drawn: list[Any] = []
@@ -117,7 +199,7 @@ def _examples(strategy: Any, seed: int) -> list[Any]:
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(strategy)
+    @hypothesis.given(inputs)
     def collect(args: Any) -> None:
         drawn.append(args)
 

@@ -43,7 +43,7 @@ class Marker:
         digest, known = _digest(self.conditions, work), self.earlier.get(id, {})
         if known.get("digest") == digest and known["exercises"] and not known["review"]:
             return known
-        marks = work.with_doubts(mark(work.code, self.keys, self.rules, sandbox), self.rules.language)
+        marks = work.with_doubts(mark(work.code, self.keys, self.rules, sandbox, work.data), self.rules.language)
         return marks | {"digest": digest}
 
     def marks(self, submission: Submission, sandbox: Sandbox) -> Record:

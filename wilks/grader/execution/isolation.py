@@ -12,6 +12,7 @@ from pathlib import Path
 
 from wilks.grader.execution.sandbox import Access, Sandbox
 
+METHODS = ("landlock", "bubblewrap", "nobody")
 OWN_PACKAGES = ("wilks", "reference", "fast", "proofs_as_tests")
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/dev/urandom")
 
@@ -48,11 +49,14 @@ def access(isolation: str, private: Iterable[Path]) -> Access:
     private = [*private, *(home / name for home in homes for name in OWN_PACKAGES)]
     secrets = {path.resolve() for path in private if path.exists()}
     readable = sorted({str(part) for root in roots for part in _without(root, secrets)})
-    return Access(isolation, list(map(str, libraries)), readable, [str(root) for root in roots if root.is_dir()])
+    listable = [str(root) for root in roots if root.is_dir()]
+    # Only their own modes keep files from `nobody`.
+    hidden = sorted({str(path.resolve()) for path in private}) if isolation == "nobody" else []
+    return Access(isolation, list(map(str, libraries)), readable, listable, hidden)
 
 
 def holds(candidate: Access) -> bool:
-    """Whether code runs under `candidate`, yet reaches neither a file nor a listener set up for the trial."""
+    """Whether code runs under `candidate`, yet reaches no hidden path, nor a trial file or listener."""
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         canary, address = os.path.join(folder, "canary"), os.path.join(folder, "listener")
         Path(canary).touch()
@@ -62,6 +66,7 @@ def holds(candidate: Access) -> bool:
             "import socket, statistics, numpy.fft",
             f"open({canary!r})",
             f"socket.socket(socket.AF_UNIX).connect({address!r})",
+            *(f"import os; os.open({path!r}, os.O_RDONLY)" for path in candidate.hidden),
         ]
         job = {"statements": [("probe", 1, code) for code in trials], "calls": {}, "forbidden": [], "memory": 256}
         try:
@@ -69,12 +74,14 @@ def holds(candidate: Access) -> bool:
                 replies = sandbox.run(job, [30] * len(trials))
         except OSError:
             return False
-    return ["error" in reply for reply in replies] == [False, True, True]
+    return ["error" in reply for reply in replies] == [False] + [True] * (len(trials) - 1)
 
 
-def probe(private: Sequence[Path], methods: Sequence[str] = ("landlock", "bubblewrap")) -> Access | None:
-    """The first of `methods` that holds here."""
-    candidates = (access(method, private) for method in methods if sys.platform == "linux")
+def probe(private: Sequence[Path], methods: Sequence[str] = METHODS) -> Access | None:
+    """The first of `methods` that holds here. Only root can become `nobody`."""
+    if sys.platform != "linux":
+        return None
+    candidates = (access(method, private) for method in methods if method != "nobody" or os.geteuid() == 0)
     return next(filter(holds, candidates), None)
 
 

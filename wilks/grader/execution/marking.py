@@ -1,29 +1,24 @@
-"""Marks one submission: runs it, starting afresh after whatever ends its process, and makes its record."""
+"""Marks one submission, as the student saw it work, and makes its record."""
 
-import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
-from itertools import chain
-from pathlib import PurePosixPath
 from typing import Any
 
+from wilks.grader.execution import doubts
 from wilks.grader.execution.inside.calls import Reply
+from wilks.grader.execution.programs import Code, definitions, files_beside, programs
+from wilks.grader.execution.runs import Conditions, Runner
 from wilks.grader.execution.sandbox import Sandbox
-from wilks.grader.intake import recovery
 from wilks.grader.intake.recovery import Statement
-from wilks.grader.intake.sources import Cell
-from wilks.grader.judging.answer_key import Key
-from wilks.grader.judging.judge import Verdict, describe, judge
+from wilks.grader.judging.answer_key import Example, Key
+from wilks.grader.judging.judge import VERDICTS, Verdict, describe, judge
 from wilks.grader.messages import Unreadable, printable
 from wilks.language import speaker
 
 Record = dict[str, Any]
-Code = Mapping[str, Sequence[Cell]]
-MAX_RESTARTS = 40
-MAX_PACKAGE_DEPTH = 3
-# Loaded once for the class, not once for each student, when a submission mentions the package.
-LIBRARIES = ("scipy.stats", "pandas", "matplotlib.pyplot", "seaborn", "sympy", "mpmath", "statsmodels.api")
+MAX_RETRIALS = 3
 
 
 @dataclass(frozen=True)
@@ -40,161 +35,147 @@ class Rules:
         return self.points[verdict.exercise] * shares.get(verdict.verdict, 0)
 
 
-def _definitions(statements: Sequence[Statement]) -> dict[str, Statement]:
-    return {name: statement for statement in statements for name in statement.defines}
+@dataclass(frozen=True)
+class _Function:
+    """A student's function in the sandbox, for the judge to try again."""
+
+    name: str
+    runner: Runner
+    without: Sequence[Statement] = ()
+
+    def replies(self, cases: Sequence[Example], thorough: bool = False) -> list[Reply]:
+        return self.runner.replies({self.name: cases}, self.without, thorough=thorough)[self.name]
 
 
-def _programs(code: Code, names: Sequence[str]) -> list[list[Statement]]:
-    """The files to run. Of several, those that name an exercise; the rest can be imported."""
-    files = [recovery.statements(cells) for cells in code.values()]
-    if len(files) > 1:  # an untouched starter file beside the answers is no second answer
-        files = [[s for s in file if not s.is_stub] for file in files]
-    defined = list(map(_definitions, files))
-    for name in names:
-        versions = [found[name] for found in defined if name in found]
-        if len({ast.dump(version.tree) if version.tree else version.code for version in versions}) > 1:
-            places = ", ".join(version.label for version in versions)
-            raise Unreadable("{name} is defined differently in {files}. Keep one.", name=name, files=places)
-    # Not only by `def`: an answer may be an alias, an import, or a definition under `try`.
-    answering = [file for file in files if any(name in statement.code for statement in file for name in names)]
-    return answering or files
+def _skipped(runner: Runner, lang: str) -> dict[Statement, str]:
+    """The statements that did not run, each with the reason."""
+    reasons = {s: describe(runner.outcomes[s], lang) for s in runner.program if runner.outcomes.get(s)}
+    reasons |= {s: printable(s.error) or speaker(lang)("a notebook command") for s in runner.program if not s.tree}
+    return {statement: reasons[statement] for statement in runner.program if statement in reasons}
 
 
-def _modules(code: Code) -> dict[str, str]:
-    """The .py files by each path that an import may take to them: fit.py, lib/fit.py and hw/lib/fit.py."""
-    modules: dict[str, str] = {}
-    for path, cells in code.items():
-        folders = PurePosixPath(path).parent.parts[-MAX_PACKAGE_DEPTH:]
-        tails = [folders[k:] for k in range(len(folders) + 1) if all(map(str.isidentifier, folders[k:]))]
-        for cell in cells:
-            if cell.label.endswith(".py"):
-                modules |= {"/".join([*tail, cell.label]): cell.code for tail in tails}
-    return modules
+def _rank(verdict: Verdict) -> int:
+    return VERDICTS.index(verdict.verdict)
 
 
-def _run(
-    program: Sequence[Statement], code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox
-) -> tuple[dict[Statement, Reply], dict[str, list[Reply]]]:
-    """What became of each statement, and each function's replies."""
-    runnable = [statement for statement in program if statement.tree]
-    needed = dict(zip(runnable, recovery.needed([s.tree for s in program if s.tree]), strict=True))
-    text = "\n".join(statement.code for statement in runnable)
-    libraries = [library for library in LIBRARIES if library.partition(".")[0] in text]
-    modules = _modules(code) if len(code) > 1 else {}
-    outcomes: dict[Statement, Reply] = {}
-    answers: dict[str, list[Reply]] = {}
-    while waiting := [key for key in keys if key.name not in answers]:
-        restarts = len(needed) - len(runnable)
-        if restarts > MAX_RESTARTS:
-            raise Unreadable("More than 40 statements outside its functions hang or crash.")
-        try_out = rules.time_limit / (5 if restarts < 3 else 50)  # a file of endless loops must not hold up the class
-        job = {
-            "statements": [(statement.label, statement.line, statement.code) for statement in runnable],
-            "calls": {key.name: [case.args for case in key.cases] for key in waiting},
-            "forbidden": rules.forbidden_imports,
-            "memory": rules.memory_limit,
-        }
-        limits = [rules.time_limit if needed[statement] else try_out for statement in runnable]
-        limits += [rules.time_limit for key in waiting for _ in key.cases]
-        replies = sandbox.run(job, limits, libraries, modules)
-        outcomes.update(zip(runnable, replies, strict=False))
-        if len(replies) <= len(runnable):  # a statement ended the process: start again without it
-            del runnable[len(replies) - 1]
-            continue
-        replies = replies[len(runnable) :]
-        for key in waiting:
-            own, replies = replies[: len(key.cases)], replies[len(key.cases) :]
-            # What an earlier function left behind may have ended this one, which then goes first next time.
-            if own and (key is waiting[0] or own[-1].get("ended") not in ("memory", "crash")):
-                answers[key.name] = own
-    return outcomes, answers
+class _Answer:
+    """One exercise of a submission: its verdict, and what makes that doubtful."""
 
-
-def _run_apart(
-    programs: Sequence[Sequence[Statement]], code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox
-) -> tuple[dict[Statement, Reply], dict[str, list[Reply]]]:
-    """Each file in a process of its own, since two may give one name to different helpers."""
-    owner = {name: program for program in programs for name in _definitions(program)}
-    outcomes: dict[Statement, Reply] = {}
-    answers: dict[str, list[Reply]] = {}
-    for program in programs:
-        unfound = [key for key in keys if key.name not in answers or answers[key.name][0].get("missing")]
-        ran, replies = _run(
-            program, code, [key for key in unfound if owner.get(key.name, program) is program], rules, sandbox
-        )
-        outcomes |= ran
-        answers |= replies
-    return outcomes, answers
-
-
-def _skipped(program: Sequence[Statement], outcomes: Mapping[Statement, Reply], lang: str) -> dict[Statement, str]:
-    reasons = {
-        statement: describe(outcomes[statement], lang) if statement.tree else printable(statement.error)
-        for statement in program
-        if not statement.tree or outcomes.get(statement)
-    }
-    return {statement: reason or speaker(lang)("a notebook command") for statement, reason in reasons.items()}
-
-
-def _redefined(program: Sequence[Statement], failed: Sequence[str]) -> Iterator[tuple[str, Statement]]:
-    """Which of the `failed` functions and their helpers have several versions, each with its last.
-
-    A notebook's cells are often run out of order, and two questions often give one name to different helpers.
-    """
-    last = _definitions(program)
-    suspects = {used for name in failed if name in last for used in {name, *last[name].reads}}
-    changed = {name for s in program for name in s.defines if not s.is_stub and s.code != last[name].code}
-    return ((name, last[name]) for name in sorted(suspects & changed))
-
-
-def _doubts(
-    verdicts: Sequence[Verdict], programs: Sequence[Sequence[Statement]], skipped: Mapping[Statement, str], lang: str
-) -> Iterator[str]:
-    """Why the teacher may want to look at a graded submission."""
-    say = speaker(lang)
-    errors = [verdict.got or "" for verdict in verdicts if verdict.verdict == "error"]
-    if not any(verdict or verdict.verdict == "wrong" for verdict in verdicts):
-        yield say("No function returned an answer.")
-    failed = [verdict.exercise for verdict in verdicts if not verdict]
-    for name, last in chain.from_iterable(_redefined(program, failed) for program in programs):
-        yield say("{name} is defined more than once. The last counted: {place}", name=name, place=last.place)
-    if any("NameError" in error for error in errors):
-        # Notebook commands come last, or they would crowd out the import that failed.
-        reasons = [skipped[s] for s in sorted(skipped, key=lambda s: not (s.tree or s.error))]
-        yield from (say("A function may depend on a skipped line: {reason}", reason=reason) for reason in reasons[:3])
-    yield from dict.fromkeys(error for error in errors if "ModuleNotFoundError" in error)
-
-
-def mark(code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox) -> Record:
-    lang, say, names = rules.language, speaker(rules.language), [key.name for key in keys]
-    programs = _programs(code, names)
-    program = list(chain.from_iterable(programs))
-    outcomes, answers = _run_apart(programs, code, keys, rules, sandbox)
-    skipped, defined = _skipped(program, outcomes, lang), _definitions(program)
-    spare = {name.lower(): name for name in defined if name not in names}
-    verdicts, doubts = [], []
-    for key in keys:
-        if defined.get(key.name) in skipped:
-            verdicts.append(Verdict(key.name, "error", got=skipped[defined[key.name]], language=lang))
-        elif answers[key.name][0].get("missing"):
-            advice = say("There is no function named {name}.", name=key.name)
-            if near := get_close_matches(key.name, spare, 1):
-                advice += " " + say("Is {near} meant to be it?", near=spare[near[0]])
-                doubts.append(advice)
-            verdicts.append(Verdict(key.name, "missing", got=advice, language=lang))
+    def __init__(self, key: Key, runner: Runner, replies: Sequence[Reply], lang: str) -> None:
+        self.key, self.runner, self.lang, self.say = key, runner, lang, speaker(lang)
+        self.skipped = _skipped(runner, lang)
+        self.versions = [statement for statement in runner.program if key.name in statement.defines]
+        if self.versions and self.versions[-1] in self.skipped:
+            self.verdict = Verdict(key.name, "error", got=self.skipped[self.versions[-1]], language=lang)
         else:
-            verdicts.append(judge(key, answers[key.name], lang))
-    if not defined and (skipped or not program) and all(verdict.verdict == "missing" for verdict in verdicts):
-        raise Unreadable("It is empty, or holds no Python function.")
+            self.verdict = self._as_it_worked(self._judged(replies))
+
+    def _judged(self, replies: Sequence[Reply] = (), without: Sequence[Statement] = ()) -> Verdict:
+        function = _Function(self.key.name, self.runner, without)
+        replies = replies or function.replies(self.key.cases)
+        if replies[0].get("missing"):
+            absent = self.say("There is no function named {name}.", name=self.key.name)
+            return Verdict(self.key.name, "missing", got=absent, language=self.lang)
+        return judge(self.key, replies, self.lang, function)
+
+    def _as_it_worked(self, verdict: Verdict) -> Verdict:
+        """The best verdict from before a later statement reused one of the function's names."""
+        if verdict.verdict in ("correct", "missing"):
+            return verdict
+        reusing = self.runner.dependencies.reusing(self.key.name)
+        for k, statement in enumerate(reusing[:MAX_RETRIALS]):
+            earlier = self._judged(without=reusing[k:])
+            if _rank(earlier) < _rank(verdict):
+                note = self.say("Graded as it was before {place}, which reuses a name.", place=statement.place)
+                verdict = replace(earlier, note=note)
+            if verdict.verdict == "correct":
+                break
+        return verdict
+
+    def doubts(self) -> Iterator[str]:
+        """Why a failure may be ours, or a better answer may be meant."""
+        name, say, error = self.key.name, self.say, self.verdict.got or ""
+        if doubts.MAY_BE_OURS.match(error):
+            yield say("{name} may fail only in the grader: {error}", name=name, error=error)
+        lacks_a_name = self.verdict.verdict == "missing" or error.startswith(("NameError", "NotImplementedError"))
+        for statement in doubts.skipped_behind(name, lacks_a_name, self.runner.dependencies, self.runner.outcomes)[:1]:
+            if doubts.has_newer_syntax(statement):
+                yield say("{name} may need a newer Python: {error}", name=name, error=self.skipped[statement])
+            else:
+                line = {"code": _first_line(statement), "reason": self.skipped[statement]}
+                yield say("{name} may depend on a skipped line: {code} ({reason})", name=name, **line)
+        for k in range(len(self.versions) - 1, 0, -1)[:MAX_RETRIALS]:
+            better, last = self.versions[k - 1], self.versions[-1]
+            if better.is_stub or better.code == last.code:
+                continue
+            earlier = self._judged(without=self.versions[k:])
+            if earlier and _rank(earlier) < _rank(self.verdict):
+                places = {"earlier": better.place, "last": last.place}
+                yield say("{name} works at {earlier}, but its last definition, at {last}, fails.", name=name, **places)
+                break
+
+
+def _first_line(statement: Statement) -> str:
+    return printable(statement.code.partition("\n")[0][:100])
+
+
+def _is_unanswered(name: str, runner: Runner, replies: Sequence[Reply]) -> bool:
+    binders = runner.dependencies.binders.get(name)
+    return "missing" in replies[0] or bool(binders and all(statement.is_stub for statement in binders))
+
+
+def _answers(runners: Sequence[Runner], keys: Sequence[Key], lang: str) -> list[_Answer]:
+    """Each file runs in a process of its own, since two may give one name to different helpers."""
+    owner = {name: runner for runner in runners for name in definitions(runner.program)}
+    found: dict[str, tuple[Runner, list[Reply]]] = {}
+    for runner in runners:
+        unfound = [key for key in keys if key.name not in found or _is_unanswered(key.name, *found[key.name])]
+        ladders = {key.name: key.cases for key in unfound if owner.get(key.name, runner) is runner}
+        for name, replies in runner.replies(ladders).items():
+            if name not in found or not replies[0].get("missing"):
+                found[name] = runner, replies
+    return [_Answer(key, *found[key.name], lang) for key in keys]
+
+
+def _where_else(name: str, code: Code, spare: Sequence[str], lang: str) -> str | None:
+    """Where a missing function may be after all."""
+    say, lowered = speaker(lang), {other.lower(): other for other in spare}
+    if near := get_close_matches(name.lower(), lowered, 1):
+        return say("Is {near} meant to be {name}?", near=lowered[near[0]], name=name)
+    for cell in (cell for cells in code.values() for cell in cells):
+        if re.search(rf"(?m)\bdef +{name}\b|^{name} *=", cell.code):
+            return say("{name} is written in {place}, but that does not define it.", name=name, place=cell.label)
+    return None
+
+
+def mark(
+    code: Code, keys: Sequence[Key], rules: Rules, sandbox: Sandbox, data: Mapping[str, bytes] | None = None
+) -> Record:
+    """`data` are the student's other files, by their paths."""
+    lang, names = rules.language, [key.name for key in keys]
+    limits = rules.time_limit, rules.memory_limit, rules.forbidden_imports
+    conditions = Conditions(sandbox, files_beside(code, data or {}), *limits)
+    runners = [Runner(program, names, conditions) for program in programs(code, names)]
+    answers = _answers(runners, keys, lang)
+    skipped = {statement: reason for runner in runners for statement, reason in _skipped(runner, lang).items()}
+    spare = [name for runner in runners for name in definitions(runner.program) if name not in names]
+    verdicts, doubted = [], {}
+    for answer in answers:
+        verdict, name = answer.verdict, answer.key.name
+        reasons = list(answer.doubts()) if rules.credit(verdict) < rules.points[name] else []
+        if verdict.verdict == "missing" and (hint := _where_else(name, code, spare, lang)):
+            verdict, reasons = replace(verdict, note=hint), [*reasons, hint]
+        verdicts.append(verdict)
+        doubted[name] = reasons
+    if all(verdict.verdict == "missing" for verdict in verdicts) and not any(doubted.values()):
+        raise Unreadable("It holds none of the functions that were asked for.")
     return {
         "score": round(sum(map(rules.credit, verdicts)), 6),
         "review": None,
-        "doubts": [*doubts, *_doubts(verdicts, programs, skipped, lang)],
+        "doubts": [reason for reasons in doubted.values() for reason in reasons],
+        "doubted": [name for name in doubted if doubted[name]],
         "exercises": {v.exercise: asdict(v) | {"score": rules.credit(v)} for v in verdicts},
-        "skipped": [
-            {"place": s.place, "code": printable(s.code.partition("\n")[0][:100]), "reason": reason}
-            for s, reason in skipped.items()
-        ],
+        "skipped": [{"place": s.place, "code": _first_line(s), "reason": reason} for s, reason in skipped.items()],
     }
 
 

@@ -3,9 +3,11 @@
 import json
 import os
 import queue
+import secrets
 import shutil
 import signal
 import socket
+import stat
 import subprocess
 import sys
 import tempfile
@@ -20,7 +22,7 @@ from wilks.grader.execution.inside.calls import Reply
 
 INSIDE = Path(__file__).resolve().with_name("inside")
 START_SECONDS = 120
-MAX_REPLY_BYTES = 100_000
+MAX_REPLY_BYTES = 4_000_000
 
 
 class SandboxError(OSError):
@@ -33,11 +35,12 @@ class Access:
     import_path: list[str]
     readable: list[str]
     listable: list[str]
+    hidden: Sequence[str] = ()  # closed to other users while a sandbox is open
 
 
 def _parsed(line: bytes) -> Reply:
     """The student controls the line, so only the expected keys, with the expected types, pass."""
-    kinds: dict[str, Any] = {"value": float | list, "changed": bool, "missing": bool}
+    kinds: dict[str, Any] = {"value": float | list, "changed": bool, "missing": bool, "searched": bool}
     with suppress(ValueError, RecursionError):
         reply = json.loads(line)
         if isinstance(reply, dict) and all(isinstance(reply[key], kinds.get(key, str)) for key in reply):
@@ -66,6 +69,23 @@ def _collect(stream: IO[bytes], limits: Sequence[float]) -> list[Reply]:
     return replies
 
 
+def _empty(folder: str) -> None:
+    """Removes all that is in `folder`. Subfolders move up first, since `rmtree` fails on very deep ones."""
+    waiting = [folder]
+    while waiting:
+        current = waiting.pop()
+        with suppress(OSError):
+            for entry in list(os.scandir(current)):
+                if entry.is_dir(follow_symlinks=False):
+                    os.chmod(entry.path, 0o700)
+                    waiting.append(os.path.join(folder, secrets.token_hex(8)))
+                    os.rename(entry.path, waiting[-1])
+                else:
+                    os.unlink(entry.path)
+            if current != folder:
+                os.rmdir(current)
+
+
 class Sandbox(AbstractContextManager["Sandbox"]):
     """Runs one job at a time, each in a fresh process and folder."""
 
@@ -77,25 +97,45 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         self.control: socket.socket | None = None
         self.busy = threading.Lock()
         self.closed = False
+        self.modes: dict[str, int] = {}  # of the hidden paths, to put back
 
     def run(
         self,
         job: Mapping[str, Any],
         limits: Sequence[float],
         libraries: Sequence[str] = (),
-        modules: Mapping[str, str] | None = None,
+        files: Mapping[str, bytes] | None = None,
     ) -> list[Reply]:
         start = self._trusted if self.access.isolation == "none" else self._forked
-        with self.busy, tempfile.TemporaryDirectory(dir=self.home.name, ignore_cleanup_errors=True) as folder:
-            for name, text in {**(modules or {}), "job.json": json.dumps(job)}.items():
-                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, name).write_text(text, "utf-8")
+        with self.busy, self._folder({**(files or {}), "job.json": json.dumps(job).encode()}) as folder:
+            self._hide()
             with start(folder, libraries) as stream:
                 ready, *replies = _collect(stream, [START_SECONDS, *limits])
             if ready or self.closed:
                 self.log.seek(0)
                 raise SandboxError(f"no process started: {self.log.read()[-300:].decode(errors='replace')}")
         return replies
+
+    @contextmanager
+    def _folder(self, files: Mapping[str, bytes]) -> Iterator[str]:
+        folder = tempfile.mkdtemp(dir=self.home.name)
+        try:
+            for name, content in files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(content)
+            yield folder
+        finally:
+            # Under bubblewrap the student could write in all of the server's folder.
+            _empty(self.home.name if self.access.isolation == "bubblewrap" else folder)
+            with suppress(OSError):
+                os.rmdir(folder)
+
+    def _hide(self) -> None:
+        """Before each job, since the output folder may be newer than the sandbox."""
+        for path in filter(os.path.exists, self.access.hidden):
+            if (mode := stat.S_IMODE(os.stat(path).st_mode)) & 0o077:
+                self.modes[path] = mode
+                os.chmod(path, mode & ~0o077)
 
     def _launch(self, entry: str, folder: str, **streams: Any) -> subprocess.Popen[bytes]:
         # Only `inside` is imported, as a package of its own: in a container the rest of Wilks is not there.
@@ -139,14 +179,10 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         self.control.send(b"stop")
         if not self.control.recv(16):
             raise SandboxError("the server of student processes ended")
-        if self.access.isolation == "bubblewrap":  # there the student could write in all of the server's folder
-            for left in Path(self.home.name).rglob("*"):
-                if not left.is_dir():
-                    left.unlink()
 
     @contextmanager
     def _trusted(self, folder: str, libraries: Sequence[str]) -> Iterator[IO[bytes]]:
-        process = self._launch("run_trusted()", folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        process = self._launch(f"run_trusted({list(libraries)})", folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert process.stdin and process.stdout
         with process.stdin:
             yield process.stdout
@@ -169,3 +205,6 @@ class Sandbox(AbstractContextManager["Sandbox"]):
                 self.control.close()
             self.log.close()
             self.home.cleanup()
+            for path, mode in self.modes.items():
+                with suppress(FileNotFoundError):
+                    os.chmod(path, mode)

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from wilks.grader.judging.answer_key import Array
 
 SHIFTS = (1e4, 1e6, 1e8)  # of hard samples, in standard deviations
+CENTRE = "Subtract the mean from the data before you square or multiply them."
 
 
 def short(values: Any, digits: int = 4) -> Any:

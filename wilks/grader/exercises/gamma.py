@@ -10,10 +10,11 @@ from scipy import special
 from scipy.special import chdtri, digamma, gammaln, ndtri, polygamma
 
 import reference
-from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs
 from wilks.grader.exercises.draws import integers, near, short, whole
 from wilks.grader.judging.answer_key import Array
 from wilks.grader.judging.slips import root
+from wilks.grader.scales import at_least_one, itself
 
 # n, the shape and scale that the fit is to come near, and whether the moment estimate is to be far too large
 SAMPLES: list[tuple[Any, ...]] = [
@@ -22,6 +23,7 @@ SAMPLES: list[tuple[Any, ...]] = [
 ]  # fmt: skip
 HARD_SAMPLES = [(8, 240, 0.5), (10, 1900, 0.2)]
 SHAPE = "n = len(x); s = log(mean(x)) - mean(log(x)); top = root(lambda a: log(a) - digamma(a) - s)"
+WITH_LOGS = "Work with logarithms (gammaln), and leave any search room for large shapes."
 DATA = "5 to 200 positive observations; shapes from 0.3 to 30; scales from 0.1 to 10"
 
 
@@ -214,6 +216,7 @@ EXERCISES = [
             ],
         },
         hard=lambda rng: zip(hard_samples(rng), [200.0, 2000.0], strict=True),
+        advice=WITH_LOGS,
         derivations=[
             "n = len(x); n * ((shape - 1) * mean(log(x)) - gammaln(shape) - shape * log(mean(x) / shape) - shape)",
             "n = len(x); scale = mean(x) / shape; "
@@ -221,6 +224,7 @@ EXERCISES = [
         ],
         statement="Definition 1.7 and Exercise 1.4",
         domain=f"{DATA}.",
+        scale=at_least_one,
         underflows=underflows,
     ),
     Exercise(
@@ -258,6 +262,7 @@ EXERCISES = [
             ),
         },
         hard=hard_samples,
+        advice=WITH_LOGS,
         derivations=[f"{SHAPE}; [top, mean(x) / top]"],
         statement="Exercise 1.4",
         domain=f"{DATA}.",
@@ -323,6 +328,7 @@ EXERCISES = [
             ],
         },
         hard=lambda rng: [(x, 0.95) for x in hard_samples(rng)],
+        advice=WITH_LOGS,
         derivations=[
             f"{SHAPE}; lp = lambda a: n * (a * (log(a) - 1 - s) - gammaln(a)); "
             "cutoff = chi2_quantile(level, 1); excess = lambda a: 2 * (lp(top) - lp(a)) - cutoff; "

@@ -8,8 +8,9 @@ from numpy.random import Generator
 from scipy.special import digamma, gammaln, polygamma
 
 import reference
-from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs
 from wilks.grader.exercises.draws import near, whole
+from wilks.grader.scales import itself
 
 
 def normal_information(mu: float, sigma: float) -> Any:
@@ -110,6 +111,7 @@ EXERCISES = [
             "swaps the two arguments": lambda b, a: gamma_matrix()(a, b),
         },
         hard=lambda rng: [(near(rng, 225), 2.0), (near(rng, 2000), 0.5)],
+        advice="Take the trigamma function from polygamma(1, shape).",
         derivations=[
             "EX = shape * scale; I_shape = trigamma(shape); cross = 1 / scale; "
             "I_scale = 2 * EX / scale**3 - shape / scale**2; [[I_shape, cross], [cross, I_scale]]"

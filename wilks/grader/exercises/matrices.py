@@ -10,12 +10,14 @@ from numpy.random import Generator
 from scipy.special import chdtrc
 
 import reference
-from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself, recast
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, recast
 from wilks.grader.exercises.draws import information, integers, short, small_information
 from wilks.grader.judging.answer_key import Array
+from wilks.grader.scales import at_least_one, itself
 
 SIZES_AND_CONDITIONS = [(100, 5), (0.06, 800), (3, 30), (100, 800), (0.06, 10), (1, 200), (20, 3)]
 BLOCKS = "A = info[:r, :r]; B = info[:r, r:]; D = info[r:, r:]"
+SOLVE = "Use np.linalg.solve on the matrix as it is given: do not round it or add to its diagonal."
 INFO = "info is symmetric positive definite, 2×2 to 6×6, of size 0.01 to 100 and condition number up to 1000"
 
 
@@ -178,6 +180,7 @@ EXERCISES = [
         splits,
         {"returns the inverse of S, which is the covariance": inverted(schur), **SCHUR_MISTAKES},
         hard=hard_splits,
+        advice=SOLVE,
         derivations=[
             f"{BLOCKS}; A - B @ inv(D) @ B.T",
             f"{BLOCKS}; A - B @ solve(D, B.T)",
@@ -213,6 +216,7 @@ EXERCISES = [
             ],
         },
         hard=hard_splits,
+        advice=SOLVE,
         derivations=[
             "block = slice(0, r); inv(info)[block, block]",
             "inv(info)[:r, :r]",
@@ -245,6 +249,7 @@ EXERCISES = [
             "returns the p-value, not the statistic": in_difference(lambda d, I, n: chdtrc(len(d), n * d @ I @ d)),
         },
         hard=lambda rng: estimates(rng, hard_gradients(rng)),
+        advice=SOLVE,
         derivations=[
             "d = theta_hat - theta0; n * (d @ info @ d)",
             "n * (theta_hat - theta0) @ info @ (theta_hat - theta0)",
@@ -252,6 +257,7 @@ EXERCISES = [
         ],
         statement="Corollary 1.4(a)",
         domain=f"{INFO}; n from 3 to 200.",
+        scale=at_least_one,
     ),
     Exercise(
         delta_variance,
@@ -267,6 +273,7 @@ EXERCISES = [
             **recast(FORM_MISTAKES, as_delta),
         },
         hard=hard_gradients,
+        advice=SOLVE,
         derivations=["gradient @ inv(info) @ gradient / n", "sum(outer(gradient, gradient) * inv(n * info))"],
         statement="Corollary 1.4(b)",
         domain=f"{INFO}; n from 3 to 200.",

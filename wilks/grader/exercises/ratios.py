@@ -9,8 +9,9 @@ from scipy.special import chdtrc
 
 import reference
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, recast
-from wilks.grader.exercises.draws import SHIFTS, integers, near, sample, whole
+from wilks.grader.exercises.draws import CENTRE, SHIFTS, integers, near, sample, whole
 from wilks.grader.judging.answer_key import Array
+from wilks.grader.scales import at_least_one
 
 # n, mean, standard deviation, and the null value's distance in standard deviations
 SAMPLES = [
@@ -166,6 +167,7 @@ EXERCISES = [
             ),
         },
         hard=hard_one_sample,
+        advice=CENTRE,
         derivations=[
             "n = len(x); n * log(1 + (mean(x) - mu0) ** 2 / var(x))",
             "n = len(x); n * log(mean((x - mu0) ** 2) / var(x))",
@@ -177,6 +179,7 @@ EXERCISES = [
         ],
         statement="Example 1.9",
         domain=f"{DATA}; mu0 within 10 standard deviations.",
+        scale=at_least_one,
         underflows=lambda x, mu0: underflows(x, null_distance=x.mean() - mu0),
     ),
     Exercise(
@@ -236,6 +239,7 @@ EXERCISES = [
             ],
         },
         hard=hard_two_samples,
+        advice=CENTRE,
         derivations=[
             f"{SIZES}; s2 = SSW / (N - 2); "
             "t = (mean(x) - mean(y) - psi0) / sqrt(s2 * (1 / m + 1 / n)); N * log(1 + t**2 / (N - 2))",
@@ -248,6 +252,7 @@ EXERCISES = [
         ],
         statement="Exercise 1.5",
         domain=f"{DATA}; groups of unequal size; psi0 within 10 standard deviations.",
+        scale=at_least_one,
         underflows=lambda x, y, psi0: underflows(x, y, null_distance=(x.mean() - y.mean() - psi0) / 2),
     ),
 ]

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 import reference
-from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs, itself
-from wilks.grader.exercises.draws import SHIFTS, integers, near, sample, standardised, whole
+from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs
+from wilks.grader.exercises.draws import CENTRE, SHIFTS, integers, near, sample, standardised, whole
 from wilks.grader.judging.answer_key import Array
+from wilks.grader.scales import itself
 
 # n, the mean and standard deviation of x, those of y, and their correlation
 SAMPLES = [
@@ -31,7 +32,7 @@ def regression_covariance(x: Array, sigma2: float) -> Any:
 
 def errors_and_variance(value: Array, x: Array, y: Array) -> Any:
     line = reference.regression(x, y, digits=DIGITS)
-    return [line.intercept_stderr, line.slope_stderr, line.sigma2_mle]
+    return np.maximum(abs(value), [float(line.intercept_stderr), float(line.slope_stderr), 0])
 
 
 def response(rng: Generator, x: Array, mean: float, sd: float, correlation: float) -> Array:
@@ -169,6 +170,7 @@ EXERCISES = [
             "leaves out the variance": lambda x, y: fitted()(x, y)[:2],
         },
         hard=hard_scatters,
+        advice=CENTRE,
         derivations=[
             "n = len(x); Sxy = sum((x - mean(x)) * (y - mean(y))); Sxx = sum((x - mean(x)) ** 2); "
             "beta = Sxy / Sxx; alpha = mean(y) - beta * mean(x); residuals = y - alpha - beta * x; "
@@ -212,6 +214,7 @@ EXERCISES = [
             "leaves the column of ones out of the design": lambda x, v: v / (x @ x),
         },
         hard=lambda rng: [(sample(rng, 8, 0, 1) + shift, 2.0) for shift in SHIFTS],
+        advice=CENTRE,
         derivations=[
             "n = len(x); xbar = mean(x); Sxx = sum((x - mean(x)) ** 2); "
             "var_alpha = sigma2 * (1 / n + xbar**2 / Sxx); cov = -sigma2 * xbar / Sxx; "

@@ -9,55 +9,71 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 
+from wilks.grader.intake import magics
 from wilks.grader.intake.sources import Cell
 from wilks.grader.messages import Unreadable
 
 MAX_BROKEN = 100
 MAX_RUN_ON = 200
 BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-MAGIC = re.compile(r"(?m)^([ \t]*)(?:%time[ \t]+|((?:\w+[ \t]*=[ \t]*)?(?:%%?[A-Za-z]|![^=\n]).*|[\w.]+\?\??$))")
-OTHER_LANGUAGE = re.compile(r"\s*%%(script|bash|sh|html|markdown|latex|javascript|js|R|sql)\b")
+MAIN_GUARD = re.compile("__name__ == '__main__'|'__main__' == __name__")
 # What a web page or a word processor puts in pasted code: wide and non-breaking spaces, and invisible marks.
 PASTED = str.maketrans("\xa0\u2002\u2003\u2009\u202f\u3000", " " * 6, "\u200b\u200c\u200d\u2060\ufeff")
 UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
-DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
 # Python would print these, with the student's line, on the teacher's terminal.
 warnings.filterwarnings("ignore", module="<submission>")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     label: str
     line: int
     code: str
     tree: ast.AST | None = None  # None if it cannot run: a notebook command, or else see `error`
     error: str = ""
+    guarded: bool = False  # under `if __name__ == "__main__":`
 
     @property
     def place(self) -> str:
         return f"{self.label}:{self.line}"
 
     @property
+    def is_command(self) -> bool:
+        return not self.tree and not self.error
+
+    @property
     def defines(self) -> list[str]:
+        """The names that it gives to a function, or to a text, which may be a formula."""
         match self.tree:
-            case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
+            case ast.FunctionDef(name=name) | ast.Assign([ast.Name(name)], ast.Lambda() | ast.Constant(str())):
                 return [name]
-            case None:
+            case None if self.error:
                 return re.findall(r"(?m)^[ \t]*def\s+(\w+)", self.code)
         return []
 
     @property
-    def reads(self) -> set[str]:
-        """The names that it takes from outside itself."""
-        return _free_names(self.tree) if self.tree else set()
-
-    @property
     def is_stub(self) -> bool:
-        """Whether it is a starter function that was never answered. An answer may stand above the `raise`."""
-        if not isinstance(self.tree, ast.FunctionDef) or not self.code.endswith("raise NotImplementedError"):
-            return False
-        return not any(isinstance(node, ast.Return) for node in ast.walk(self.tree))
+        """Whether it is a starter's place for an answer, never filled in. An answer may stand above the `raise`."""
+        match self.tree:
+            case ast.Assign(value=ast.Constant(str(text))):
+                return not text.strip()
+            case ast.FunctionDef(body=body):
+                given_up = isinstance(body[-1], ast.Raise) and "NotImplementedError" in ast.unparse(body[-1])
+                if given_up:
+                    return not any(isinstance(node, ast.Return) for node in ast.walk(self.tree))
+                return all(map(_is_placeholder, body))
+        return False
+
+
+def _is_placeholder(node: ast.stmt) -> bool:
+    """`pass`, a docstring, `...`, or the return of nothing."""
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None):
+            return True
+        case ast.Return(ast.Constant(value)):
+            return value in (None, ...)
+    return False
 
 
 def _parse(code: str) -> ast.Module | SyntaxError:
@@ -69,51 +85,40 @@ def _parse(code: str) -> ast.Module | SyntaxError:
         return SyntaxError(type(error).__name__)
 
 
-def _is_main_guard(test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-            return True
-    return False
-
-
-def _top_level(module: ast.Module) -> Iterator[ast.stmt]:
-    """Of what stands under `if __name__ == "__main__":`, only the imports and definitions."""
+def _top_level(module: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:
+    """Each statement, and whether it stands under the main guard."""
     for node in module.body:
-        if isinstance(node, ast.If) and _is_main_guard(node.test) and not node.orelse:
-            yield from (inner for inner in node.body if isinstance(inner, DECLARATIONS))
-        else:
-            yield node
+        match node:
+            case ast.If(ast.Compare(_, [ast.Eq()]) as test) if MAIN_GUARD.fullmatch(ast.unparse(test)):
+                yield from ((inner, True) for inner in node.body)
+            case _:
+                yield node, False
 
 
 def _split(label: str, offset: int, code: str, module: ast.Module) -> Iterator[Statement]:
     lines = code.encode().splitlines(keepends=True)  # the tree's columns count bytes
-    for node in _top_level(module):
+    for node, guarded in _top_level(module):
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         if isinstance(node, ast.Import | ast.ImportFrom):  # one missing name must not cost the others
             for alias in node.names:
                 single = copy(node)
                 single.names = [alias]
                 yield Statement(label, offset + first, ast.unparse(single), single)
-        elif node.col_offset and isinstance(node, ast.FunctionDef | ast.ClassDef):
-            # It is indented under a guard, and dedenting its text would alter any long string in it.
-            yield Statement(label, offset + first, ast.unparse(node), node)
+        elif guarded:  # dedenting its text would alter any long string in it
+            yield Statement(label, offset + first, ast.unparse(node), node, guarded=True)
+        elif cell := magics.exported(node):
+            yield from _in_cell(Cell(label, "\n" * (offset + first - 1) + cell))
         else:
             *whole, last = lines[first - 1 : node.end_lineno]
             text = b"".join([*whole, last[: node.end_col_offset]])[node.col_offset :]
             yield Statement(label, offset + first, text.decode(), node)
 
 
-def _without_magics(code: str) -> tuple[str, list[tuple[int, str]]]:
-    """The code with `pass` for each notebook command, and each command with its line."""
-    commands = [(code.count("\n", 0, magic.start()) + 1, magic[2]) for magic in MAGIC.finditer(code) if magic[2]]
-    return MAGIC.sub(lambda magic: magic[1] + ("pass" if magic[2] else ""), code), commands
-
-
 def _block(label: str, offset: int, lines: Sequence[str]) -> list[Statement] | SyntaxError:
     code = textwrap.dedent("".join(lines))
     commands: list[tuple[int, str]] = []
-    if isinstance(parsed := _parse(code), SyntaxError) and MAGIC.search(code):
-        code, commands = _without_magics(code)
+    if isinstance(parsed := _parse(code), SyntaxError):
+        code, commands = magics.as_python(code)
         parsed = _parse(code)
     if isinstance(parsed, SyntaxError):
         return parsed
@@ -153,12 +158,12 @@ def _unfinished(found: list[Statement] | SyntaxError) -> bool:
 
 
 def _in_cell(cell: Cell) -> Iterable[Statement]:
-    if OTHER_LANGUAGE.match(cell.code):
-        return [Statement(cell.label, 1, cell.code.lstrip().partition("\n")[0])]
+    if magics.NOT_RUN_HERE.match(cell.code):
+        return [Statement(cell.label, 1, cell.code.lstrip())]
     parsed = _parse(cell.code)
     if isinstance(parsed, ast.Module):
         return _split(cell.label, 0, cell.code, parsed)
-    cleaned = cell.code.translate(PASTED)
+    cleaned = magics.without_prompts(cell.code.translate(PASTED))
     return _recover(cell) if cleaned == cell.code else _in_cell(Cell(cell.label, cleaned))
 
 
@@ -172,28 +177,3 @@ def statements(cells: Sequence[Cell]) -> list[Statement]:
             if broken > MAX_BROKEN:
                 raise Unreadable("{file} does not read as Python.", file=cell.label)
     return found
-
-
-def _names(tree: ast.AST, context: type) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)}
-
-
-def _free_names(tree: ast.AST) -> set[str]:
-    parameters = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-    return _names(tree, ast.Load) - _names(tree, ast.Store) - parameters
-
-
-def needed(trees: Sequence[ast.AST]) -> list[bool]:
-    """Which statements import, define, or touch a variable that a function reads. The rest are try-outs."""
-    read: set[str] = set()
-    variables: set[str] = set()
-    for tree in trees:
-        if isinstance(tree, ast.FunctionDef):
-            read |= _free_names(tree)
-        else:
-            variables |= _names(tree, ast.Store)
-    return [
-        any(isinstance(node, (*DECLARATIONS, ast.Lambda)) for node in ast.walk(tree))
-        or bool(_names(tree, ast.expr_context) & read & variables)
-        for tree in trees
-    ]

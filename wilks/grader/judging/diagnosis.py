@@ -12,11 +12,12 @@ import numpy as np
 
 from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.judging import factors
-from wilks.grader.judging.answer_key import Array, Key, close, finite
+from wilks.grader.judging.answer_key import Array, Key, entry_names, finite, numbers
 from wilks.language import Say
 
 Candidates = Iterator[tuple[str, Iterable[Any]]]  # a mistake's name, and what it gives on each case
 FLOAT_ERRORS = ("ValueError", "ZeroDivisionError", "OverflowError")
+LOOSEST = 1e-3  # however wide the exercise's own tolerance, a mistake must fit as well as this
 MAX_ORDERS = 720  # every order of up to six entries
 
 
@@ -33,9 +34,10 @@ class Diagnosis:
     def __init__(self, key: Key, replies: Sequence[Reply], say: Say) -> None:
         self.key, self.replies, self.say = key, replies, say
         self.cases = key.cases[: len(replies)]
-        self.right = [np.array(case.value) for case in self.cases]
+        self.right: list[Any] = [numbers(case.value) for case in self.cases]
         self.got: list[Any] = [finite(reply.get("value")) for reply in replies]
-        self.misses = [k for k, fits in enumerate(self._fits(self.right)) if not fits]
+        self.misses = [k for k, case in enumerate(self.cases) if not key.accepts(replies[k], case)]
+        self.tolerance = min(LOOSEST, max(map(key.tolerance_for, replies)))
         pairs = zip(self.got, self.right, strict=True)
         self.well_shaped = all(got is not None and got.shape == right.shape for got, right in pairs)
 
@@ -67,16 +69,30 @@ class Diagnosis:
                 return name
         return None
 
-    def _fits(self, outputs: Iterable[Any], where: Any = True) -> Iterator[bool]:
-        for got, output, case in zip(self.got, outputs, self.cases, strict=True):
-            wanted = finite(output if where is True else np.where(where, output, got))
-            yield close(got, wanted, case, self.key.tolerance)
+    def _gives(self, k: int, output: Any, where: Any = True) -> bool:
+        """Whether `output` is the student's on input `k`, in the entries `where`. No number is like only no number."""
+        got, right, wanted = self.got[k], self.right[k], finite(output)
+        if got is None or wanted is None:
+            return got is wanted
+        if got.shape != wanted.shape:
+            return False
+        allowed = self.tolerance * abs(wanted)
+        if got.shape == right.shape:
+            scale = np.resize(self.cases[k].scale, right.shape)
+            # It must account for nearly all of a miss, even of one that is hardly more than the tolerance.
+            allowed, miss = np.maximum(allowed, self.tolerance * scale), abs(got - right)
+            missed = miss > self.key.tolerance_for(self.replies[k]) * scale
+            allowed = np.where(missed, np.minimum(allowed, miss / 20), allowed)
+        return bool((abs(got - wanted) <= allowed).all(where=where))
+
+    def _fits(self, outputs: Iterable[Any], where: Any = True) -> bool:
+        return all(self._gives(k, output, where) for k, output in enumerate(outputs))
 
     def _first(self, candidates: Candidates, where: Any = True) -> str | None:
         """The first candidate that reproduces the student's output, in the entries `where`."""
         for name, outputs in candidates:
             with suppress(ValueError, IndexError):  # such as the inverse of a vector
-                if all(self._fits(outputs, where)):
+                if self._fits(outputs, where):
                     return name
         return None
 
@@ -120,9 +136,9 @@ class Diagnosis:
                 )
         largest = [np.argmax(np.where(where, abs(right), -1)) for right in self.right]
         got, right = (np.array(list(map(np.take, values, largest))) for values in (self.got, self.right))
-        text, factor = factors.fit(got / right, self.quantities)
+        text, factor = factors.fit(got / right, self.quantities, self.tolerance / 10)
         yield say("is {factor} times the right value", factor=text), map(np.multiply, self.right, factor)
-        text, term = factors.fit(got - right, self.quantities)
+        text, term = factors.fit(got - right, self.quantities, self.tolerance / 10)
         if text.startswith("-"):
             name = say("is the right value minus {term}", term=text[1:].removeprefix("1 × "))
         else:
@@ -138,12 +154,12 @@ class Diagnosis:
         if others or not self.well_shaped or not 1 < np.prod(shape) <= 9:
             return None
         wrong: dict[str, list[str]] = {}
-        for k, index in enumerate(np.ndindex(shape)):
+        for k, entry in enumerate(entry_names(self.cases[0].value, self.key.entries)):
             where = np.arange(np.prod(shape)).reshape(shape) == k
-            if not all(self._fits(self.right, where)):
+            if not self._fits(self.right, where):
                 if not (name := self._first(self._entrywise(where), where)):
                     return None
-                wrong.setdefault(name, []).append(self.key.entries[k] if self.key.entries else str(list(index)))
+                wrong.setdefault(name, []).append(entry)
         return "; ".join(f"{', '.join(entries)}: {name}" for name, entries in wrong.items())
 
     def _single_slip(self) -> str | None:
@@ -155,9 +171,7 @@ class Diagnosis:
             return None
         ladder = [json.dumps(case.args) for case in self.cases]
         for slip in slips(tuple(self.key.derivations), tuple(self.key.parameters)):
-            first = slip.output(ladder[k])
-            promising = first is not None and close(self.got[k], np.array(first), self.cases[k], self.key.tolerance)
-            if promising and all(self._fits(map(slip.output, ladder))):
+            if self._gives(k, slip.output(ladder[k])) and self._fits(map(slip.output, ladder)):
                 return self.say("works out as {wrong} in place of {right}", **slip.written())
         return None
 
@@ -173,13 +187,13 @@ class Diagnosis:
     def _poor_search(self) -> str | None:
         if not self.well_shaped:
             return None
-        searching = self.key.tolerance >= 1e-4
+        searching = self.tolerance >= 1e-4
         if searching and self.key.entries and (bound := self._bound()):
             return self.say("the search is stuck at its bound, {bound}", bound=f"{bound:.3g}")
         if searching and self.key.entries and (step := self._grid_step()):
             return self.say("searches a grid with steps of {step}, which is too coarse", step=f"{step:.3g}")
         triples = zip(self.got, self.right, self.cases, strict=True)
-        errors = [np.max(abs(got - right) / case.scale) for got, right, case in triples]
+        errors = [np.max(abs(got - right).ravel() / case.scale) for got, right, case in triples]
         worst, typical = (0.25, 0.03) if searching else (1e-3, 1e-3)
         if max(errors) < worst and np.median(errors) < typical:
             return self.say("is close but not exact, as when a search stops early or an approximation is coarse")

@@ -29,17 +29,24 @@ def _power(name: str, power: float) -> str:
     return {0.5: f"√{name}", 1: name, 2: f"{name}²"}.get(power, f"{name}^{power:g}")
 
 
-def _written(constant: float, powers: dict[str, float]) -> str:
+def _number(constant: float, tolerance: float) -> tuple[str, str]:
+    """Its numerator and denominator. One that is near a plain fraction, but not it, gets the digits that show so."""
     fraction = Fraction(constant).limit_denominator(16)
-    tidy = abs(fraction - constant) < 1e-4 * abs(constant)
-    above, below = map(str, fraction.as_integer_ratio()) if tidy else (f"{constant:.4g}", "1")
+    gap = abs(fraction - constant)
+    if gap <= tolerance * abs(constant):
+        return str(fraction.numerator), str(fraction.denominator)
+    return f"{constant:.{9 if gap < 1e-3 * abs(constant) else 5}g}", "1"
+
+
+def _written(constant: float, powers: dict[str, float], tolerance: float) -> str:
+    above, below = _number(constant, tolerance)
     numerator = " × ".join([above, *(_power(name, k) for name, k in powers.items() if k > 0)])
     divisors = [text for text in [below, *(_power(name, -k) for name, k in powers.items() if k < 0)] if text != "1"]
     denominator = f"({' × '.join(divisors)})" if len(divisors) > 1 else "".join(divisors)
     return f"{numerator.removeprefix('1 × ')}/{denominator}".removesuffix("/")
 
 
-def fit(targets: Array, bases: dict[str, Array]) -> tuple[str, Array]:
+def fit(targets: Array, bases: dict[str, Array], tolerance: float) -> tuple[str, Array]:
     """The guess in writing, and its value on each input. It is only a guess: the caller must test it."""
     design = np.log(abs(np.column_stack([np.full(len(targets), np.e), *bases.values(), targets])))
     usable = np.isfinite(design).all(axis=1) & (abs(targets) > 1e-12)
@@ -49,4 +56,4 @@ def fit(targets: Array, bases: dict[str, Array]) -> tuple[str, Array]:
     powers = {name: k for name, k in zip(bases, np.round(2 * exponents) / 2, strict=True) if k}
     product = np.prod([np.ones_like(targets), *(bases[name] ** k for name, k in powers.items())], axis=0)
     constant = float(np.nan_to_num(np.median((targets / product)[usable])))
-    return _written(constant, powers), constant * product
+    return _written(constant, powers, tolerance), constant * product

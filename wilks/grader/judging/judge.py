@@ -1,26 +1,36 @@
 """From what a function returned on the ladder of inputs to its verdict. Every way of grading ends here."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 
 from wilks.grader.execution.inside.calls import Reply
-from wilks.grader.judging.answer_key import Example, Key, close, finite
+from wilks.grader.judging.answer_key import Example, Key, entry_names, numbers, shape_of
 from wilks.grader.judging.diagnosis import Diagnosis
 from wilks.grader.messages import printable
 from wilks.language import speaker, translate
 
-VERDICTS = ("correct", "unstable", "wrong", "error", "timeout", "missing")
+VERDICTS = ("correct", "unstable", "wrong", "error", "timeout", "missing")  # from best to worst
 MAX_SHOWN = 1500
+LONG = 60  # of an answer with more entries, only the first wrong one is shown
+MAX_NAMED = 6
+ROUNDING = 1e-15  # what float64 loses in 1 - p
 ENDINGS = {
     "timeout": "It passed the time limit.",
     "memory": "It passed the memory limit.",
     "crash": "It ended the Python process.",
 }
+
+
+class Function(Protocol):
+    """The student's function, to try again."""
+
+    def replies(self, cases: Sequence[Example], thorough: bool = False) -> list[Reply]: ...
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,10 @@ class Verdict:
     reread: str | None = None
     changes_arguments: bool = False
     language: str = "en"
+    advice: str | None = None
+    note: str | None = None
+    entries: str | None = None  # the names of those that are wrong at the counterexample
+    marked: Sequence[int] = ()  # their places among the numbers of `expected` and `got`
 
     def __bool__(self) -> bool:
         return self.verdict in ("correct", "unstable")
@@ -43,18 +57,16 @@ class Verdict:
     def details(self) -> list[tuple[str, str, bool]]:
         """The feedback, a row each: its label, its text, and whether that is code."""
         say = speaker(self.language)
-        advice = say(
-            "Right on ordinary inputs, but it loses its digits or fails on this hard one. Centre data before "
-            "squaring, work with logarithms (gammaln), and give a search room."
-        )
         changed = say("It changes an array that it was given. Work on a copy.")
         rows = [
             (say("Mistake"), self.mistake, False),
-            (say("Advice"), advice if self.verdict == "unstable" else None, False),
+            (say("Advice"), self.advice, False),
             (say("Input"), self.counterexample, True),
             (say("Expected"), self.expected, True),
             (say("Your function"), self.got, bool(self.counterexample)),
+            (say("Wrong entries"), self.entries, False),
             (say("Reread"), self.reread, False),
+            (say("Note"), self.note, False),
             (say("Note"), changed if self.changes_arguments else None, False),
         ]
         return [(label, text, is_code) for label, text, is_code in rows if text]
@@ -64,10 +76,16 @@ class Verdict:
         return "\n".join([head, *(f"  {label}: {text}" for label, text, _ in self.details())])
 
 
-def _shown(value: object) -> str:
-    """Numbers to eight digits, which is enough to see a miss of one part in a million."""
-    text = re.sub(r"\d+\.\d+(e[+-]\d+)?", lambda number: f"{float(number.group()):.8g}", json.dumps(value))
-    return text[:MAX_SHOWN]
+def _shown(value: object, key: Key) -> str:
+    """Numbers to eight digits, or as many more as it takes to see a miss."""
+    digits = max(8, 2 - math.floor(math.log10(max(key.tolerance, 1e-15))))
+
+    def written(number: re.Match[str]) -> str:
+        if key.boolean and number[0] in ("0.0", "1.0"):
+            return str(number[0] == "1.0")
+        return f"{float(number[0]):.{digits}g}"
+
+    return re.sub(r"\d+\.\d+(e[+-]\d+)?", written, json.dumps(value)[: 4 * MAX_SHOWN])[:MAX_SHOWN]
 
 
 def _failed(reply: Reply) -> bool:
@@ -78,43 +96,76 @@ def describe(reply: Reply, lang: str) -> str:
     """How a step failed to return."""
     if "ended" in reply:
         return translate(ENDINGS.get(reply["ended"], ENDINGS["crash"]), lang)
-    return printable(reply.get("error", "?") + (f" ({reply['place']})" if "place" in reply else ""))
+    return printable(reply.get("error", "?") + (f" ({reply['place']})" if "place" in reply else ""))[:MAX_SHOWN]
 
 
-def _outcome(reply: Reply, case: Example, lang: str) -> str:
+def _outcome(reply: Reply, case: Example, key: Key, lang: str) -> str:
     if _failed(reply):
         return describe(reply, lang)
-    got = finite(reply.get("value"))
-    if got is not None and got.shape != np.shape(case.value):
-        shapes = {"got": got.shape, "expected": np.shape(case.value)}
-        return f"{_shown(reply['value'])}  " + translate("(shape {got}, not {expected})", lang, **shapes)
-    return printable(_shown(reply["value"]) if "value" in reply else str(reply.get("other")))
+    if "value" not in reply:
+        return printable(str(reply.get("other")))[:MAX_SHOWN]
+    shown = printable(_shown(reply["value"], key))
+    if numbers(reply["value"]) is None or shape_of(reply["value"]) == shape_of(case.value):
+        return shown
+    shapes = {"got": str(shape_of(reply["value"]))[:100], "expected": shape_of(case.value)}
+    return f"{shown}  " + translate("(shape {got}, not {expected})", lang, **shapes)
 
 
-def _is_right(reply: Reply, case: Example, tolerance: float) -> bool:
-    # Student code can write its own reply, and one right value beside "ended" must not stand for the whole ladder.
-    return "ended" not in reply and close(finite(reply.get("value")), np.array(case.value), case, tolerance)
+def _evidence(key: Key, case: Example, reply: Reply, lang: str) -> dict[str, Any]:
+    """The fields of a verdict that show this miss."""
+    evidence: dict[str, Any] = {"expected": _shown(case.value, key), "got": _outcome(reply, case, key, lang)}
+    names, wrong = entry_names(case.value, key.entries), key.wrong_entries(reply, case)
+    if key.simulated:
+        allowed = np.multiply(key.tolerance, case.scale).flat
+        evidence["expected"] += f" ± {allowed[wrong[0] if wrong and len(allowed) > 1 else 0]:.2g}"
+    if wrong and len(names) > 1:
+        evidence["entries"] = ", ".join(names[k] for k in wrong[:MAX_NAMED]) + ", …" * (len(wrong) > MAX_NAMED)
+        if len(names) <= LONG:
+            evidence["marked"] = wrong
+        else:
+            for side, value in (("expected", case.value), ("got", reply["value"])):
+                evidence[side] = f"{names[wrong[0]]} = {_shown(np.ravel(numbers(value))[wrong[0]], key)}"
+    return evidence | {"counterexample": key.line(case)}
 
 
-def _kind_of_miss(reply: Reply) -> str:
-    if reply.get("ended") == "timeout":
-        return "timeout"
-    return "error" if _failed(reply) else "wrong"
+def _lost_in_rounding(key: Key, replies: Sequence[Reply], missed: Sequence[int]) -> bool:
+    """Whether it misses only tiny answers, by what 1 - p loses, and is right on one that is not 0."""
+    errors = [key.cases[k].errors(replies[k].get("value")) for k in missed]
+    others = (case for k, case in enumerate(key.ordinary) if k not in missed)
+    tiny = all(error is not None and error.max() <= ROUNDING for error in errors)
+    return tiny and any(np.any(numbers(case.value)) for case in others)
 
 
-def judge(key: Key, replies: Sequence[Reply], lang: str) -> Verdict:
+def _stopped_short(key: Key, replies: Sequence[Reply], missed: Sequence[int], function: Function) -> bool:
+    """Whether an optimiser mostly finds the answer, and finds the rest once it is made to finish."""
+    if 2 * len(missed) > len(replies) or not all(replies[k].get("searched") for k in missed):
+        return False
+    first, *rest = (key.cases[k] for k in missed)
+    ladders = filter(None, [[first], rest])  # a thorough search is slow, and one miss settles it
+    return all(all(map(key.accepts, function.replies(cases, thorough=True), cases)) for cases in ladders)
+
+
+def judge(key: Key, replies: Sequence[Reply], lang: str, function: Function | None = None) -> Verdict:
     """`replies` follow `key.cases`, and stop early only after one that says the process ended."""
-    changed = any(reply.get("changed") for reply in replies)
-    verdict = partial(Verdict, key.name, changes_arguments=changed, language=lang)
+    say, changed = speaker(lang), any(reply.get("changed") for reply in replies)
+    verdict = Verdict(key.name, "correct", changes_arguments=changed, language=lang)
     for case, reply in zip(key.cases, replies, strict=True):
-        if not _is_right(reply, case, key.tolerance):
+        if not key.accepts(reply, case):
             break
     else:
-        return verdict("correct")
-    evidence = key.line(case), _shown(case.value), _outcome(reply, case, lang)
+        return verdict
+    verdict = replace(verdict, verdict="unstable", **_evidence(key, case, reply, lang))
     if case.hard:
-        return verdict("unstable", None, *evidence)
-    ordinary = replies[: sum(not case.hard for case in key.cases)]
-    finished = not any("ended" in each for each in ordinary)
-    mistake = Diagnosis(key, ordinary, speaker(lang)).name() if finished else None
-    return verdict(_kind_of_miss(reply), mistake, *evidence, translate(key.statement, lang) or None)
+        hard = say("Right on ordinary inputs, but it loses its digits or fails on this hard one.")
+        return replace(verdict, advice=f"{hard} {say(key.advice)}".strip())
+    ordinary, mistake = replies[: len(key.ordinary)], None
+    if not any("ended" in each for each in ordinary):
+        missed = [k for k, each in enumerate(ordinary) if not key.accepts(each, key.cases[k])]
+        if _lost_in_rounding(key, ordinary, missed):
+            return replace(verdict, advice=say("Right, but a tiny answer loses its digits. Do not find it as 1 - p."))
+        if function and _stopped_short(key, ordinary, missed, function):
+            stops = say("Your objective is right, but the optimiser stops short here. Start it nearer the answer.")
+            return replace(verdict, advice=stops)
+        mistake = Diagnosis(key, ordinary, say).name()
+    kind = "timeout" if reply.get("ended") == "timeout" else "error" if _failed(reply) else "wrong"
+    return replace(verdict, verdict=kind, mistake=mistake, reread=say(key.statement) or None)

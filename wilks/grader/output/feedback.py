@@ -1,5 +1,7 @@
 """The page that a student reads."""
 
+import re
+from collections.abc import Collection
 from typing import Any
 
 from wilks.grader.execution.marking import Record, verdicts_in
@@ -9,7 +11,14 @@ from wilks.pages import render
 TONES = dict.fromkeys(VERDICTS, "bad") | {"correct": "good", "unstable": "warn", "missing": ""}
 
 
+def _pieces(value: str, marked: Collection[int]) -> list[tuple[str, bool]]:
+    """The text of a value, cut at its numbers, and whether each piece is a number to mark."""
+    pieces = re.split(r"([^\[\],\s]+)", value)
+    return [(piece, k % 2 == 1 and k // 2 in marked) for k, piece in enumerate(pieces)]
+
+
 def page(record: Record, results: dict[str, Any]) -> str:
-    points = results["rules"]["points"]
+    points, lang = results["rules"]["points"], results["rules"]["language"]
     about = {"title": results["title"], "points": points, "total": sum(points.values()), "tones": TONES}
-    return render("feedback.html", results["rules"]["language"], record=record, verdicts=verdicts_in(record), **about)
+    record = {"decisions": {}, "late": None, "notes": []} | record  # which older records lack
+    return render("feedback.html", lang, record=record, verdicts=verdicts_in(record), pieces=_pieces, **about)

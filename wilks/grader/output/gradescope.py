@@ -102,7 +102,7 @@ def _mark_within(seconds: float, work: Work, keys: Sequence[Key], rules: Rules, 
         timer = threading.Timer(seconds, sandbox.__exit__)
         timer.start()
         try:
-            return mark(work.code, keys, rules, sandbox)
+            return mark(work.code, keys, rules, sandbox, work.data)
         except Exception:
             if sandbox.closed:
                 return None

@@ -36,7 +36,7 @@ def starter(assignment: Assignment) -> str:
         about = [
             say(inspect.getdoc(exercise.reference) or ""),
             say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else "",
-            say("Relative accuracy needed: {tolerance:g}", tolerance=exercise.tolerance),
+            say("Relative accuracy needed: {tolerance:g}", tolerance=exercise.tolerance or 1e-6),
         ]
         signature = f"def {exercise.name}({', '.join(exercise.parameters)}):\n"
         parts.append(f"{signature}{_docstring(about, '    ')}    raise NotImplementedError\n")

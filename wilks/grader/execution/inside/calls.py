@@ -2,38 +2,63 @@
 
 import traceback
 from collections.abc import Callable, Sequence, ValuesView
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
-MAX_NUMBERS = 2000
+MAX_NUMBERS = 100_000
+MAX_FORMULA = 10_000
 Reply = dict[str, Any]
 
 
+def argument(stored: Any) -> Any:
+    """A list is an array, and {"seed": k} a generator."""
+    if isinstance(stored, dict):
+        return np.random.default_rng(stored["seed"])
+    return np.array(stored, dtype=float) if isinstance(stored, list) else stored
+
+
 def arguments(stored: Sequence[Any]) -> list[Any]:
-    return [np.array(value, dtype=float) if isinstance(value, list) else value for value in stored]
+    return list(map(argument, stored))
 
 
 def plain(value: Any) -> Any:
-    """Any container of real numbers as nested lists of floats; a container of one number is that number."""
+    """Any container of real numbers as nested lists of floats. A container of one is its content, and True is 1."""
+    if isinstance(value, float):
+        return float(value)
     if hasattr(value, "to_numpy"):
         value = value.to_numpy()
+    if getattr(value, "is_Boolean", False):  # sympy's
+        value = bool(value)
+    if isinstance(value, np.ndarray) and value.size > MAX_NUMBERS:
+        raise ValueError(f"more than {MAX_NUMBERS:,} numbers")
     if hasattr(value, "tolist"):
-        if np.prod(getattr(value, "shape", 1)) > MAX_NUMBERS:
-            raise ValueError("too many numbers")
         value = value.tolist()
     if isinstance(value, Sequence | ValuesView) and not isinstance(value, str | bytes):
-        entries = [plain(entry) for entry in islice(value, MAX_NUMBERS + 1)]
+        if len(value) > MAX_NUMBERS:
+            raise ValueError(f"more than {MAX_NUMBERS:,} numbers")
+        entries = [plain(entry) for entry in value]
         return entries[0] if len(entries) == 1 else entries
-    if isinstance(value, str | bool) or complex(value).imag:
+    if isinstance(value, str) or complex(value).imag:
         raise TypeError("not a real number")
     return complex(value).real
 
 
+def formula_in(value: Any) -> str | None:
+    """The LaTeX of an answer that is a string or a sympy expression."""
+    if isinstance(value, str):
+        return value[:MAX_FORMULA] if value.strip() else None
+    if getattr(value, "free_symbols", None):
+        import sympy
+
+        return str(sympy.latex(value))[:MAX_FORMULA]
+    return None
+
+
 def failure(error: BaseException, files: tuple[str, ...]) -> Reply:
     """The exception, and the last line that it passed through in the student's own files."""
-    reply: Reply = {"error": traceback.format_exception_only(error)[-1].strip()[:300]}
+    lines = traceback.format_exception_only(error)
+    reply: Reply = {"error": next(line for line in lines if line[0] != " ").strip()[:300]}
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename in files:
             reply["place"] = f"{frame.f_code.co_filename}:{line}"
@@ -43,9 +68,10 @@ def failure(error: BaseException, files: tuple[str, ...]) -> Reply:
 def call(function: Callable[..., Any], stored: Sequence[Any]) -> Reply:
     given = arguments(stored)
     result = function(*given)
-    reply: Reply = {"changed": not all(map(np.array_equal, given, stored))}
+    arrays = [(now, before) for now, before in zip(given, stored, strict=True) if isinstance(before, list)]
+    reply: Reply = {"changed": any(now.tolist() != before for now, before in arrays)}
     try:
-        numbers = np.array(plain(result), dtype=float)
+        value = plain(result)
     except (TypeError, ValueError, OverflowError, RecursionError):
         return reply | {"other": repr(result)[:300]}
-    return reply | ({"value": numbers.tolist()} if numbers.size <= MAX_NUMBERS else {"other": "[...]"})
+    return reply | {"value": value}

@@ -8,12 +8,13 @@ import errno
 import os
 import signal
 import struct
+from pathlib import Path
 
 NOBODY = 65534
 HARMLESS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate fsync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
-    getcwd chdir unlink unlinkat
+    getcwd chdir unlink unlinkat mkdir mkdirat rmdir rename renameat renameat2
     mmap munmap mremap mprotect madvise brk futex set_robust_list rseq sched_yield sched_getaffinity
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
@@ -85,7 +86,8 @@ def confine(isolation: str, readable: list[str], listable: list[str]) -> None:
         landlock(readable, listable)
     if isolation == "nobody":
         os.chmod("..", 0o711)
-        os.chown(".", NOBODY, NOBODY)
+        for path in [Path(), *Path().rglob("*")]:
+            os.chown(path, NOBODY, NOBODY)
         os.setgroups([])
         os.setgid(NOBODY)
         os.setuid(NOBODY)

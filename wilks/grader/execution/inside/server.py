@@ -16,6 +16,12 @@ from pathlib import Path
 from . import student
 
 
+def _load(libraries: list[str]) -> None:
+    for library in libraries:
+        with suppress(Exception):  # the student's own import will report it
+            import_module(library)
+
+
 def serve() -> None:
     from .confine import confine, shield
 
@@ -27,9 +33,7 @@ def serve() -> None:
         if not request:
             return
         folder, libraries = json.loads(request)
-        for library in libraries:
-            with suppress(Exception):  # the student's own import will report it
-                import_module(library)
+        _load(libraries)
         gc.freeze()  # or the child's collector would touch, and so copy, every page
         child = os.fork()
         if child == 0:
@@ -48,7 +52,7 @@ def serve() -> None:
         control.send(b"stopped")
 
 
-def run_trusted() -> None:
+def run_trusted(libraries: list[str]) -> None:
     """One job in this very process, which ends when the grader closes its input."""
     lifeline = os.dup(0)
 
@@ -57,4 +61,7 @@ def run_trusted() -> None:
         os._exit(0)
 
     threading.Thread(target=end_with_the_grader, daemon=True).start()
-    student.run(os.dup(sys.stdout.fileno()), confine=lambda: None)
+    channel = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library may print as it loads
+    _load(libraries)
+    student.run(channel, confine=lambda: None)

@@ -9,7 +9,8 @@ import random
 import site
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
@@ -18,8 +19,9 @@ from typing import Any
 
 import numpy as np
 
-from .calls import Reply, call, failure
+from .calls import Reply, failure, formula_in
 from .forbid import importer
+from .searches import Searches
 
 
 def limit_resources(megabytes: int) -> None:
@@ -53,24 +55,42 @@ def allow_own_files(folder: str, built_ins: dict[str, Any]) -> None:
 class Session:
     def __init__(self, job: dict[str, Any]) -> None:
         module = sys.modules["submission"] = ModuleType("submission")
-        self.names = vars(module)
+        self.job, self.names = job, vars(module)
         self.names["__builtins__"] = vars(builtins) | {"__import__": importer(job["forbidden"]), "display": print}
         allow_own_files(os.getcwd(), self.names["__builtins__"])
-        self.wanted = list(job["calls"])
-        self.functions: dict[str, Callable[..., Any]] = {}
+        self.answers: dict[str, Any] = {}
+        self.searches = Searches()
 
     def execute(self, file: str, line: int, code: str) -> Reply:
-        # Annotations stay unevaluated, since they may name a package that is not installed.
-        exec(compile("\n" * (line - 1) + code, file, "exec", __future__.annotations.compiler_flag), self.names)
+        try:
+            # Annotations stay unevaluated, since they may name a package that is not installed.
+            exec(compile("\n" * (line - 1) + code, file, "exec", __future__.annotations.compiler_flag), self.names)
+        finally:
+            self._keep_answers()
         return {}
 
-    def keep_functions(self) -> None:
+    def _keep_answers(self) -> None:
         """Undoes `f = f(x)` and `del f`, which are accidents outside the function."""
-        self.functions |= {name: self.names[name] for name in self.wanted if callable(self.names.get(name))}
-        self.names.update(self.functions)
+        for name in self.job["calls"]:
+            value = self.names.get(name)
+            if value is not self.answers.get(name) and (callable(value) or formula_in(value)):
+                self.answers[name] = value
+        self.names.update(self.answers)
 
     def call(self, name: str, arguments: list[Any]) -> Reply:
-        return call(self.functions[name], arguments) if name in self.functions else {"missing": True}
+        if name not in self.answers:
+            return {"missing": True}
+        if not callable(self.answers[name]):
+            return {"formula": formula_in(self.answers[name])}
+        return self.searches.call(self.answers[name], arguments, self.job.get("thorough", False))
+
+    def steps(self) -> Iterator[Callable[[], Reply]]:
+        yield dict  # the first reply says that the process is ready
+        for statement in self.job["statements"]:
+            yield partial(self.execute, *statement)
+        for name, ladder in self.job["calls"].items():
+            for arguments in ladder:
+                yield partial(self.call, name, arguments)
 
 
 def run(channel: int, confine: Callable[[], None]) -> None:
@@ -81,21 +101,20 @@ def run(channel: int, confine: Callable[[], None]) -> None:
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     site.setquit()
     warnings.simplefilter("ignore")
+    for library, names in job.get("imports", ()):  # before the clock starts: a slow disk is not the student's fault
+        with suppress(Exception, SystemExit):
+            __import__(library, fromlist=names)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002
     session = Session(job)
     files = tuple({file for file, _, _ in job["statements"]})
-    steps: list[Callable[[], Reply]] = [dict]  # the first reply says that the process is ready
-    steps += [partial(session.execute, *statement) for statement in job["statements"]]
-    steps += [partial(session.call, name, args) for name, ladder in job["calls"].items() for args in ladder]
-    with open(channel, "wb") as replies:
-        for step in steps:
+    with open(channel, "wb") as replies, session.searches.watching():
+        for step in session.steps():
             try:
                 line = json.dumps(step()).encode()
             except MemoryError:
                 line = b'{"ended": "memory"}'
             except BaseException as error:
                 line = json.dumps(failure(error, files)).encode()
-            session.keep_functions()
             replies.write(line + b"\n")
             replies.flush()

@@ -1,0 +1,94 @@
+"""Runs one program in the sandbox, starting afresh after whatever ends its process."""
+
+import ast
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wilks.grader.execution.dependencies import Dependencies
+from wilks.grader.execution.inside.calls import Reply
+from wilks.grader.execution.sandbox import Sandbox
+from wilks.grader.intake.recovery import Statement
+from wilks.grader.judging.answer_key import Example
+from wilks.grader.messages import Unreadable
+
+MAX_RESTARTS = 40
+# Loaded once for the class, not once for each student, when a submission mentions each part of the name.
+LIBRARIES = """
+    scipy.special scipy.linalg scipy.optimize scipy.integrate scipy.stats pandas matplotlib.pyplot seaborn sympy mpmath
+    statsmodels.api sklearn.linear_model
+"""
+Ladders = Mapping[str, Sequence[Example]]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What every run of one submission has in common."""
+
+    sandbox: Sandbox
+    files: Mapping[str, bytes]
+    time_limit: float
+    memory_limit: int
+    forbidden_imports: Sequence[str]
+
+
+def _imports(program: Sequence[Statement]) -> Iterator[tuple[str, list[str]]]:
+    for tree in (statement.tree for statement in program if statement.tree and "import" in statement.code):
+        for node in ast.walk(tree):
+            match node:
+                case ast.Import(aliases):
+                    yield from ((alias.name, []) for alias in aliases)
+                case ast.ImportFrom(str(module), aliases, 0):
+                    yield module, [alias.name for alias in aliases]
+
+
+class Runner:
+    def __init__(self, program: Sequence[Statement], names: Sequence[str], conditions: Conditions) -> None:
+        self.program, self.conditions = program, conditions
+        self.dependencies = Dependencies(program)
+        self.needed = self.dependencies.needed(names)
+        self.runnable = [s for s in program if s.tree and (s in self.needed or not s.guarded)]
+        self.outcomes: dict[Statement, Reply] = {}  # of each statement, when it first ran
+        self.restarts = 0
+        modules = [content.decode() for name, content in conditions.files.items() if name.endswith(".py")]
+        text = "\n".join([*(statement.code for statement in self.runnable), *modules])
+        self.libraries = [name for name in LIBRARIES.split() if all(part in text for part in name.split("."))]
+        self.imports = list(_imports(self.runnable))
+
+    def replies(self, ladders: Ladders, without: Collection[Statement] = (), **options: Any) -> dict[str, list[Reply]]:
+        """What each function gives on its ladder, once the program has run `without` some statements."""
+        answers: dict[str, list[Reply]] = {}
+        while waiting := {name: ladder for name, ladder in ladders.items() if name not in answers}:
+            replies = self._job(waiting, without, options)
+            for k, (name, ladder) in enumerate(waiting.items()):
+                own, replies = replies[: len(ladder)], replies[len(ladder) :]
+                # What an earlier function left behind may have ended this one, which then goes first next time.
+                if own and (k == 0 or own[-1].get("ended") not in ("memory", "crash")):
+                    answers[name] = own
+        return answers
+
+    def _job(self, ladders: Ladders, without: Collection[Statement], options: Mapping[str, Any]) -> list[Reply]:
+        """The replies to the calls; none if a statement ended the process, which is then left out for good."""
+        conditions = self.conditions
+        if self.restarts > MAX_RESTARTS:
+            raise Unreadable("More than 40 statements outside its functions hang or crash.")
+        statements = [statement for statement in self.runnable if statement not in without]
+        job = {
+            "imports": self.imports,
+            "statements": [(statement.label, statement.line, statement.code) for statement in statements],
+            "calls": {name: [case.args for case in ladder] for name, ladder in ladders.items()},
+            "forbidden": conditions.forbidden_imports,
+            "memory": conditions.memory_limit,
+            **options,
+        }
+        # A file of endless loops must not hold up the class.
+        try_out = conditions.time_limit / (5 if self.restarts < 3 else 50)
+        limits = [conditions.time_limit if statement in self.needed else try_out for statement in statements]
+        limits += [conditions.time_limit] * sum(map(len, ladders.values()))
+        replies = conditions.sandbox.run(job, limits, self.libraries, conditions.files)
+        self.outcomes = dict(zip(statements, replies, strict=False)) | self.outcomes
+        if len(replies) <= len(statements):
+            self.outcomes[statements[len(replies) - 1]] = replies[-1]
+            self.runnable.remove(statements[len(replies) - 1])
+            self.restarts += 1
+        return replies[len(statements) :]
