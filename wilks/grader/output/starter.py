@@ -1,43 +1,100 @@
-"""The starter file that students fill in."""
+"""The starter that students fill in, as a script and as a notebook. Its self-check needs only numpy."""
 
-import inspect
+import json
 import textwrap
 from collections.abc import Sequence
-from importlib.metadata import version
-from platform import python_version
+from pathlib import Path
+from string import Template
 
+from wilks.grader.api import PRACTICE_SEED
 from wilks.grader.assignment import Assignment
-from wilks.language import speaker
+from wilks.grader.exercise import Exercise
+from wilks.grader.judging.answer_key import Key
+from wilks.language import Say, speaker
+
+PRACTICE_INPUTS = 3
+SELF_CHECK = Path(__file__).parents[2] / "templates" / "self_check.txt"
 
 
 def _docstring(paragraphs: Sequence[str], indent: str = "") -> str:
-    escaped = [text.replace("\\", "\\\\").replace('"', '\\"') for text in paragraphs if text]
-    text = "\n\n".join(textwrap.fill(paragraph, 88) for paragraph in escaped)
-    return textwrap.indent(f'"""{text}\n"""\n', indent)
+    """Raw where it can be, so that LaTeX in it reads as the student should type it."""
+    text = "\n\n".join(textwrap.fill(paragraph, 88) for paragraph in paragraphs if paragraph)
+    if '"""' in text:
+        return textwrap.indent(repr(text), indent)
+    prefix = "r" if "\\" in text else ""
+    return textwrap.indent(f'{prefix}"""{text}\n"""', indent)
 
 
-def starter(assignment: Assignment) -> str:
-    say, rules = speaker(assignment.rules.language), assignment.rules
-    forbidden = ", ".join(rules.forbidden_imports)
-    libraries = [f"{name} {version(name)}" for name in ("numpy", "scipy", "mpmath")]
-    head = [
-        say("Write each function below, and keep its name. Test your work with: wilks check FILE"),
+def _instructions(task: Assignment, say: Say) -> list[str]:
+    forbidden = ", ".join(task.rules.forbidden_imports)
+    return [
+        say("Write each function below, and keep its name. To check your work, run this whole file."),
         say(
             "Arguments come by position: vectors and matrices as float64 numpy arrays, r and n as int, other "
             "numbers as float. Return the answer, unrounded, as a number, tuple, list or array. "
             "One call may take {seconds} seconds.",
-            seconds=rules.time_limit,
+            seconds=task.rules.time_limit,
         ),
-        say("Graded with {versions}.", versions=", ".join([f"Python {python_version()}", *libraries])),
         say("Do not use: {names}", names=forbidden) if forbidden else "",
     ]
-    parts = [_docstring(head) + "\nimport numpy as np\n"]
-    for exercise in assignment.exercises:
-        about = [
-            say(inspect.getdoc(exercise.reference) or ""),
-            say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else "",
-            say("Relative accuracy needed: {tolerance:g}", tolerance=exercise.tolerance or 1e-6),
-        ]
-        signature = f"def {exercise.name}({', '.join(exercise.parameters)}):\n"
-        parts.append(f"{signature}{_docstring(about, '    ')}    raise NotImplementedError\n")
-    return "\n\n".join(parts)
+
+
+def _stub(exercise: Exercise, key: Key, lang: str) -> str:
+    say = speaker(lang)
+    about = [exercise.description(lang), say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else ""]
+    if key.simulated:
+        about.append(say("Draw from the generator given. Accuracy needed: {count:g} standard errors", count=key.tolerance))
+    elif not key.boolean:
+        about.append(say("Relative accuracy needed: {tolerance:g}", tolerance=key.tolerance))
+    if key.symbols:
+        symbols = "; ".join(f"{symbol} ({meaning})" for symbol, meaning in key.symbols.items())
+        about.append(say('In place of the function you may give a formula in LaTeX: {name} = r"..."', name=key.name))
+        about.append(say("Its symbols: {symbols}", symbols=symbols))
+    return f"def {key.name}({', '.join(key.parameters)}):\n{_docstring(about, '    ')}\n    raise NotImplementedError"
+
+
+def _practice(key: Key, graded: Key) -> str:
+    """The shortest inputs that the class is not graded on."""
+    secret = [case.args for case in graded.cases]
+    cases = [case for case in key.cases if not case.hard and case.args not in secret][:PRACTICE_INPUTS]
+    lines = "".join(f"    {(key.line(case), case.value, case.scale)!r},\n" for case in cases)
+    return textwrap.indent(f"{key.name!r}: ({key.tolerance!r}, {key.search_tolerance!r}, [\n{lines}]),\n", " " * 8)
+
+
+def _self_check(practice: str, say: Say) -> str:
+    about = say("Tries your functions on a few practice inputs. They are graded on others. Leave this as it is.")
+    outcomes = {
+        "right": say("right on the practice inputs"),
+        "close": say("close: good enough only if scipy.optimize found it"),
+        "wrong": say("{call} gives {got}, not {expected}"),
+        "raises": say("{call} raises {error}"),
+        "unwritten": say("not written yet"),
+        "unchecked": say("not checked: that takes a function of this name, and practice inputs"),
+    }
+    words = {name: repr(text) for name, text in outcomes.items()}
+    template = Template(SELF_CHECK.read_text("utf-8"))
+    return template.substitute(words, about=_docstring([about], "    "), practice=practice).strip()
+
+
+def _notebook(instructions: Sequence[str], code: Sequence[str]) -> str:
+    cells = [{"cell_type": "markdown", "source": "\n\n".join(instructions).strip()}]
+    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
+    notebook = {
+        "cells": [cell | {"metadata": {}} for cell in [*cells, *(unrun | {"source": source} for source in code)]],
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+    return json.dumps(notebook, ensure_ascii=False, indent=1)
+
+
+def starters(task: Assignment) -> dict[str, str]:
+    """The starter by its extension."""
+    lang = task.rules.language
+    # Any other seed has the inputs that all seeds share.
+    graded_seed = PRACTICE_SEED + 1 if task.seed is None else task.seed
+    keys = {exercise: exercise.key(PRACTICE_SEED + (graded_seed == PRACTICE_SEED)) for exercise in task.exercises}
+    practice = "".join(_practice(key, exercise.key(graded_seed)) for exercise, key in keys.items())
+    stubs = [_stub(exercise, key, lang) for exercise, key in keys.items()]
+    instructions, code = _instructions(task, speaker(lang)), ["import numpy as np", *stubs, _self_check(practice, speaker(lang))]
+    return {".py": f"{_docstring(instructions)}\n\n" + "\n\n\n".join(code) + "\n", ".ipynb": _notebook(instructions, code)}
