@@ -114,6 +114,13 @@ def test_moodles_folders(tmp_path):
     assert found == [("11", "A1"), ("12", "A1"), ("13", "Default group")]
 
 
+@pytest.mark.parametrize("name", ["김하나{}", "김하나_{}", "{}", "kim_ha_na{}"])
+def test_a_canvas_user_named_with_the_student_number(tmp_path, name):
+    paths = [f"{name.format(20261201)}_101_9001_hw.py", f"{name.format(20261202)}_LATE_102_9002_1_2_hw.py"]
+    found = enrolled(paths, sheet_of(tmp_path, canvas((5, ""), (5, ""))))
+    assert [(each.id, each.files[0].name) for each in found] == [("101", "hw.py"), ("102", "1_2_hw.py")]
+
+
 def test_a_rosters_teams_count_only_in_a_class_that_works_in_teams(tmp_path):
     sheet = sheet_of(tmp_path, [["조", "학번", "점수"], *([1 + k // 2, 20261201 + k, ""] for k in range(4))])
     found = enrolled(["1조_과제.py", "과제 2조.py"], sheet)

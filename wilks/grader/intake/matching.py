@@ -9,7 +9,8 @@ from dataclasses import replace
 from wilks.grader.intake import headings, layouts, loose, mentions, roster
 from wilks.grader.intake.files import File
 from wilks.grader.intake.layouts import Bundle, Layout
-from wilks.grader.intake.mentions import Index, Placement, Student, spelling
+from wilks.grader.intake.mentions import Index, Student, spelling
+from wilks.grader.intake.placement import Placement, place
 from wilks.grader.intake.sheet import Sheet
 from wilks.grader.intake.submissions import Submission
 from wilks.grader.messages import Refused, Unreadable, printable
@@ -81,7 +82,7 @@ class Matcher:
         self.students, by_name = [Student(id) for id in dict.fromkeys(found)], False
         if self.sheet:
             self.students, by_name = roster.students_in(self.sheet, found or paths)
-        return mentions.place(paths, self.students, self.pattern, by_name=by_name or written_by_lms)
+        return place(paths, self.students, self.pattern, by_name=by_name or written_by_lms)
 
     def _strays(self, strays: Sequence[tuple[Submission, str, Sequence[Student]]], others: int) -> Iterator[Submission]:
         """Each comes with its path and suspects. If most of the class's work bears a team's name, it is the team's."""

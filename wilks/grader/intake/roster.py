@@ -40,10 +40,9 @@ def _holds_ids(sheet: Sheet, column: Column) -> bool:
 
 def _columns(sheet: Sheet, paths: Sequence[str]) -> list[Column]:
     """Those that tell students apart, which a section or a year does not."""
+    others = {sheet.column, *sheet.columns(GRADE), *sheet.columns(TEAM)} - set(sheet.columns(ID))
     columns = []
-    for k in set(range(len(sheet.heading))) - {sheet.column, *sheet.columns(GRADE), *sheet.columns(TEAM)} | set(
-        sheet.columns(ID)
-    ):
+    for k in sorted(set(range(len(sheet.heading))) - others):
         students = _students(sheet, k)
         if 2 * len({student.id for student in students}) > len(students) or (students and k in sheet.columns(ID)):
             columns.append(Column(k, students, _found(Index((s.id, s) for s in students), paths)))

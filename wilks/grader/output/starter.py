@@ -41,9 +41,14 @@ def _instructions(task: Assignment, say: Say) -> list[str]:
 
 def _stub(exercise: Exercise, key: Key, lang: str) -> str:
     say = speaker(lang)
-    about = [exercise.description(lang), say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else ""]
+    about = [
+        exercise.description(lang),
+        say("Inputs: {domain}", domain=say(exercise.domain)) if exercise.domain else "",
+    ]
     if key.simulated:
-        about.append(say("Draw from the generator given. Accuracy needed: {count:g} standard errors", count=key.tolerance))
+        about.append(
+            say("Draw from the generator given. Accuracy needed: {count:g} standard errors", count=key.tolerance)
+        )
     elif not key.boolean:
         about.append(say("Relative accuracy needed: {tolerance:g}", tolerance=key.tolerance))
     if key.symbols:
@@ -96,5 +101,11 @@ def starters(task: Assignment) -> dict[str, str]:
     keys = {exercise: exercise.key(PRACTICE_SEED + (graded_seed == PRACTICE_SEED)) for exercise in task.exercises}
     practice = "".join(_practice(key, exercise.key(graded_seed)) for exercise, key in keys.items())
     stubs = [_stub(exercise, key, lang) for exercise, key in keys.items()]
-    instructions, code = _instructions(task, speaker(lang)), ["import numpy as np", *stubs, _self_check(practice, speaker(lang))]
-    return {".py": f"{_docstring(instructions)}\n\n" + "\n\n\n".join(code) + "\n", ".ipynb": _notebook(instructions, code)}
+    instructions, code = (
+        _instructions(task, speaker(lang)),
+        ["import numpy as np", *stubs, _self_check(practice, speaker(lang))],
+    )
+    return {
+        ".py": f"{_docstring(instructions)}\n\n" + "\n\n\n".join(code) + "\n",
+        ".ipynb": _notebook(instructions, code),
+    }
