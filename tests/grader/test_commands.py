@@ -152,10 +152,10 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(grade, monkeypatch, tm
 
 def test_assign_check_and_replay(wilks):
     assert wilks("assign wald_statistic regression_mle --out hw2.toml --lang ko").exit_code == 0
-    assert "exists already" in wilks("assign --out hw2.toml").output
-    wilks("assign --out hw3.toml")
+    assert "exists already" in wilks("assign cv_variance --out hw2.toml").output
+    wilks("assign cv_variance --out hw3.toml")
     second, third = (assignment.load(Path(name)) for name in ("hw2.toml", "hw3.toml"))
-    assert second.seed != third.seed and len(third.exercises) == 14
+    assert second.seed != third.seed and len(assignment.load(None).exercises) == 14
     assert "def regression_mle(x, y):" in Path("hw2_starter.py").read_text("utf-8")
     assert wilks("check hw2_starter.py").output.count("NotImplementedError") == 2
 

@@ -50,7 +50,7 @@ def test_doubt_is_blank_until_it_is_decided_and_a_decision_outlives_reruns(grade
         grade("hw.zip --sheet sheet.csv")
         assert column("upload.csv") == ["1.5", "2", "2", "0"]
     assert Path("graded/decisions.csv").read_bytes() == saved
-    assert "패키지가 없었음" in text("summary.html") and "appeal &lt;b&gt;" in text("summary.html")
+    assert "패키지가 없었음" in text("feedback/20261201.html") and "appeal &lt;b&gt;" in text("feedback/20261202.html")
 
 
 @pytest.mark.parametrize(

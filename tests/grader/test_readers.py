@@ -16,7 +16,7 @@ from wilks.grader import assignment
 from wilks.grader.intake import files, recovery, sources
 from wilks.grader.intake.submissions import Submission
 from wilks.grader.messages import Refused, Unreadable
-from wilks.grader.output.starter import starter
+from wilks.grader.output.starter import starters
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -200,4 +200,4 @@ def test_an_assignment_with_any_setting(file, name, value, data):
         task = assignment.load(file("hw.toml", data.draw(damaged(text.encode()))))
         assert list(task.rules.points) == ["cv_variance"] and task.rules.points["cv_variance"] >= 0
         assert task.rules.time_limit > 0 and 0 <= task.rules.unstable_credit <= 1
-        ast.parse(starter(task))
+        ast.parse(starters(task)[".py"])

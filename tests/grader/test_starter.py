@@ -35,7 +35,7 @@ def test_the_self_check_agrees_with_the_labels_and_holds_no_graded_input():
     task = assignment.load(None, exercises=names, seed=5)
     script = starters(task)[".py"]
     assert set(outcomes(script).values()) == {"not written yet"}
-    assert "wilks" not in script.lower() and re.findall(r"(?m)^\s*(?:import|from) .*", script) == ["import numpy as np"]
+    assert "wilks" not in script.lower() and re.findall(r"(?m)^ *(?:import|from) .*", script) == ["import numpy as np"]
     for key in (exercise.key(5) for exercise in task.exercises):
         assert script.count(f"{key.name}(") == 4 and not any(key.line(case) in script for case in key.cases)
 
@@ -48,7 +48,7 @@ def test_a_student_fills_in_either_starter_and_is_graded_on_it(wilks, grade):
     assert wilks("starter --assignment hw.toml --lang ko").exit_code == 0
     script, notebook = Path("hw_starter.py").read_text("utf-8"), nbformat.read("hw_starter.ipynb", 4)
     nbformat.validate(notebook)
-    notebook.cells.insert(-1, {"cell_type": "code", "source": UNBIASED})
+    notebook.cells.insert(-1, nbformat.v4.new_code_cell(UNBIASED))
     said = outcomes(*(cell["source"] for cell in notebook.cells if cell["cell_type"] == "code"))
     assert "맞습니다" in said["wald_statistic"] and "regression_mle(np.array(" in said["regression_mle"]
 

@@ -135,7 +135,7 @@ def template(assignment: Assignment, include: str | None) -> str:
         f"version = {VERSION}\nexercises = [\n{names}]\n"
         + (f"include = {json.dumps(include, ensure_ascii=False)}\n" if include else "")
         + f'language = "{rules.language}"\n'
-        f"seed = {new_seed()}  # decides the inputs: keep this file from the students\n"
+        f"seed = {assignment.seed}  # decides the inputs: keep this file from the students\n"
         "points = 1  # for each exercise; or a table, { name = 2 }\n"
         f"time_limit = {rules.time_limit}  # seconds for one call\n"
         f"unstable_credit = {rules.unstable_credit}  # share of the points if only hard inputs are missed\n"

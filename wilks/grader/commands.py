@@ -1,4 +1,4 @@
-"""`wilks grade`, `assign`, `check` and `gradescope`. Imports wait for the command, so that help is quick."""
+"""`wilks grade`, `assign`, `starter`, `check` and `gradescope`. Imports wait for the command, so that help is quick."""
 
 import os
 import re
@@ -7,12 +7,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wilks.grader.messages import Refused, Unreadable, printable
 from wilks.language import LANGUAGES, speaker
+
+if TYPE_CHECKING:
+    from wilks.grader.assignment import Assignment
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -55,6 +58,12 @@ def create(files: dict[Path, bytes]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
         click.echo(f"Wrote {path}")
+
+
+def _starters(task: "Assignment", plan: Path) -> dict[Path, bytes]:
+    from wilks.grader.output.starter import starters
+
+    return {plan.with_name(f"{plan.stem}_starter{suffix}"): text.encode() for suffix, text in starters(task).items()}
 
 
 @click.command()
@@ -115,13 +124,25 @@ def grade(
 @language_option
 @plain_errors()
 def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: str | None) -> None:
-    """Write an assignment file of the EXERCISES (default: all) and the students' starter file."""
+    """Write an assignment file of the EXERCISES (default: all), and the students' starter."""
     from wilks.grader import assignment
-    from wilks.grader.output.starter import starter
 
-    task = assignment.load(None, exercises=list(exercises) or None, include=include and str(include), language=lang)
+    names, seed = list(exercises) or None, assignment.new_seed()
+    task = assignment.load(None, exercises=names, include=include and str(include), language=lang, seed=seed)
     text = assignment.template(task, os.path.relpath(include, out.parent) if include else None)
-    create({out: text.encode(), out.with_name(f"{out.stem}_starter.py"): starter(task).encode()})
+    create({out: text.encode()} | _starters(task, out))
+
+
+@click.command()
+@click.option("--assignment", "plan", type=FILE, required=True, help="The assignment file.")
+@encoding_option
+@language_option
+@plain_errors()
+def starter(plan: Path, encoding: str | None, lang: str | None) -> None:
+    """Write the students' starter for an assignment file that you wrote or changed."""
+    from wilks.grader import assignment
+
+    create(_starters(assignment.load(plan, encoding, language=lang), plan))
 
 
 @click.command()
@@ -132,24 +153,25 @@ def assign(exercises: tuple[str, ...], out: Path, include: Path | None, lang: st
 @seed_option
 @plain_errors()
 def check(work: Path, plan: Path | None, encoding: str | None, lang: str | None, seed: int | None) -> None:
-    """Test your own .py or .ipynb file, or a folder or zip of them, on practice inputs."""
+    """Test one .py or .ipynb file, or a folder or zip of them, on practice inputs or those of --seed."""
     from wilks.grader import assignment
     from wilks.grader.api import PRACTICE_SEED
     from wilks.grader.execution import isolation, marking
     from wilks.grader.execution.sandbox import Sandbox
     from wilks.grader.intake.files import files_in
     from wilks.grader.intake.submissions import Submission
+    from wilks.grader.intake.work import work_in
 
     task = assignment.load(plan, encoding, language=lang)
-    code = Submission("", files=files_in(work, encoding, exclude=task.files)).code(encoding)
-    text = "\n".join(cell.code for cells in code.values() for cell in cells)
+    found = work_in(Submission("", files=files_in(work, encoding, exclude=task.files)), task.rules.points, encoding)
+    text = "\n".join(cell.code for cells in found.code.values() for cell in cells)
     attempted = [exercise for exercise in task.exercises if plan or re.search(rf"\b{exercise.name}\b", text)]
     keys = [exercise.key(PRACTICE_SEED if seed is None else seed) for exercise in attempted or task.exercises]
     access = isolation.probe([work, *task.files])
     if access is None and seed is not None:  # a replay, so the code is someone else's
         raise Refused("students' code cannot be isolated here. Replay it with wilks grade --seed --trust")
     with Sandbox(access or isolation.trusting()) as sandbox:
-        record = marking.mark(code, keys, task.rules, sandbox)
+        record = marking.mark(found.code, keys, task.rules, sandbox, found.data)
     verdicts = marking.verdicts_in(record)
     for line in [*verdicts, *marking.skipped_in(record, task.rules.language)]:
         click.echo(line)
@@ -185,4 +207,4 @@ def gradescope(
     click.echo(f"Seed {seed}. Set the autograder's points to {sum(task.rules.points.values()):g}.")
 
 
-COMMANDS = [grade, assign, check, gradescope]
+COMMANDS = [grade, assign, starter, check, gradescope]

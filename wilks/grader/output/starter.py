@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from wilks.grader.api import PRACTICE_SEED
 from wilks.grader.assignment import Assignment
 from wilks.grader.exercise import Exercise
-from wilks.grader.judging.answer_key import Key
+from wilks.grader.judging.answer_key import Example, Key
 from wilks.language import Say, speaker
 
 PRACTICE_INPUTS = 3
@@ -58,12 +59,18 @@ def _stub(exercise: Exercise, key: Key, lang: str) -> str:
     return f"def {key.name}({', '.join(key.parameters)}):\n{_docstring(about, '    ')}\n    raise NotImplementedError"
 
 
+def _setting(case: Example) -> list[Any]:
+    """Its arguments but for a generator, which does not change the answer."""
+    return [argument for argument in case.args if not isinstance(argument, dict)]
+
+
 def _practice(key: Key, graded: Key) -> str:
     """The shortest inputs that the class is not graded on."""
-    secret = [case.args for case in graded.cases]
-    cases = [case for case in key.cases if not case.hard and case.args not in secret][:PRACTICE_INPUTS]
+    secret = list(map(_setting, graded.cases))
+    cases = [case for case in key.ordinary if _setting(case) not in secret][:PRACTICE_INPUTS]
+    tolerances = key.tolerance, max(key.tolerance, key.search_tolerance)
     lines = "".join(f"    {(key.line(case), case.value, case.scale)!r},\n" for case in cases)
-    return textwrap.indent(f"{key.name!r}: ({key.tolerance!r}, {key.search_tolerance!r}, [\n{lines}]),\n", " " * 8)
+    return textwrap.indent(f"{key.name!r}: ({tolerances[0]!r}, {tolerances[1]!r}, [\n{lines}]),\n", " " * 8)
 
 
 def _self_check(practice: str, say: Say) -> str:
@@ -82,8 +89,8 @@ def _self_check(practice: str, say: Say) -> str:
 
 
 def _notebook(instructions: Sequence[str], code: Sequence[str]) -> str:
-    cells = [{"cell_type": "markdown", "source": "\n\n".join(instructions).strip()}]
-    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
+    cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": "\n\n".join(instructions).strip()}]
+    unrun: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     notebook = {
         "cells": [cell | {"metadata": {}} for cell in [*cells, *(unrun | {"source": source} for source in code)]],
         "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
