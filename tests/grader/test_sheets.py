@@ -12,6 +12,7 @@ from tests.grader.classes import ROSTER, as_csv, enrolled, sheet_of
 from wilks.grader.intake.files import File
 from wilks.grader.intake.lateness import Late, lateness
 from wilks.grader.intake.sheet import Sheet
+from wilks.grader.intake.submissions import Submission
 from wilks.grader.intake.work import work_in
 from wilks.grader.messages import Refused
 from wilks.grader.output.gradebook import Upload
@@ -200,6 +201,7 @@ def test_an_ambiguous_sheet_is_refused_with_the_cause(tmp_path, rows, cause):
     ("rows", "maximum"),
     [
         (canvas((5, "")), 20),
+        ([["학생", "ID", "SIS 사용자 ID", "섹션", *CANVAS[4:]], *canvas((5, ""))[1:]], 20),
         (moodle((11, "", "", ""), heading=["식별자", "이름", "상태", "모둠", "성적", "최대 성적"], most=100), 100),
         (
             moodle(
@@ -296,3 +298,10 @@ def test_of_a_resubmission_the_latest_counts(tmp_path, old, new, day):
 )
 def test_no_file_is_dropped_on_a_guess(tmp_path, versions):
     assert len(counted(tmp_path, *versions)) == 2
+
+
+def test_a_resubmitted_zip_brings_its_own_data():
+    old = File("a.zip", lambda: zipped({"hw.py": UNBIASED, "x.csv": "1"}))
+    new = File("a (1).zip", lambda: zipped({"hw.py": RIGHT, "x.csv": "2", "data/y.csv": "3"}))
+    work = work_in(Submission("a", files=[new, old]), ["regression_mle"], None)
+    assert list(work.code) == ["a (1).zip/hw.py"] and work.data == {"x.csv": b"2", "data/y.csv": b"3"}

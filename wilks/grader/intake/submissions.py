@@ -66,7 +66,8 @@ class Submission:
         home = posixpath.commonpath([posixpath.dirname(file.path) for file in self.code_files(encoding)])
         found: dict[str, bytes] = {}
         room = MAX_DATA_BYTES
-        for file in sorted(self._others(encoding), key=lambda file: file.upload):
+        # Of two with one name, the one beside the code counts, and then the later upload.
+        for file in sorted(self._others(encoding), key=lambda file: (file.path.startswith(f"{home}/"), file.upload)):
             if file.name.lower().endswith(DOCUMENTS) or room <= 0:
                 continue
             folder = PurePosixPath(file.path).parent
