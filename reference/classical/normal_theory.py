@@ -8,7 +8,7 @@ from mpmath import matrix, mp
 
 from reference.classical.matrices import inverse
 from reference.model import inputs
-from reference.model.sample import mean
+from reference.model.data import mean
 from reference.numerics import tails
 from reference.numerics.precision import GUARD, Rows, real, rounded, rounded_matrix
 from reference.results import Regression, TTest

@@ -1,17 +1,18 @@
 """The categorical law, whose parameters are bound together by their sum."""
 
+from typing import Any
+
 from mpmath import mp, mpf
 
 from reference.model import inputs
-from reference.model.base import BuiltIn, Fixed, Search
-from reference.model.sample import Sample
-from reference.model.xp import log
+from reference.model.base import Fixed, Regular, Search
+from reference.model.data import Sample
 from reference.numerics.calculus import POSITIVE, Chart
 from reference.numerics.precision import Point, real, reals
 from reference.status import Status
 
 
-class Categorical(BuiltIn):
+class Categorical(Regular):
     """Observations 1 … k, with probabilities p1 … p{k-1} and the remainder."""
 
     discrete = True
@@ -24,8 +25,8 @@ class Categorical(BuiltIn):
     def __repr__(self) -> str:
         return f"Categorical({self.k})"
 
-    def log_density(self, x: mpf, *p: mpf) -> mpf:
-        return log(p[int(x) - 1] if x < self.k else 1 - mp.fsum(p))
+    def formula(self, xp: Any, x: Any, *p: Any) -> Any:
+        return xp.log(p[int(x) - 1] if x < self.k else 1 - mp.fsum(p))
 
     def lengths(self, theta: Point) -> list[mpf]:
         return [mp.one]

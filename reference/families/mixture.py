@@ -3,35 +3,33 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
-from mpmath import exp, mp, mpf, pi
-from numpy.typing import NDArray
+from mpmath import mp, mpf
 
-from reference.model.base import BuiltIn, Fixed
-from reference.model.sample import Sample
-from reference.model.xp import log
+from reference.model.base import Fixed, Floats, Regular
+from reference.model.data import Sample
+from reference.model.forms import Latent
 from reference.numerics.calculus import POSITIVE, REAL_LINE
 from reference.numerics.precision import Point, real
 from reference.numerics.quadrature import Peak
 from reference.status import NoAnswer, Status
 
-Floats = NDArray[np.float64]
 
-
-class NormalMixture(BuiltIn):
+class NormalMixture(Latent, Regular):
     """`weight` is the first component's. A fit has mu1 <= mu2, unless that would move a fixed parameter."""
 
     parameters = {"weight": (0, 1), "mu1": REAL_LINE, "mu2": REAL_LINE, "sigma1": POSITIVE, "sigma2": POSITIVE}
+    latent = (0, 1)
 
-    def log_density(self, x: mpf, weight: mpf, mu1: mpf, mu2: mpf, sigma1: mpf, sigma2: mpf) -> mpf:
-        first = weight / sigma1 * exp(((x - mu1) / sigma1) ** 2 / -2)
-        second = (1 - weight) / sigma2 * exp(((x - mu2) / sigma2) ** 2 / -2)
-        return mp.ln(first + second) - log(2 * pi) / 2
+    def log_joint(self, xp: Any, x: Any, z: int, weight: Any, mu1: Any, mu2: Any, sigma1: Any, sigma2: Any) -> Any:
+        share, mu, sigma = (weight, mu1, sigma1) if z == 0 else (1 - weight, mu2, sigma2)
+        return xp.log(share / sigma) - (xp.log(2 * xp.pi) + ((x - mu) / sigma) ** 2) / 2
 
-    def peaks(self, weight: mpf, mu1: mpf, mu2: mpf, sigma1: mpf, sigma2: mpf) -> list[Peak]:
+    def peaks(self, theta: Point) -> list[Peak]:
+        _, mu1, mu2, sigma1, sigma2 = theta
         return [(mu1, sigma1), (mu2, sigma2)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:

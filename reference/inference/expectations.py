@@ -27,7 +27,7 @@ from reference.numerics.precision import (
 
 
 @dataclass(frozen=True)
-class Moments:
+class ScoreMoments:
     """∫ f, E s, E ss′ and E H for one observation. An entry's digits are counted from √(I_jj I_kk)."""
 
     mass: mpf
@@ -38,7 +38,7 @@ class Moments:
 
 def information(model: Any, theta: Any, *, digits: int = 50) -> matrix:
     """I(θ) = E ss′, of one observation. An entry's digits are counted from √(I_jj I_kk)."""
-    model, digits = as_model(model), inputs.check_digits(digits)
+    model, digits = _independent(model), inputs.check_digits(digits)
     return rounded_matrix(information_rows(model, model.read_theta(theta), digits), digits)
 
 
@@ -48,30 +48,44 @@ def information_rows(model: Model, theta: tuple[mpq, ...], digits: int) -> Rows:
     return products
 
 
-def moments(model: Any, theta: Any, *, digits: int = 50) -> Moments:
+def score_moments(model: Any, theta: Any, *, digits: int = 50) -> ScoreMoments:
     """What the information identities speak of, in one cached pass. The mass is reported, not required."""
-    model, digits = as_model(model), inputs.check_digits(digits)
+    model, digits = _independent(model), inputs.check_digits(digits)
     mass, score, products, hessian = _moments(model, model.read_theta(theta), digits, second=True)
     matrices = (rounded_matrix(rows, digits) for rows in (products, hessian))
-    return Moments(rounded(mass, digits), rounded_column(score, digits), *matrices)
+    return ScoreMoments(rounded(mass, digits), rounded_column(score, digits), *matrices)
 
 
-def expect(model: Any, theta: Any, g: Callable[[mpf], Sequence[Any]], *, digits: int = 50) -> list[mpf]:
+def expect(model: Any, theta: Any, g: Callable[[mpf], Any], *, digits: int = 50) -> Any:
     """E g(X) for a function that returns a list. An entry's digits are counted from E|g(X)|.
 
     g must be smooth, and compute at the precision it is called in.
     """
-    model, digits = as_model(model), inputs.check_digits(digits)
-    mass, *means = _plain_means(model, theta, g, model.support, digits)
+    model, digits = _independent(model), inputs.check_digits(digits)
+    is_list = False
+
+    def listed(x: mpf) -> Any:
+        nonlocal is_list
+        is_list = isinstance(value := g(x), list | tuple | matrix)
+        return value if is_list else [value]
+
+    mass, *means = _plain_means(model, theta, listed, model.support, digits)
     _require_unit_mass(mass, digits)
-    return [rounded(value, digits) for value in means]
+    return [rounded(value, digits) for value in means] if is_list else rounded(means[0], digits)
 
 
 def mass_below(model: Any, theta: Any, x: float, *, digits: int = 50) -> mpf:
     """The integral or sum of the density over the support up to x, which may be infinite."""
-    model, digits = as_model(model), inputs.check_digits(digits)
+    model, digits = _independent(model), inputs.check_digits(digits)
     (mass,) = _plain_means(model, theta, lambda _: [], (model.support[0], min(x, model.support[1])), digits)
     return rounded(mass, digits)
+
+
+def _independent(model: Any) -> Model:
+    read = as_model(model)
+    if read.columns:
+        raise ValueError("the model must be of independent observations: a whole sample has observed_information")
+    return read
 
 
 def _plain_means(model: Model, theta: Any, g: Callable[[mpf], Sequence[Any]], part: Range, digits: int) -> list[mpf]:
@@ -97,13 +111,13 @@ def _expect(
 
     if model.discrete:
         return quadrature.add_up(log_density, g, sizes, support, digits + 2)
-    peaks = model.peaks(*at) if support == model.support else [quadrature.find_peak(log_density, support)]
+    peaks = model.peaks(at) if support == model.support else [quadrature.find_peak(log_density, support)]
     return quadrature.integrate(log_density, g, sizes, support, peaks, digits + 2)
 
 
 @lru_cache(maxsize=256)
 def _moments(model: Model, theta: tuple[mpq, ...], digits: int, second: bool) -> tuple[mpf, list[mpf], Rows, Rows]:
-    """The fields of `Moments`, with E H only if `second`."""
+    """The fields of `ScoreMoments`, with E H only if `second`."""
     p = len(theta)
     pairs = list(combinations_with_replacement(range(p), 2))
     # One list is integrated: 1, then s, then the upper triangle of ss′, then that of H.
@@ -150,3 +164,6 @@ def _require_unit_mass(mass: mpf, digits: int) -> None:
     with mp.workdps(digits + GUARD):
         if abs(mass - 1) > ten_to(-digits):
             raise PrecisionError(f"the density's total mass comes to {mp.nstr(mass, digits + 2)}, not 1")
+
+
+moments = score_moments

@@ -8,11 +8,10 @@ from typing import Any
 from gmpy2 import mpq
 from mpmath import matrix, mp, mpf
 
-from reference.classical.matrices import NotDefinite, block, inverse, variance_ratios
-from reference.inference.expectations import information_rows
+from reference.inference.covariance import covariance_rows
 from reference.model import inputs
 from reference.model.base import Fixed, Model, Search
-from reference.model.sample import Sample
+from reference.model.data import Data
 from reference.model.user_model import as_model
 from reference.numerics.calculus import Chart, is_bounded
 from reference.numerics.maximiser import climb
@@ -20,10 +19,7 @@ from reference.numerics.precision import (
     GUARD,
     Measured,
     Point,
-    PrecisionError,
-    Rows,
     decades,
-    rational,
     real,
     reals,
     rounded,
@@ -49,7 +45,7 @@ def fit(model: Any, x: Any, *, fixed: Any = None, start: Any = None, digits: int
     model, digits = as_model(model), inputs.check_digits(digits)
     fixed = model.read_fixed({} if fixed is None else fixed)
     x = read_enough(model, x, fixed)
-    start = None if start is None else model.read_theta(start, "start")
+    start = None if start is None else model.read_theta(start, "start", x)
     try:
         theta, height = settled_maximum(model, x, tuple(fixed.items()), start, digits)
         status = model.fit_status(x, fixed)
@@ -57,8 +53,16 @@ def fit(model: Any, x: Any, *, fixed: Any = None, start: Any = None, digits: int
         theta, height, status = [mp.nan] * len(model.parameters), mp.nan, failure.status
     warn_once(status)
     free = [j for j, name in enumerate(model.parameters) if name not in fixed]
-    covariance = partial(_covariance, model, theta, free, x.n, status, digits)
-    return Fit(rounded_column(theta, digits), rounded(height, digits), status, covariance, digits)
+    covariance = partial(_covariance, model, theta, free, x, status, digits)
+    return Fit(
+        rounded_column(theta, digits),
+        rounded(height, digits),
+        status,
+        covariance,
+        digits,
+        repr(model),
+        tuple(model.parameters),
+    )
 
 
 def profile(model: Any, x: Any, fixed: Any, *, digits: int = 50) -> mpf:
@@ -79,16 +83,16 @@ def read_hypothesis(model: Model, fixed: Any) -> dict[str, mpq]:
     return values
 
 
-def read_enough(model: Model, x: Any, fixed: Fixed) -> Sample:
-    sample, free = model.read_sample(x), len(model.parameters) - len(fixed)
-    if not model.discrete and sample.n < free:
+def read_enough(model: Model, x: Any, fixed: Fixed) -> Data:
+    sample, free = model.read_data(x), len(model.parameters) - len(fixed)
+    if not model.discrete and not model.columns and sample.n < free:
         raise ValueError(f"too few observations: x has {sample.n} and needs at least {free}, one a free parameter")
     return sample
 
 
 @lru_cache(maxsize=256)
 def settled_maximum(
-    model: Model, x: Sample, fixed: tuple[tuple[str, mpq], ...], start: Point | None, digits: int
+    model: Model, x: Data, fixed: tuple[tuple[str, mpq], ...], start: Point | None, digits: int
 ) -> tuple[Point, mpf]:
     """θ̂ and ℓ(θ̂), to `digits` and with the guard digits still on."""
     starts = None if start is None else [start]
@@ -101,12 +105,12 @@ def settled_maximum(
 
     # The mean of -1, 1 and 1e-200 is small, and is not 0.
     with mp.workdps(GUARD):
-        depth = 50 + _span(x.counts)
+        depth = 50 + _span(value for margin in x.margins for value in margin.counts)
     *theta, height = settle(compute, digits, depth)
     return theta, height
 
 
-def highest(model: Model, x: Sample, fixed: Fixed, starts: Sequence[Point] | None = None) -> Maximum:
+def highest(model: Model, x: Data, fixed: Fixed, starts: Sequence[Point] | None = None) -> Maximum:
     """The best of the maxima uphill of `starts`, or of the model's own, at the ambient precision."""
     model.require_maximum(x, fixed)
     found: list[Maximum] = []
@@ -130,8 +134,8 @@ def _span(values: Iterable[Any]) -> int:
     return decades(real(max(sizes)) / real(min(sizes)))
 
 
-def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
-    spread = x.spread()
+def _uphill(model: Model, x: Data, fixed: Fixed, search: Search) -> Maximum:
+    spread = min(x.lengths)
 
     def lengths(theta: Point) -> Point:
         """A location is found to the digits of the data, even under a scale that is fixed far wider."""
@@ -147,7 +151,9 @@ def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
         return Chart(reals(free), search.ranges, lengths(theta))
 
     # An estimate is at most a low power of the numbers that it is made from.
-    ingredients = reals([mp.one, x.sorted[0], x.sorted[-1], *fixed.values(), *search.start])
+    ingredients = reals(
+        [mp.one, *(margin.sorted[end] for margin in x.margins for end in (0, -1)), *fixed.values(), *search.start]
+    )
     reach = 40 + 2 * x.shared_digits + 2 * _span(ingredients)
     with mp.extradps(chart_at(search.start).spare):
         free: Point = reals(search.start)
@@ -161,28 +167,11 @@ def _uphill(model: Model, x: Sample, fixed: Fixed, search: Search) -> Maximum:
         return Maximum(theta, model.log_likelihood(x, theta), units)
 
 
-def inverse_information(model: Model, theta: Point, free: Sequence[int], digits: int) -> Rows:
-    """The inverse of I(θ)'s free block, for which I is given as many more digits as its condition costs."""
-    exact, margin = tuple(map(rational, theta)), 2
-    while margin < 300:
-        info = block([list(map(rational, row)) for row in information_rows(model, exact, digits + margin)], free)
-        try:
-            inverted = inverse(info)
-        except NotDefinite:
-            margin = 2 * margin + digits
-            continue
-        condition = max(variance_ratios(info, inverted))
-        if condition < 10**margin:
-            return inverted
-        margin = decades(real(condition)) + 3
-    raise PrecisionError("the information matrix at the estimate is singular")
-
-
-def _covariance(model: Model, theta: Point, free: list[int], n: int, status: Status, digits: int) -> matrix:
+def _covariance(model: Model, theta: Point, free: list[int], x: Data, status: Status, digits: int) -> matrix:
     p = len(theta)
     covariance = [[mp.nan if status else mp.zero] * p for _ in range(p)]
     if free and not status:
-        for j, row in zip(free, inverse_information(model, theta, free, digits), strict=True):
+        for j, row in zip(free, covariance_rows(model, x, theta, free, digits), strict=True):
             for k, entry in zip(free, row, strict=True):
-                covariance[j][k] = entry / n
+                covariance[j][k] = entry
     return rounded_matrix(covariance, digits)

@@ -6,10 +6,11 @@ from typing import Any
 from mpmath import mp, mpf
 
 from reference.classical.matrices import block, form, inverse
-from reference.inference.fitting import highest, inverse_information, read_enough, read_hypothesis, settled_maximum
+from reference.inference.covariance import covariance_rows
+from reference.inference.fitting import highest, read_enough, read_hypothesis, settled_maximum
 from reference.model import inputs
 from reference.model.base import Fixed, Model
-from reference.model.sample import Sample
+from reference.model.data import Data
 from reference.model.user_model import as_model
 from reference.numerics import tails
 from reference.numerics.precision import GUARD, Measured, Point, decades, rational, real, rounded, settle, ten_to
@@ -42,7 +43,7 @@ def _chi2_test(statistic_of: Callable[..., mpf], model: Any, x: Any, fixed: Any,
     return Test(rounded(statistic, digits), df, rounded(p, digits), rounded(log_p, digits), Status.OK)
 
 
-def _likelihood_ratio(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
+def _likelihood_ratio(model: Model, x: Data, fixed: Fixed, digits: int) -> mpf:
     free_start, _ = settled_maximum(model, x, (), None, digits)
     null_starts: list[Point] | None = None
 
@@ -58,14 +59,14 @@ def _likelihood_ratio(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf
     return settle(compute, digits)[0]
 
 
-def _wald(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
+def _wald(model: Model, x: Data, fixed: Fixed, digits: int) -> mpf:
     theta, _ = settled_maximum(model, x, (), None, digits)
     if status := model.fit_status(x, {}):
         raise NoAnswer(status)
     tested = [list(model.parameters).index(name) for name in fixed]
 
     def statistic_to(accuracy: int) -> mpf:
-        covariance = inverse_information(model, theta, range(len(theta)), accuracy)
+        covariance = covariance_rows(model, x, theta, range(len(theta)), accuracy)
         weights = inverse(block(covariance, tested))
         start: Point = theta
 
@@ -73,7 +74,7 @@ def _wald(model: Model, x: Sample, fixed: Fixed, digits: int) -> mpf:
             nonlocal start
             start = highest(model, x, {}, [start]).theta
             d = [rational(start[j]) - value for j, value in zip(tested, fixed.values(), strict=True)]
-            return [(real(x.n * form(d, weights, d)), 1)]
+            return [(real(form(d, weights, d)), 1)]
 
         return settle(compute, accuracy)[0]
 

@@ -8,7 +8,7 @@ from mpmath import mp, mpf
 from reference.inference.fitting import highest, read_enough, settled_maximum
 from reference.model import inputs
 from reference.model.base import Model
-from reference.model.sample import Sample
+from reference.model.data import Data
 from reference.model.user_model import as_model
 from reference.numerics import tails
 from reference.numerics.calculus import Chart, is_bounded
@@ -45,7 +45,7 @@ def profile_interval(model: Any, x: Any, name: str, *, level: Any = 0.95, digits
     return Interval(rounded(low, digits), rounded(high, digits), low_status, high_status)
 
 
-def _end(model: Model, x: Sample, name: str, level: mpq, side: int, digits: int) -> tuple[mpf, Status]:
+def _end(model: Model, x: Data, name: str, level: mpq, side: int, digits: int) -> tuple[mpf, Status]:
     try:
         theta, _ = settled_maximum(model, x, (), None, digits)
         with mp.workdps(digits + x.shared_digits + 20):
@@ -59,7 +59,7 @@ def _end(model: Model, x: Sample, name: str, level: mpq, side: int, digits: int)
 class _Path:
     """One side of the profile, by the distance from the estimate in its chart."""
 
-    def __init__(self, model: Model, x: Sample, name: str, level: mpq, side: int, theta: Point) -> None:
+    def __init__(self, model: Model, x: Data, name: str, level: mpq, side: int, theta: Point) -> None:
         self.model, self.x, self.name, self.level, self.side = model, x, name, level, side
         self.span = low, high = model.parameters[name]
         origin = theta[list(model.parameters).index(name)]

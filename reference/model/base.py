@@ -1,21 +1,25 @@
-"""What a model is. Everything else is derived from its log-density."""
+"""What a model is. Everything else is derived from its one formula."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from gmpy2 import mpq
 from mpmath import mp, mpf
+from numpy.typing import NDArray
 
-from reference.model import inputs
-from reference.model.sample import Sample
-from reference.numerics.calculus import REAL_LINE, Chart, Range, is_bounded
+from reference.model import float_xp, inputs, xp
+from reference.model.data import Data, Sample
+from reference.numerics import quadrature
+from reference.numerics.calculus import REAL_LINE, Chart, Range, inside, is_bounded, possible_lengths
 from reference.numerics.precision import Point, real, reals
 from reference.numerics.quadrature import Peak
 from reference.status import NoAnswer, Status
 
 Fixed = Mapping[str, mpq]
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -29,41 +33,77 @@ class Search:
     objective: Callable[..., mpf] | None = None
 
 
-class Model(ABC):
-    """A family of laws. All its methods compute at the ambient precision."""
+class Model:
+    """A family of laws, by default for independent observations. All its methods compute at the ambient precision."""
 
     parameters: Mapping[str, Range]
     support: Range = REAL_LINE
     discrete = False
+    one_peak = False
+    latent: tuple[int, int] | None = None
+    columns: tuple[str, ...] = ()
     # As its `concentration` parameter runs to an edge, the law closes in on its `centre` parameter.
     concentration: str | None = None
     centre: str | None = None
 
-    # These take the parameters as separate arguments, under each model's own names.
-    log_density: Callable[..., mpf]
-    peaks: Callable[..., Sequence[Peak]]
+    # formula(xp, x, *theta) is log f, written against `xp` as a user's is, under each model's own names.
+    formula: Callable[..., Any]
 
-    @abstractmethod
-    def starts(self, x: Sample, fixed: Fixed) -> Sequence[Point]:
-        """Rough estimates to climb from, each in turn. Their entries for fixed parameters are ignored."""
+    @property
+    def source(self) -> Any:
+        """The object that the caller passed."""
+        return self
 
-    def rivals(self, x: Sample, fixed: Fixed) -> Sequence[Point]:
-        """Points near other local maxima, which even a search from a good start must try."""
-        return []
+    @cached_property
+    def start(self) -> tuple[mpq, ...]:
+        """A point of the parameter space."""
+        return tuple(mpq(inside(span)) for span in self.parameters.values())
 
-    def log_likelihood(self, x: Sample, theta: Point) -> mpf:
+    def log_density(self, x: mpf, *theta: mpf) -> mpf:
+        return evaluated(self.formula, x, *theta)
+
+    def log_likelihood(self, x: Any, theta: Point) -> mpf:
         return mp.fdot([self.log_density(value, *theta) for value in x.distinct()], x.counts.values())
+
+    def float_log_likelihood(self, x: Any) -> Callable[[Floats], Floats]:
+        """ℓ in floats, as a function of a matrix with a row for each parameter point."""
+        values, counts = np.array([[float(real(value)), count] for value, count in x.counts.items()]).T
+        return lambda points: (self.formula(float_xp, values, *points.T[..., None]) * counts).sum(axis=-1)
+
+    def contains(self, theta: Point, x: Data | None = None) -> bool:
+        """Whether theta lies in the parameter space, as far as the ranges, the cells and the data `x` show."""
+        if not all(low < value < high for value, (low, high) in zip(theta, self.parameters.values(), strict=True)):
+            return False
+
+        def is_real(digits: int) -> bool:
+            with mp.workdps(digits):
+                return self._is_real_at(reals(theta), x)
+
+        return is_real(60) or is_real(1000)  # rounding alone can lead to a logarithm of 0
+
+    def _is_real_at(self, theta: Point, x: Data | None) -> bool:
+        return x is None or bool(mp.isfinite(self.log_likelihood(x, theta)))
+
+    def peaks(self, theta: Point) -> Sequence[Peak]:
+        return [quadrature.find_peak(lambda x: self.log_density(x, *theta), self.support)]
 
     def lengths(self, theta: Point) -> Sequence[mpf]:
         """The shortest and longest distances over which the log-density changes shape are among these."""
-        widths = [width for _, width in self.peaks(*theta)]
-        return [*widths, mp.one] if is_bounded(self.support) else widths
+        return possible_lengths(theta, self.parameters.values())
 
     def chart(self, theta: Point) -> Chart:
         at = reals(theta)
         return Chart(at, self.parameters.values(), self.lengths(at))
 
-    def search(self, x: Sample, fixed: Fixed, start: Point) -> Search:
+    def starts(self, x: Any, fixed: Fixed) -> Sequence[Point]:
+        """Rough estimates to climb from, each in turn. Their entries for fixed parameters are ignored."""
+        return [self.start]
+
+    def rivals(self, x: Any, fixed: Fixed) -> Sequence[Point]:
+        """Points near other local maxima, which even a search from a good start must try."""
+        return []
+
+    def search(self, x: Any, fixed: Fixed, start: Point) -> Search:
         free = [name for name in self.parameters if name not in fixed]
 
         def theta(values: Point) -> Point:
@@ -73,17 +113,17 @@ class Model(ABC):
         begin = [value for name, value in zip(self.parameters, start, strict=True) if name in free]
         return Search(begin, [self.parameters[name] for name in free], theta)
 
-    def require_maximum(self, x: Sample, fixed: Fixed) -> None:
+    def require_maximum(self, x: Any, fixed: Fixed) -> None:
         """Raise NoAnswer where the likelihood is known to have no maximum."""
         can_concentrate = self.concentration is not None and self.concentration not in fixed
         if x.is_constant and can_concentrate and fixed.get(self.centre or "", x.mean) == x.mean:
             raise NoAnswer(Status.CONSTANT_SAMPLE)
 
-    def require_hope(self, x: Sample, fixed: Fixed, theta: Point) -> None:
+    def require_hope(self, x: Any, fixed: Fixed, theta: Point) -> None:
         """Raise NoAnswer at a point from which a search can only run away."""
         return
 
-    def fit_status(self, x: Sample, fixed: Fixed) -> Status:
+    def fit_status(self, x: Any, fixed: Fixed) -> Status:
         """The status of a fit that has found its maximum."""
         return Status.OK
 
@@ -91,30 +131,34 @@ class Model(ABC):
         """The conventional one among parameter points that give the same law."""
         return theta
 
-    def read_sample(self, x: Any) -> Sample:
-        values, (low, high) = inputs.observations(x, "x"), self.support
+    def read_data(self, x: Any) -> Data:
+        return Sample(self.in_support(inputs.observations(x, "x"), "x"))
+
+    def in_support(self, values: Sequence[mpq], name: str) -> Sequence[mpq]:
+        low, high = self.support
         for i, value in enumerate(values):
             if not self.discrete:
-                inputs.within(value, low, high, f"x[{i}]", "the support")
+                inputs.within(value, low, high, f"{name}[{i}]", "the support")
             elif value.denominator != 1 or not low <= value <= high:
                 raise ValueError(
-                    f"x[{i}] must lie in the support, the whole numbers from {low} to {high}: "
+                    f"{name}[{i}] must lie in the support, the whole numbers from {low} to {high}: "
                     f"it is {inputs.shown(value)}"
                 )
-        return Sample(values)
+        return values
 
-    def read_theta(self, theta: Any, name: str = "theta") -> tuple[mpq, ...]:
-        values = inputs.vector(theta, name)
-        if len(values) != len(self.parameters):
-            names = ", ".join(self.parameters)
-            raise ValueError(f"{name} must have {len(self.parameters)} entries ({names}): it has {len(values)}")
-        self.check_ranges(dict(zip(self.parameters, values, strict=True)))
+    def read_theta(self, theta: Any, name: str = "theta", x: Data | None = None) -> tuple[mpq, ...]:
+        values = inputs.point(theta, list(self.parameters), name)
+        named = dict(zip(self.parameters, values, strict=True))
+        self.check_ranges(named)
+        if not self.contains(values, x):
+            point = ", ".join(f"{parameter} = {inputs.shown(value)}" for parameter, value in named.items())
+            raise ValueError(f"{name} must lie in the parameter space: at {point} the log-density is not a real number")
         return values
 
     def read_fixed(self, fixed: Any) -> dict[str, mpq]:
-        if not isinstance(fixed, Mapping):
+        if (named := inputs.by_name(fixed)) is None:
             raise ValueError(f"fixed must be a dict from parameter names to values, not {fixed!r:.60}")
-        values = {self.read_name(name): inputs.number(value, f"fixed[{name!r}]") for name, value in fixed.items()}
+        values = {self.read_name(name): inputs.number(value, f"fixed[{name!r}]") for name, value in named.items()}
         self.check_ranges(values)
         return values
 
@@ -128,6 +172,14 @@ class Model(ABC):
             inputs.within(value, *self.parameters[name], name, "its range")
 
 
+def evaluated(formula: Callable[..., Any], *arguments: Any) -> mpf:
+    """A formula's value in mpmath, or NaN where that is not a real number."""
+    try:
+        return xp.real_or_nan(formula(xp, *arguments))
+    except ZeroDivisionError:
+        return mp.nan
+
+
 class BuiltIn(Model):
     """Instances of one built-in model are equal, so that they share cached work."""
 
@@ -135,7 +187,18 @@ class BuiltIn(Model):
         return f"{type(self).__name__}()"
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        return type(other) is type(self) and repr(other) == repr(self)
 
     def __hash__(self) -> int:
         return hash(type(self))
+
+
+class Regular(BuiltIn):
+    """A family whose peaks are known, and whose likelihood is smooth and has no finite limit at an edge."""
+
+    def lengths(self, theta: Point) -> Sequence[mpf]:
+        widths = [width for _, width in self.peaks(theta)]
+        return [*widths, mp.one] if is_bounded(self.support) else widths
+
+    def _is_real_at(self, theta: Point, x: Data | None) -> bool:
+        return True

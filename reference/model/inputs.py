@@ -1,6 +1,6 @@
 """What users pass, read as exact rationals, with errors that name the cause and the first place."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from math import inf
@@ -70,7 +70,51 @@ def vector(values: Any, name: str) -> tuple[mpq, ...]:
     return tuple(number(value, f"{name}[{i}]") for i, value in enumerate(_items(values, name)))
 
 
+def by_name(values: Any) -> Mapping[Any, Any] | None:
+    """A dict, or a Series that is labelled with names, as a mapping."""
+    if isinstance(values, Mapping):
+        return values
+    is_series = getattr(values, "ndim", None) == 1 and hasattr(values, "items")
+    if not is_series or not any(isinstance(label, str) for label in values.index):
+        return None
+    if not values.index.is_unique:
+        raise ValueError(f"each parameter must be named once, not as in {list(values.index)}")
+    return dict(values.items())
+
+
+def point(values: Any, names: Sequence[str], name: str) -> tuple[mpq, ...]:
+    """A value for each of `names`, given in order or by name."""
+    if (named := by_name(values)) is not None:
+        if set(named) != set(names):
+            raise ValueError(f"{name} must name the parameters {', '.join(names)}: it has {', '.join(map(str, named))}")
+        return tuple(number(named[parameter], f"{name}[{parameter!r}]") for parameter in names)
+    entries = vector(values, name)
+    if len(entries) != len(names):
+        raise ValueError(f"{name} must have {len(names)} entries ({', '.join(names)}): it has {len(entries)}")
+    return entries
+
+
+def columns(table: Any, names: Sequence[str]) -> dict[str, tuple[mpq, ...]]:
+    """The named columns of a dict or a DataFrame."""
+    if not isinstance(table, Mapping) and not hasattr(table, "columns"):
+        raise ValueError(f"x must be a dict or a DataFrame with the columns {', '.join(names)}, not {table!r:.60}")
+    present = list(getattr(table, "columns", table))
+    for name in names:
+        if name not in present:
+            raise ValueError(f"x must have a column {name!r}: it has {', '.join(map(str, present))}")
+    found = {name: observations(table[name], name) for name in names}
+    if len({len(values) for values in found.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(values)}" for name, values in found.items())
+        raise ValueError(f"the columns must have the same length: {lengths}")
+    return found
+
+
 def observations(values: Any, name: str, least: int = 1) -> tuple[mpq, ...]:
+    if hasattr(values, "columns"):
+        raise ValueError(
+            f"{name} must be one sample, not a DataFrame: pass one column, as df[name] or df.to_numpy().T[j], "
+            "or one row, as df.to_numpy()[i]"
+        )
     sample = vector(values, name)
     if len(sample) < least:
         raise ValueError(f"too few observations: {name} has {len(sample)} and needs at least {least}")

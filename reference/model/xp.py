@@ -1,13 +1,17 @@
-"""The math namespace that a log-density is written against, in mpmath at the working precision.
+"""The mathematics that a model is written against, in mpmath at the working precision.
 
-Outside its real domain a function gives NaN, so that the unused branch of a `where` is harmless.
+A function takes a number or an array of numbers. Outside its real domain it gives NaN, so that the unused
+branch of a `where` is harmless.
 """
 
+import builtins
+import statistics
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import gmpy2
+import numpy as np
 from mpmath import mp, mpc, mpf
 
 from reference.numerics.precision import rational
@@ -16,21 +20,69 @@ pi = mp.pi
 euler = mp.euler
 
 
-def _real(function: Callable[[mpf], Any]) -> Callable[[Any], mpf]:
-    def apply(x: Any) -> mpf:
+class Column(np.ndarray[Any, Any]):
+    """An array of mpmath numbers."""
+
+    def __repr__(self) -> str:
+        # Before it lets numpy work out `number * array`, mpmath prints the array into an error that it discards.
+        return f"<column of {self.size}>"
+
+    __str__ = __repr__
+
+
+def column(values: Any) -> Column:
+    return np.asarray(values, object).view(Column)
+
+
+def real_or_nan(value: Any) -> mpf:
+    if type(value) is mpf:
+        return value
+    number = mp.convert(value.item() if isinstance(value, np.generic | np.ndarray) else value)
+    return mp.nan if type(number) is mpc and number.imag else +number.real
+
+
+def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
+    def of_numbers(*values: mpf) -> mpf:
         try:
-            value = function(x if type(x) is mpf else mpf(x))
-        except ValueError:  # a pole
+            return real_or_nan(function(*values))
+        except (ValueError, ZeroDivisionError):  # a pole
             return mp.nan
-        return mp.nan if type(value) is mpc else value
+
+    def apply(*values: Any) -> Any:
+        if len(values) == 1 and type(values[0]) is mpf:
+            return of_numbers(*values)
+        if any(isinstance(value, np.ndarray) and value.ndim for value in values):
+            with np.errstate(all="ignore"):
+                return column(np.frompyfunc(apply, len(values), 1)(*values))
+        return of_numbers(*map(real_or_nan, values))
 
     return apply
 
 
-def _remembered(function: Callable[[mpf], Any]) -> Callable[[mpf], Any]:
+def _reduction(function: Callable[[list[mpf]], mpf]) -> Callable[[Any], Any]:
+    def apply(values: Any) -> Any:
+        values = np.atleast_1d(values)
+        if values.ndim > 1:
+            return column([[apply(row)] for row in values])
+        return function([real_or_nan(value) for value in values.tolist()])
+
+    return apply
+
+
+def _extreme(choose: Callable[[Any], mpf]) -> Callable[..., Any]:
+    """Of the observations, or entry by entry of two arguments."""
+
+    def of(values: Any) -> mpf:
+        return mp.nan if any(map(mp.isnan, values)) else choose(values)
+
+    of_one, of_two = _reduction(of), _elementwise(lambda a, b: of([a, b]))
+    return lambda *values: of_one(*values) if len(values) == 1 else of_two(*values)
+
+
+def _remembered(function: Callable[..., Any]) -> Callable[..., Any]:
     """A log-density takes the same function of a parameter again for every observation."""
-    at_precision = lru_cache(maxsize=4096)(lambda bits, _: function(mp.make_mpf(bits)))
-    return lambda x: at_precision(x._mpf_, mp.prec)
+    at_precision = lru_cache(maxsize=4096)(lambda _, *bits: function(*map(mp.make_mpf, bits)))
+    return lambda *values: at_precision(mp.prec, *[value._mpf_ for value in values])
 
 
 def _log_gamma(x: mpf) -> mpf:
@@ -42,23 +94,50 @@ def _log_gamma(x: mpf) -> mpf:
     return mpf((mantissa, int(exponent)))
 
 
-log = _real(_remembered(mp.ln))
-log1p = _real(mp.log1p)
-exp = _real(mp.exp)
-expm1 = _real(mp.expm1)
-sqrt = _real(mp.sqrt)
-abs = _real(mp.fabs)
-sin = _real(mp.sin)
-cos = _real(mp.cos)
-tan = _real(mp.tan)
-atan = _real(mp.atan)
-tanh = _real(mp.tanh)
-erf = _real(mp.erf)
-erfc = _real(mp.erfc)
-lgamma = _real(_remembered(_log_gamma))
-digamma = _real(_remembered(mp.digamma))
-trigamma = _real(_remembered(lambda x: mp.psi(1, x)))
+def _log_add_exp(a: mpf, b: mpf) -> mpf:
+    low, high = (a, b) if a < b else (b, a)
+    return high if low == mp.ninf else high + mp.log1p(mp.exp(low - high))
 
 
-def where(condition: Any, if_true: Any, if_false: Any) -> mpf:
-    return mpf(if_true if condition else if_false)
+def _erfc(x: mpf) -> mpf:
+    if builtins.abs(x) > 1e100 and mp.isfinite(x):  # where mpmath's own overflows a float
+        return mp.exp(-x * x) * mp.hyp2f0(0.5, 1, -1 / (x * x)) / (x * mp.sqrt(pi)) if x > 0 else mpf(2)
+    return mp.erfc(x)
+
+
+def _normal_cdf(x: mpf) -> mpf:
+    return _erfc(-x / mp.sqrt(2)) / 2
+
+
+log = _elementwise(_remembered(mp.ln))
+log1p = _elementwise(mp.log1p)
+exp = _elementwise(mp.exp)
+expm1 = _elementwise(mp.expm1)
+softplus = _elementwise(lambda x: _log_add_exp(mp.zero, x))
+logaddexp = _elementwise(_log_add_exp)
+sqrt = _elementwise(mp.sqrt)
+abs = _elementwise(mp.fabs)
+sin = _elementwise(mp.sin)
+cos = _elementwise(mp.cos)
+tan = _elementwise(mp.tan)
+atan = _elementwise(mp.atan)
+tanh = _elementwise(mp.tanh)
+erf = _elementwise(mp.erf)
+erfc = _elementwise(_erfc)
+normal_cdf = _elementwise(_normal_cdf)
+log_normal_cdf = _elementwise(lambda x: mp.log1p(-_normal_cdf(-x)) if x > 0 else mp.ln(_normal_cdf(x)))
+lgamma = _elementwise(_remembered(_log_gamma))
+digamma = _elementwise(_remembered(mp.digamma))
+trigamma = _elementwise(_remembered(lambda x: mp.psi(1, x)))
+bessel_i = _elementwise(_remembered(mp.besseli))
+where = _elementwise(lambda condition, if_true, if_false: if_true if condition else if_false)
+
+sum = _reduction(mp.fsum)
+mean = _reduction(lambda values: mp.fsum(values) / len(values))
+median = _reduction(statistics.median)
+min = _extreme(builtins.min)
+max = _extreme(builtins.max)
+
+
+def count(values: Any) -> int:
+    return int(np.shape(values)[-1])

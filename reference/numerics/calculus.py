@@ -39,6 +39,14 @@ def room(value: mpf, span: Range) -> mpf:
     return min(value - low, high - value)
 
 
+def inside(span: Range, share: float = 0.375) -> float:
+    """An unremarkable point of an open range, which rises with `share` from 0 to 1."""
+    low, high = map(float, span)
+    if mp.isinf(low):
+        return 6 * share - 1.5 if mp.isinf(high) else high - 4 * (1 - share)
+    return low + (4 * share + 1 if mp.isinf(high) else share * (high - low))
+
+
 def possible_lengths(point: Point, ranges: Iterable[Range]) -> list[mpf]:
     """With nothing known about a function, its scale may be 1 or that of any bounded coordinate."""
     pairs = zip(point, ranges, strict=True)

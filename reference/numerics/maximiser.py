@@ -7,7 +7,17 @@ from mpmath import matrix, mp, mpf
 
 from reference.classical.matrices import NotDefinite, inverse
 from reference.model import inputs
-from reference.numerics.calculus import Chart, Function, Range, Stencil, headroom, is_bounded, possible_lengths, room
+from reference.numerics.calculus import (
+    REAL_LINE,
+    Chart,
+    Function,
+    Range,
+    Stencil,
+    headroom,
+    is_bounded,
+    possible_lengths,
+    room,
+)
 from reference.numerics.precision import GUARD, Measured, Point, Rows, decades, reals, rounded, settle, ten_to
 from reference.status import NoAnswer, Status
 
@@ -17,16 +27,16 @@ _MOST_DOUBLINGS = 3
 _FIRST_TRY, _LONGEST_MOVE = 2, 64
 
 
-def maximise(f: Function, start: Any, ranges: Sequence[Range]) -> tuple[mpf, ...]:
+def maximise(f: Function, start: Any, ranges: Sequence[Range] | None = None) -> tuple[mpf, ...]:
     """A strict local maximum of f(*point) inside open `ranges`, to the ambient precision.
 
     f must compute at the precision it is called in. An ArithmeticError says that none was found.
     """
     point: Point = inputs.vector(start, "start")
-    digits = mp.dps
+    digits, spans = mp.dps, ranges or [REAL_LINE] * len(point)
 
     def chart_at(at: Point) -> Chart:
-        return Chart(at, ranges, possible_lengths(at, ranges))
+        return Chart(at, spans, possible_lengths(at, spans))
 
     def compute() -> list[Measured]:
         nonlocal point

@@ -9,7 +9,7 @@ from math import log2
 from typing import Any
 
 from gmpy2 import mpq
-from mpmath import matrix, mp, mpf
+from mpmath import libmp, matrix, mp, mpf
 
 GUARD = 10
 _MOST_EXTRA_DIGITS = 3000
@@ -39,8 +39,9 @@ def reals(values: Iterable[Any]) -> list[mpf]:
     return [real(value) for value in values]
 
 
-def rational(value: mpf) -> mpq:
-    return mpq(*value.as_integer_ratio())
+def rational(value: Any) -> mpq:
+    """A finite number exactly."""
+    return mpq(*(libmp.to_rational(value._mpf_) if isinstance(value, mpf) else value.as_integer_ratio()))
 
 
 def ten_to(power: float) -> mpf:

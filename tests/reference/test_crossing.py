@@ -119,7 +119,7 @@ def test_an_end_next_to_an_edge_other_than_0():
 
 def test_the_limit_next_to_such_an_edge():
     model = reference.Categorical(2)
-    path = _Path(model, model.read_sample([1, 2]), "p1", mpq(1, 2), 1, [mpf(0.5)])
+    path = _Path(model, model.read_data([1, 2]), "p1", mpq(1, 2), 1, [mpf(0.5)])
     assert 0 < mp.fsub(1, path.value(mpf(200)), exact=True) < 1e-80
     with pytest.raises(ArithmeticError, match=r"over exp\(100,000\) times"):
         path.value(mpf(100_001))
@@ -128,7 +128,7 @@ def test_the_limit_next_to_such_an_edge():
 def test_a_mixtures_interval_follows_its_peak_step_by_step():
     x = [0, 0.4712, 0.7502, 2.0635, 2.3884, 2.7237, 3.1125, 3.2486, 5.7903, 5.9979, 6.0259, 6.919, 7.587, 7.7186]
     x, model = [*x, 9.2673, 9.8573, 10], reference.NormalMixture()
-    path = _Path(model, model.read_sample(x), "sigma2", mpq(1, 2), 1, [mpf(v) for v in (0.47, 1.85, 7.67, 1.2, 1.47)])
+    path = _Path(model, model.read_data(x), "sigma2", mpq(1, 2), 1, [mpf(v) for v in (0.47, 1.85, 7.67, 1.2, 1.47)])
     other_peak = [mpf(v) for v in (0.14, 0.4, 5.68, 0.3, 3.1)]
     path.visited[mpf(0.7)] = other_peak
     for distance, mu1 in (0.1, 1.8), (0.75, 0.4):

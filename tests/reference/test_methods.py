@@ -9,7 +9,7 @@ from mpmath import mp, mpf
 
 from reference import PrecisionError
 from reference.model import xp
-from reference.model.sample import Sample
+from reference.model.data import Sample
 from reference.numerics import quadrature, tails
 from reference.numerics.calculus import Chart, Stencil, gradient, hessian
 from reference.numerics.maximiser import maximise
