@@ -78,8 +78,8 @@ def test_lateness_is_shown_and_costs_what_the_assignment_says(grade):
 
 
 def test_a_moodle_class_gets_its_feedback_back_in_moodles_layout(grade):
-    heading = ["Identifier", "Full name", "Group", "Grade", "Maximum grade"]
-    rows = [[f"Participant {id}", f"S {id}", team, "", 2] for id, team in [(11, "A_1"), (12, "A_1"), (13, "B")]]
+    heading = ["Identifier", "ID number", "Group", "Grade", "Maximum grade"]
+    rows = [[f"Participant {id}", 20261200 + id, team, "", 2] for id, team in [(11, "A_1"), (12, "A_1"), (13, "B")]]
     files = {"A 1_13_assignsubmission_file/hw.py": UNBIASED, "A 1_13_assignsubmission_file/hw (1).py": RIGHT}
     write(".", {"hw.zip": zipped(files | {"B_11_assignsubmission_file/hw.py": UNBIASED})})
     write(".", {"sheet.csv": as_csv([heading, *rows])})
@@ -89,6 +89,11 @@ def test_a_moodle_class_gets_its_feedback_back_in_moodles_layout(grade):
         pages = {tuple(name.split("_")[:4]): archive.read(name) for name in archive.namelist()}
     assert list(pages) == [("A 1", "13", "assignsubmission", "file"), ("B", "11", "assignsubmission", "file")]
     assert [b"divides by n - 2" in page for page in pages.values()] == [False, True]
+
+    write("graded", {"decisions.csv": "id,exercise,score,reason\n20261212,,0,took no part\n"})
+    grade("hw.zip --sheet sheet.csv")
+    assert column("upload.csv", 3) == ["2", "0", "1"]
+    assert len(zipfile.ZipFile("graded/feedback.zip").namelist()) == 1, "the whole team would read it"
 
 
 def test_another_class_under_the_same_name_is_refused_and_a_late_arrival_is_not(wilks, grade):

@@ -127,6 +127,17 @@ def test_a_rosters_teams_count_only_in_a_class_that_works_in_teams(tmp_path):
     found = enrolled(["1조_과제.py", "과제 2조.py"], sheet)
     assert [each.files[0].path for each in found] == ["1조_과제.py"] * 2 + ["과제 2조.py"] * 2
     assert owners(enrolled(["1조_과제.py", "20261202.py", "20261203.py"], sheet))["1조_과제.py"] is None
+    sheet = sheet_of(
+        tmp_path,
+        [
+            ["분반", "조", "학번"],
+            [1, "1조", 20261201],
+            [2, "1조", 20261202],
+            [2, "2조", 20261203],
+            [2, "3조", 20261204],
+        ],
+    )
+    assert owners(enrolled(["1조.py", "2조.py", "3조.py"], sheet))["1조.py"] is None
 
 
 def test_two_submissions_for_one_row_are_both_held(tmp_path):

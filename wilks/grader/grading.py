@@ -46,12 +46,12 @@ class Grading:
         self.sheet = Sheet(options.sheet, self.encoding, options.column, last_column) if options.sheet else None
 
         files = files_in(source, self.encoding, exclude=self.teachers_files)
-        found = enrol(files, self.sheet, options.id_pattern, self.decisions.claims, self.say, self.encoding)
-        decided = [Submission(s.id, s.name, row=s.row) for s in found.absent if self.decisions.of(s.id)]
-        self.submissions = [*found.submissions, *decided]
+        found = enrol(files, self.sheet, options.id_pattern, self.decisions.claims(), self.say, self.encoding)
+        self.decided = self.decisions.scores(found.ids)
+        on_paper = [Submission(s.id, s.name, row=s.row) for s in found.absent if s.id in self.decided]
+        self.submissions = [*found.submissions, *on_paper]
         gone = self.results.begin(self.submissions)
         ids = [submission.id for submission in self.submissions]
-        self.decisions.require(ids)
         self.late = {submission.id: lateness(submission, self.sheet, task.due) for submission in self.submissions}
         self.results.heading |= {
             "absent": [{"id": student.id, "name": student.name} for student in found.absent],
@@ -74,7 +74,9 @@ class Grading:
         return warnings
 
     def _settle(self, marks: Record, submission: Submission) -> Record:
-        return grades.settle(marks, submission, self.decisions.of(submission.id), self.late[submission.id], self.task)
+        return grades.settle(
+            marks, submission, self.decided.get(submission.id, {}), self.late[submission.id], self.task
+        )
 
     def run(self, access: Access, jobs: int, advance: Callable[[int], None]) -> None:
         self.results.heading["isolation"] = access.isolation

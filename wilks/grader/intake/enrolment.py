@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from wilks.grader.intake import layouts, loose
+from wilks.grader.intake import headings, layouts, loose
 from wilks.grader.intake.files import File, without_litter
 from wilks.grader.intake.layouts import Layout
 from wilks.grader.intake.matching import Matcher, given, of_bundle
@@ -20,6 +20,7 @@ from wilks.language import Say
 class Class:
     submissions: list[Submission]
     students: list[Student]  # the sheet's
+    ids: dict[str, str]  # every id that the teacher may use for a student or a submission, and ours
     litter: list[str]
 
     @property
@@ -77,6 +78,17 @@ def _claimed(
     return list(by_id.values())
 
 
+def _ids(found: Sequence[Submission], students: Sequence[Student], sheet: Sheet | None) -> dict[str, str]:
+    """An LMS knows a student by its own id, and a teacher by the student number."""
+    others = []
+    if sheet:
+        columns = sheet.columns(headings.ID)
+        others = list({(sheet.id(s.row, k), s.id) for s in students if s.row is not None for k in columns})
+    uses = Counter(other for other, _ in others)
+    ours = [*(student.id for student in students), *(submission.id for submission in found)]
+    return {other: id for other, id in others if other and uses[other] == 1} | {id: id for id in ours}
+
+
 def enrol(
     files: Sequence[File],
     sheet: Sheet | None,
@@ -96,4 +108,4 @@ def enrol(
         raise Refused(f"no row of {sheet.path} has the id of a submission, such as {work[0].path}")
     found = _claimed(list(_one_each(found, students, say)), students, claims)
     found.sort(key=lambda submission: (bool(submission.unplaced), submission.row or 0))
-    return Class(found, students, litter)
+    return Class(found, students, _ids(found, students, sheet), litter)

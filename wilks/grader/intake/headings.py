@@ -31,6 +31,7 @@ NAME = _any_of(
 )
 PART_OF_A_NAME = _any_of("(last|first|sur|family|given).*", "성")
 TEAM = _any_of("(group|team)( name| no.)?", "(모둠|그룹|팀|조) ?(명|이름|번호)?")
+SECTION = _any_of("section", "class", "분반", "반")
 GRADE = _any_of(r".*(\(\d+\)|\|\d+)", r".*(grade|score|points|marks?\b|homework|assignment|hw|성적|점수|과제|숙제).*")
 MOODLE_GRADE = _any_of("grade", "성적")
 CANVAS_ID = _any_of("id")

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -84,11 +84,15 @@ class Matcher:
             self.students, by_name = roster.students_in(self.sheet, found or paths)
         return place(paths, self.students, self.pattern, by_name=by_name or written_by_lms)
 
+    def _in_one_section(self, team: Iterable[Student]) -> bool:
+        """Each section may have a team 1."""
+        return len({tuple(self.sheet.section(s.row)) for s in team if self.sheet and s.row is not None}) == 1
+
     def _strays(self, strays: Sequence[tuple[Submission, str, Sequence[Student]]], others: int) -> Iterator[Submission]:
         """Each comes with its path and suspects. If most of the class's work bears a team's name, it is the team's."""
         index = self._teams()
         members = [[] if suspects else list(dict(index.find(path))) for _, path, suspects in strays]
-        whole_teams = {frozenset(team): name for name, team in index.known.items()}
+        whole_teams = {frozenset(team): name for name, team in index.known.items() if self._in_one_section(team)}
         names = [whole_teams.get(frozenset(team)) for team in members]
         in_teams = 2 * sum(map(bool, names)) > len(strays) + others
         for (submission, _, suspects), team, name in zip(strays, members, names, strict=True):

@@ -99,6 +99,11 @@ class Sheet:
         """The number in a Canvas or Moodle file name, which is never the student number."""
         return re.sub(r"^\D+", "", plain_id(self.cell(row, self.lms_column)))
 
+    def section(self, row: int) -> list[str]:
+        """What tells the row's section: its worksheet, and any column of sections."""
+        worksheet = [name for name, _ in self.table.places[row : row + 1]]
+        return worksheet + [self.cell(row, k) for k in self.columns(headings.SECTION)]
+
     def holds(self, row: int) -> str:
         """What the row's grade cell has in it already."""
         return "" if self.cell(row, self.column).lower() in NO_GRADE else self.cell(row, self.column)

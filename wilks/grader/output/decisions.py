@@ -25,17 +25,9 @@ def _loosely(id: str) -> str:
 
 class Decisions:
     def __init__(self, out: OutputFolder, points: Mapping[str, float], encoding: str | None) -> None:
-        self.out, self.path = out, out.root / NAME
-        self.encoding = encoding
-        self.scores: dict[str, Decided] = {}
-        self.claims: dict[str, list[str]] = {}  # the students to whom an unplaced submission belongs
-        self.lines: dict[str, int] = {}
-        limits = {**points, WHOLE: sum(points.values())}
-        for line, (id, exercise, score, reason) in self._entries(self._table()):
-            if score:
-                self._decide(line, id, exercise, score, reason, limits)
-            elif id and exercise not in limits and id not in self.claims.get(exercise, ()):
-                self.claims.setdefault(exercise, []).append(id)
+        self.out, self.path, self.encoding = out, out.root / NAME, encoding
+        self.limits = {**points, WHOLE: sum(points.values())}
+        self.entries = list(self._entries(self._table()))
 
     def _table(self) -> tables.Table:
         table = tables.read(self.path, self.encoding)[0] if self.path.exists() else tables.Table([])
@@ -50,28 +42,32 @@ class Decisions:
             unquoted = row[4:] if len(heading) == 4 else []  # a reason typed with commas in a text editor
             yield line, [plain_id(id), exercise, score, table.delimiter.join(filter(None, [reason, *unquoted]))]
 
-    def _decide(self, line: int, id: str, exercise: str, score: str, reason: str, limits: Mapping[str, float]) -> None:
-        where, value = f"{self.path}, line {line}", number(score)
-        if exercise not in limits:
-            choices = ", ".join(filter(None, limits))
-            raise Refused(f"{where}: a score needs one of {choices}, or no exercise for the total, not {exercise!r}")
-        if value is None or not 0 <= value <= limits[exercise] + 1e-9:
-            raise Refused(f"{where}: the score must be a number from 0 to {limits[exercise]:g}, not {score!r}")
-        decided = self.scores.setdefault(_loosely(id), {})
-        if exercise in decided and decided[exercise]["score"] != value:
-            raise Refused(f"{where}: an earlier line gives {id} another score for this. Keep one")
-        decided[exercise] = {"score": value, "reason": printable(" ".join(reason.split()))}
-        self.lines[id] = line
+    def claims(self) -> dict[str, list[str]]:
+        """The students to whom each unplaced submission belongs."""
+        claims: dict[str, list[str]] = {}
+        for _, (id, label, score, _) in self.entries:
+            if id and not score and label not in self.limits and id not in claims.get(label, ()):
+                claims.setdefault(label, []).append(id)
+        return claims
 
-    def require(self, ids: Iterable[str]) -> None:
-        """A mistyped id must not pass for a decision made."""
-        known = set(map(_loosely, ids))
-        for id, line in self.lines.items():
-            if _loosely(id) not in known:
-                raise Refused(f"{self.path}, line {line}: no student or submission has the id {id!r}")
-
-    def of(self, id: str) -> Decided:
-        return self.scores.get(_loosely(id), {})
+    def scores(self, ids: Mapping[str, str]) -> dict[str, Decided]:
+        """By id. `ids` maps each id that the teacher may have typed to the one that the grader uses."""
+        known = {_loosely(typed): id for typed, id in ids.items()} | dict(ids)
+        scores: dict[str, Decided] = {}
+        for line, (typed, exercise, score, reason) in (entry for entry in self.entries if entry[1][2]):
+            where, value = f"{self.path}, line {line}", number(score)
+            if exercise not in self.limits:
+                choices = ", ".join(filter(None, self.limits))
+                raise Refused(f"{where}: a score needs one of {choices}, or none for the total, not {exercise!r}")
+            if value is None or not 0 <= value <= self.limits[exercise] + 1e-9:
+                raise Refused(f"{where}: the score must be from 0 to {self.limits[exercise]:g}, not {score!r}")
+            if not (id := known.get(typed) or known.get(_loosely(typed))):
+                raise Refused(f"{where}: no student or submission has the id {typed!r}")
+            decided = scores.setdefault(id, {})
+            if exercise in decided and decided[exercise]["score"] != value:
+                raise Refused(f"{where}: an earlier line gives {id} another score for this. Keep one")
+            decided[exercise] = {"score": value, "reason": printable(" ".join(reason.split()))}
+        return scores
 
     def ask(self, records: Sequence[Record]) -> None:
         """Adds a row, with no score, for each open question that has none."""
