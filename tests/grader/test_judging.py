@@ -12,6 +12,7 @@ import fast
 import wilks
 from tests.grader.answers import OWN, REGRESSION, UNBIASED, WALD, Answer, read
 from wilks.grader.exercises import BUILT_IN
+from wilks.grader.judging.solutions import Solution
 
 SEEDS = (0, 1)
 wald = Answer("wald_statistic", "", "", WALD).function()
@@ -44,12 +45,9 @@ def test_nine_classic_slips_in_ten_are_named():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_derivation_is_right_and_every_known_mistake_wrong(name):
-    from wilks.grader.judging.slips import Slip
-
     key = wilks.grader.api._key(BUILT_IN[name], 0)
-    for derivation in key.derivations:
-        *steps, answer = derivation.split("; ")
-        assert wilks.check(name, Slip(key.parameters, [*steps, f"answer = {answer}"], "", "")._run)
+    for script in key.solutions:
+        assert wilks.check(name, Solution(script, name).names[name])
     for mistake, outputs in key.mistakes:
         assert not all(key.accepts({"value": v}, case) for v, case in zip(outputs, key.cases, strict=False)), mistake
 
@@ -106,7 +104,7 @@ def test_a_grid_is_named_only_if_it_stops_next_to_the_answer(spoil, mistake):
 
 def test_a_function_split_over_its_argument_is_named():
     result = wilks.check("normal_profile_lr", lambda x, m: len(x) * np.log(np.mean((x - m) ** 2)) / np.log(x.var()))
-    assert result.mistake.startswith("works out as n * (log(mean((x - mu0) ** 2)) / log(var(x)))")
+    assert result.mistake.startswith("gives the numbers of n * (log(mean((x - mu0) ** 2)) / log(var(x)))")
 
 
 def test_a_single_slip_is_named_by_its_line():
@@ -115,7 +113,7 @@ def test_a_single_slip_is_named_by_its_line():
         return 2 * y.mean() - alpha, beta, variance
 
     assert wilks.check("regression_mle", slipped).mistake == (
-        "works out as mean(y) + beta * mean(x) in place of mean(y) - beta * mean(x)"
+        "gives the numbers of mean(y) + beta * mean(x), where mean(y) - beta * mean(x) is right"
     )
 
 

@@ -16,6 +16,7 @@ from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import BUILT_IN, find
 from wilks.grader.judging.answer_key import Example
 from wilks.grader.judging.judge import Verdict, judge
+from wilks.grader.judging.solutions import Solution, solution, standalone
 
 __all__ = ["Exercise", "Verdict", "check"]
 PRACTICE_SEED = 0
@@ -44,8 +45,14 @@ def _alarm(seconds: float) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class _Function:
+    name: str
     function: Callable[..., Any]
     time_limit: float
+
+    @property
+    def editable(self) -> Solution | None:
+        script = standalone(self.function, self.name)
+        return solution(script, self.name) if script else None
 
     def replies(self, cases: Sequence[Example], thorough: bool = False) -> list[Reply]:
         import scipy.optimize  # noqa: F401 (to be watched, though the function may import it only as it runs)
@@ -85,5 +92,5 @@ def check(
         redirect_stdout(nowhere),
         warnings.catch_warnings(action="ignore"),
     ):
-        answer = _Function(function, time_limit)
+        answer = _Function(key.name, function, time_limit)
         return judge(key, answer.replies(key.cases), lang, answer)

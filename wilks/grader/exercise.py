@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,6 +16,7 @@ import numpy as np
 from wilks.grader import scales
 from wilks.grader.execution.inside.calls import arguments, plain
 from wilks.grader.judging.answer_key import Array, Example, Key, attempt, finite
+from wilks.grader.judging.solutions import script_of, standalone
 from wilks.grader.messages import Refused
 from wilks.language import translate
 
@@ -73,7 +75,7 @@ class Exercise:
     _: KW_ONLY
     hard: Any = ()
     advice: str = ""
-    derivations: Sequence[str] = ()  # other right solutions, in which every single slip is tried: see slips.py
+    derivations: Sequence[str] = ()  # other right solutions to try slips in, such as "c = s / m; c**2 / n"
     statement: str = ""
     domain: str = ""
     entries: Sequence[str] = ()
@@ -115,12 +117,18 @@ class Exercise:
         tolerance = default if self.tolerance is None else self.tolerance
         return Key(
             *(self.name, self.parameters, list(self.entries), self.statement, tolerance),
-            *(cases, mistakes, list(self.derivations)),
+            *(cases, mistakes, self._scripts()),
             search_tolerance=max(tolerance, SEARCH_TOLERANCE) if self.tolerance is None else tolerance,
             advice=self.advice,
             boolean=boolean,
             simulated=self.simulated,
         )
+
+    def _scripts(self) -> list[str]:
+        """Right solutions to try slips in. One that calls on Wilks itself has no formula to slip in."""
+        own = standalone(self.reference, self.name)
+        scripts = [own] if own and not re.search(r"(?m)^import (reference|fast|wilks)\b", own) else []
+        return scripts + [script_of(derivation, self.name, self.parameters) for derivation in self.derivations]
 
     def _draw(self, inputs: Any, seed: int) -> list[list[Any]]:
         """Distinct argument lists, the shortest to write first."""

@@ -9,10 +9,10 @@ from typing import Any
 from wilks.grader.execution import doubts
 from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.execution.programs import Code, definitions, files_beside, programs
-from wilks.grader.execution.runs import Conditions, Runner
+from wilks.grader.execution.runs import Conditions, Runner, StudentsFunction
 from wilks.grader.execution.sandbox import Sandbox
 from wilks.grader.intake.recovery import Statement
-from wilks.grader.judging.answer_key import Example, Key
+from wilks.grader.judging.answer_key import Key
 from wilks.grader.judging.judge import VERDICTS, Verdict, describe, judge
 from wilks.grader.messages import Unreadable, printable
 from wilks.language import speaker
@@ -33,18 +33,6 @@ class Rules:
     def credit(self, verdict: Verdict) -> float:
         shares = {"correct": 1, "unstable": self.unstable_credit}
         return self.points[verdict.exercise] * shares.get(verdict.verdict, 0)
-
-
-@dataclass(frozen=True)
-class _Function:
-    """A student's function in the sandbox, for the judge to try again."""
-
-    name: str
-    runner: Runner
-    without: Sequence[Statement] = ()
-
-    def replies(self, cases: Sequence[Example], thorough: bool = False) -> list[Reply]:
-        return self.runner.replies({self.name: cases}, self.without, thorough=thorough)[self.name]
 
 
 def _skipped(runner: Runner, lang: str) -> dict[Statement, str]:
@@ -71,7 +59,7 @@ class _Answer:
             self.verdict = self._as_it_worked(self._judged(replies))
 
     def _judged(self, replies: Sequence[Reply] = (), without: Sequence[Statement] = ()) -> Verdict:
-        function = _Function(self.key.name, self.runner, without)
+        function = StudentsFunction(self.key.name, self.runner, without)
         replies = replies or function.replies(self.key.cases)
         if replies[0].get("missing"):
             absent = self.say("There is no function named {name}.", name=self.key.name)

@@ -3,13 +3,16 @@
 import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from wilks.grader.execution.dependencies import Dependencies
 from wilks.grader.execution.inside.calls import Reply
+from wilks.grader.execution.inside.variants import Change
 from wilks.grader.execution.sandbox import Sandbox
 from wilks.grader.intake.recovery import Statement
 from wilks.grader.judging.answer_key import Example
+from wilks.grader.judging.solutions import SECONDS, Outputs
 from wilks.grader.messages import Unreadable
 
 MAX_RESTARTS = 40
@@ -67,6 +70,12 @@ class Runner:
                     answers[name] = own
         return answers
 
+    def edited(self, request: Mapping[str, Any]) -> list[Any]:
+        """The answer to a `request` for `variants.outputs`. The try-outs are not run for it."""
+        replies = self._job({request["name"]: []}, set(self.runnable) - self.needed, {"edits": request})
+        found = replies[0].get("outputs", []) if replies else []
+        return [values if isinstance(values, list) else None for values in found[: len(request["changes"])]]
+
     def _job(self, ladders: Ladders, without: Collection[Statement], options: Mapping[str, Any]) -> list[Reply]:
         """The replies to the calls; none if a statement ended the process, which is then left out for good."""
         conditions = self.conditions
@@ -85,10 +94,52 @@ class Runner:
         try_out = conditions.time_limit / (5 if self.restarts < 3 else 50)
         limits = [conditions.time_limit if statement in self.needed else try_out for statement in statements]
         limits += [conditions.time_limit] * sum(map(len, ladders.values()))
-        replies = conditions.sandbox.run(job, limits, self.libraries, conditions.files)
+        libraries = self.libraries
+        if "edits" in options:
+            limits, libraries = [*limits, 10 * options["edits"]["seconds"]], [*libraries, "scipy.special"]
+        replies = conditions.sandbox.run(job, limits, libraries, conditions.files)
         self.outcomes = dict(zip(statements, replies, strict=False)) | self.outcomes
         if len(replies) <= len(statements):
             self.outcomes[statements[len(replies) - 1]] = replies[-1]
             self.runnable.remove(statements[len(replies) - 1])
             self.restarts += 1
         return replies[len(statements) :]
+
+
+@dataclass(frozen=True)
+class StudentsFunction:
+    """A function in the sandbox, for the judge to try again."""
+
+    name: str
+    runner: Runner
+    without: Sequence[Statement] = ()
+
+    def replies(self, cases: Sequence[Example], thorough: bool = False) -> list[Reply]:
+        return self.runner.replies({self.name: cases}, self.without, thorough=thorough)[self.name]
+
+    @property
+    def editable(self) -> "StudentsFunction | None":
+        return None if self.without else self
+
+    @cached_property
+    def parts(self) -> list[Statement]:
+        """Its definition, and those of the helpers and constants behind it."""
+        dependencies = self.runner.dependencies
+        names = sorted(dependencies.behind([self.name]), key=lambda name: (name != self.name, name))
+        binders = [[s for s in dependencies.binders.get(name, []) if _is_definition(s)] for name in names]
+        return [found[-1] for found in binders if found]
+
+    @property
+    def sources(self) -> list[str]:
+        return [statement.code for statement in self.parts]
+
+    def place(self, source: int, line: int) -> str:
+        return f"{self.parts[source].label}:{self.parts[source].line + line - 1}"
+
+    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Outputs:
+        request = {"name": self.name, "sources": self.sources, "changes": changes, "window": window}
+        return self.runner.edited(request | {"ladder": [case.args for case in cases], "seconds": SECONDS})
+
+
+def _is_definition(statement: Statement) -> bool:
+    return isinstance(statement.tree, ast.FunctionDef | ast.Assign) and not statement.is_stub

@@ -41,6 +41,7 @@ class Access:
 def _parsed(line: bytes) -> Reply:
     """The student controls the line, so only the expected keys, with the expected types, pass."""
     kinds: dict[str, Any] = {"value": float | list, "changed": bool, "missing": bool, "searched": bool}
+    kinds |= {"outputs": list}
     with suppress(ValueError, RecursionError):
         reply = json.loads(line)
         if isinstance(reply, dict) and all(isinstance(reply[key], kinds.get(key, str)) for key in reply):

@@ -10,10 +10,10 @@ from scipy import special
 from scipy.special import chdtri, digamma, gammaln, ndtri, polygamma
 
 import reference
+from wilks.grader.execution.inside.variants import root
 from wilks.grader.exercise import DIGITS, Exercise, Formula, Inputs
 from wilks.grader.exercises.draws import integers, near, short, whole
 from wilks.grader.judging.answer_key import Array
-from wilks.grader.judging.slips import root
 from wilks.grader.scales import at_least_one, itself
 
 # n, the shape and scale that the fit is to come near, and whether the moment estimate is to be far too large

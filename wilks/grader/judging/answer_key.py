@@ -74,7 +74,7 @@ class Key:
     tolerance: float
     cases: list[Example]  # the ordinary ones from small to large, then the hard ones
     mistakes: list[tuple[str, list[Any]]]  # its output on each ordinary case; None where it gives no number
-    derivations: list[str]
+    solutions: list[str]  # right ones, as scripts, in which every single slip is tried
     search_tolerance: float = 0  # for what an optimiser found, where that is wider
     advice: str = ""  # on a hard input
     boolean: bool = False

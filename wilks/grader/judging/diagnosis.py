@@ -1,23 +1,26 @@
 """Names a mistake, and only one that gives the student's own output on every ordinary input."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import Any
 
 import numpy as np
 
 from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.judging import factors
-from wilks.grader.judging.answer_key import Array, Key, entry_names, finite, numbers
+from wilks.grader.judging.answer_key import Array, Example, Key, entry_names, finite, numbers
+from wilks.grader.judging.slips import RARITIES
+from wilks.grader.judging.solutions import Editable, promising, solution
+from wilks.grader.messages import printable
 from wilks.language import Say
 
 Candidates = Iterator[tuple[str, Iterable[Any]]]  # a mistake's name, and what it gives on each case
 FLOAT_ERRORS = ("ValueError", "ZeroDivisionError", "OverflowError")
 LOOSEST = 1e-3  # however wide the exercise's own tolerance, a mistake must fit as well as this
+MAX_ENTRIES = 36
 MAX_ORDERS = 720  # every order of up to six entries
 
 
@@ -30,9 +33,22 @@ def _with_extras(right: Array, got: Array | None) -> Array:
     return padded
 
 
+def _within(target: float, allowed: float, value: Any) -> bool:
+    return isinstance(value, float) and abs(value - target) <= allowed
+
+
+def _within_noise(got: Array, wanted: Array | None, right: Array, case: Example, errors: float) -> bool:
+    """Both are simulated, and a larger value has the larger noise."""
+    if wanted is None or wanted.shape != got.shape:
+        return False
+    growth = np.nan_to_num(abs(wanted / right), nan=1, posinf=1).ravel()
+    noise = np.array(case.scale) * np.where(growth > 50, growth, np.sqrt(1 + growth))
+    return bool((abs(got - wanted).ravel() <= errors * noise).all())
+
+
 class Diagnosis:
-    def __init__(self, key: Key, replies: Sequence[Reply], say: Say) -> None:
-        self.key, self.replies, self.say = key, replies, say
+    def __init__(self, key: Key, replies: Sequence[Reply], say: Say, function: Editable | None) -> None:
+        self.key, self.replies, self.say, self.function = key, replies, say, function
         self.cases = key.cases[: len(replies)]
         self.right: list[Any] = [numbers(case.value) for case in self.cases]
         self.got: list[Any] = [finite(reply.get("value")) for reply in replies]
@@ -42,17 +58,24 @@ class Diagnosis:
         self.well_shaped = all(got is not None and got.shape == right.shape for got, right in pairs)
 
     def name(self) -> str | None:
-        if all(got is None for got in self.got):
+        if all(numbers(reply.get("value")) is None for reply in self.replies):
             return self._no_numbers()
         known = ((self.say(name), outputs) for name, outputs in self.key.mistakes)
         with np.errstate(all="ignore"):
+            if self.key.simulated:
+                return self._first(known) or self._chance() or self._slipped(RARITIES[:2]) or self._mended(RARITIES[:2])
+            if all(got is None for got in self.got):
+                return self._mended(RARITIES)
             return (
                 self._first(known)
                 or self._first(self._rearranged())
-                or self._first(self._entrywise(True))
-                or self._entry_by_entry()
                 or self._underflow()
-                or self._single_slip()
+                or self._mended(RARITIES[:2])
+                or self._first(self._entrywise(True))
+                or self._slipped(RARITIES[:1])
+                or self._entry_by_entry()
+                or self._slipped(RARITIES[1:])
+                or self._mended(RARITIES[2:])
                 or self._poor_search()
             )
 
@@ -101,6 +124,8 @@ class Diagnosis:
 
     def _rearranged(self) -> Candidates:
         say, each = self.say, self._each
+        yield say("has the wrong sign"), each(np.negative)
+        yield say("has the right numbers in the wrong shape"), self.right
         yield say("keeps only the diagonal"), each(lambda v: np.diag(np.diag(v)) if v.ndim else v)
         yield say("keeps only the diagonal"), each(lambda v: np.diag(v) if v.ndim else v)
         yield say("returns only the first entry"), each(lambda v: v.flat[0])
@@ -112,11 +137,13 @@ class Diagnosis:
         for order in islice(permutations(range(len(self.key.entries))), MAX_ORDERS):
             names = ", ".join(self.key.entries[k] for k in order)
             yield say("returns the entries in the order ({order})", order=names), each(partial(np.take, indices=order))
+        yield say("is the transpose of the right matrix"), each(np.transpose)
         yield say("has the entries in reverse order"), each(np.flip)
 
     def _entrywise(self, where: Any) -> Candidates:
         say, each = self.say, self._each
         yield say("has the wrong sign"), each(np.negative)
+        yield say("is 1 minus the right value"), each(lambda v: 1 - v)
         yield say("loses its sign"), each(abs)
         yield say("is always 0"), each(np.zeros_like)
         yield say("is the square root of the right value"), each(np.sqrt)
@@ -151,7 +178,7 @@ class Diagnosis:
 
     def _entry_by_entry(self) -> str | None:
         shape, *others = {right.shape for right in self.right}
-        if others or not self.well_shaped or not 1 < np.prod(shape) <= 9:
+        if others or not self.well_shaped or not 1 < np.prod(shape) <= MAX_ENTRIES:
             return None
         wrong: dict[str, list[str]] = {}
         for k, entry in enumerate(entry_names(self.cases[0].value, self.key.entries)):
@@ -162,18 +189,66 @@ class Diagnosis:
                 wrong.setdefault(name, []).append(entry)
         return "; ".join(f"{', '.join(entries)}: {name}" for name, entries in wrong.items())
 
-    def _single_slip(self) -> str | None:
-        from wilks.grader.judging.slips import slips  # scipy.optimize is slow to load, and seldom needed
-
-        # Failing alike is too little evidence: a slip must first give one of the student's wrong numbers.
-        k = next((k for k in self.misses if self.got[k] is not None), None)
-        if k is None:
+    def _first_wrong_number(self) -> tuple[int, int] | None:
+        """An input, and an entry there. Failing alike is too little evidence, and so are a few wrong bools."""
+        if self.key.boolean and len(self.misses) < 3:
             return None
-        ladder = [json.dumps(case.args) for case in self.cases]
-        for slip in slips(tuple(self.key.derivations), tuple(self.key.parameters)):
-            if self._gives(k, slip.output(ladder[k])) and self._fits(map(slip.output, ladder)):
-                return self.say("works out as {wrong} in place of {right}", **slip.written())
+        for k in self.misses:
+            if numbers(self.replies[k].get("value")) is not None:
+                return k, (self.key.wrong_entries(self.replies[k], self.cases[k]) or [0])[0]
         return None
+
+    def _mended(self, rarities: Sequence[int]) -> str | None:
+        """One edit that makes the student's own code right on every ordinary input."""
+        if not self.function or not (wrong := self._first_wrong_number()):
+            return None
+        k, entry = wrong
+        right, searched = self.right[k].flat[entry], {"searched": self.replies[k].get("searched")}
+        allowed = self.key.tolerance_for(searched) * np.resize(self.cases[k].scale, self.right[k].size)[entry]
+        for rarity in rarities:
+            edits = promising(self.function, rarity, self.cases, k, entry, partial(_within, right, allowed))
+            mends = (
+                (edit, place)
+                for edit, place, values in edits
+                if len(values) == len(self.cases)
+                and all(map(self.key.accepts, (searched | {"value": value} for value in values), self.cases))
+            )
+            found = list(mends if self.key.simulated else islice(mends, 1))
+            if len({edit.line for edit, _ in found}) > 1:  # within a simulation's noise, either may be chance
+                return None
+            for edit, place in found:
+                before, after = map(printable, edit.shown())
+                return self.say(
+                    "in {place}, {wrong} should be {right}", place=printable(place), wrong=before, right=after
+                )
+        return None
+
+    def _slipped(self, rarities: Sequence[int]) -> str | None:
+        """One edit that makes a right solution give the student's output."""
+        if not (wrong := self._first_wrong_number()) or self.got[wrong[0]] is None or not self.got[wrong[0]].size:
+            return None
+        k, entry = wrong
+        got = self.got[k].flat[entry]
+        allowed = self.tolerance * (abs(got) + np.max(self.cases[k].scale))
+        solutions = list(filter(None, (solution(script, self.key.name) for script in self.key.solutions)))
+        for rarity, right in product(rarities, solutions):
+            for edit, _, values in promising(right, rarity, self.cases, k, entry, partial(_within, got, allowed)):
+                if self._fits(values):
+                    before, after = edit.shown()
+                    return self.say("gives the numbers of {wrong}, where {right} is right", wrong=after, right=before)
+        return None
+
+    def _chance(self) -> str | None:
+        """The one known mistake that a simulation's output fits, within its noise."""
+        say, fitting = self.say, set()
+        known = [(say(name), outputs) for name, outputs in self.key.mistakes]
+        known += [(say("is 1 minus the right value"), [1 - right for right in self.right])]
+        known += [(say("is in per cent"), [100 * right for right in self.right])]
+        for name, outputs in known if self.well_shaped else ():
+            rows = zip(self.got, map(finite, outputs), self.right, self.cases, strict=True)
+            if all(_within_noise(*row, self.key.tolerance) for row in rows):
+                fitting.add(name)
+        return fitting.pop() if len(fitting) == 1 else None
 
     # Faults of arithmetic have no formula, but each leaves a pattern that is checked on every input.
 

@@ -1,163 +1,272 @@
-"""Makes every single slip in a derivation: a wrong sign, name, function or bracket, or a part left out.
+"""Makes every single slip in Python source: a wrong sign, name, number, function or bracket, or a part left out.
 
-A derivation is a few assignments and then the answer, such as "c = sigma / mu; c**2 / n", using FUNCTIONS.
+The kinds come in opposite pairs, so the same edits also undo a slip.
 """
 
 import ast
-import json
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import combinations, product
-from types import CodeType
-from typing import Any
+from dataclasses import dataclass
+from itertools import accumulate, combinations
 
-import numpy as np
-from scipy import special
-from scipy.optimize import brentq
-
-from wilks.grader.judging.answer_key import attempt
-
-
-def root(f: Callable[[float], float], low: float = 1e-9, high: float = 1e9) -> Any:
-    return np.exp(brentq(lambda t: f(np.exp(t)), np.log(low), np.log(high)))
-
-
-NUMPY = "sum mean median var std sqrt log log10 exp diag outer array"
-FUNCTIONS: dict[str, Any] = {
-    **{name: getattr(np, name) for name in NUMPY.split()},
-    **{name: getattr(special, name) for name in ("gammaln", "gamma", "digamma")},
-    "trigamma": lambda a: special.polygamma(1, a),
-    "chi2_quantile": lambda level, df: special.chdtri(df, 1 - level),
-    "inv": np.linalg.inv,
-    "solve": np.linalg.solve,
-    "root": root,
-}
 CONFUSED = [
-    ("sum", "mean", "median"),
-    ("var", "std"),
-    ("log", "log10", "exp"),
-    ("gammaln", "gamma", "digamma", "trigamma"),
+    "sum mean median prod cumsum",
+    "var std",
+    "log log10 log2 log1p exp",
+    "gammaln gamma digamma trigamma",
+    "cdf sf ppf isf pdf",
+    "min max",
+    "minimum maximum",
+    "any all",
+    "sin cos",
+    "norm t",
 ]
-OPERATORS = {
+OPERATORS: dict[type, str] = {
     ast.Add: "+ - *",
     ast.Sub: "- +",
-    ast.Mult: "* / +",
-    ast.Div: "/ * //",
+    ast.Mult: "* / + ** @",
+    ast.Div: "/ * // -",
+    ast.FloorDiv: "// /",
     ast.MatMult: "@ *",
     ast.Pow: "** *",
+    ast.BitAnd: "& |",
+    ast.BitOr: "| &",
+    ast.Lt: "< > <=",
+    ast.LtE: "<= > <",
+    ast.Gt: "> < >=",
+    ast.GtE: ">= < >",
+    ast.Eq: "== !=",
+    ast.NotEq: "!= ==",
 }
-TWEAKS = ["-_", "_ ** 2", "sqrt(_)", "abs(_)", "1 / _", "2 * _", "_ / 2", "_ - 1", "_ + 1", "_ - 2"]
-TWEAKS += ["_ * n", "_ / n", "_ * n / (n - 1)", "_ * (n - 1) / n", "diag(diag(_))", "_.T", "1 - _"]
+TWEAKS = ["-_", "_ ** 2", "sqrt(_)", "abs(_)", "1 / _", "2 * _", "_ / 2", "_ - 1", "_ + 1", "1 - _"]
+RARE_TWEAKS = ["_ - 2", "_ + 2", "log(_)", "exp(_)", "_.sum()", "_.mean()", "inv(_)", "diag(diag(_))", "_.T"]
+READ_AS = ["1 / _", "sqrt(_)", "_ ** 2"]  # a rate for a scale; a variance for a standard deviation, and back
+# A change to what these are given could fill the memory, and would seldom explain anything.
+SIZED = re.compile(r"(?:.*\.)?(?:range|zeros|ones|empty|full|arange|linspace|eye|repeat|tile|len|print)")
+DRAWS = re.compile(r".*(?:rng|random|generator)\.\w+")
+CONTEXT = 60  # characters shown around an edit
+
+warnings.filterwarnings("ignore", module="<variant>")  # a slip can be nonsense, such as 1[:r]
 
 
-def _text(node: ast.AST) -> str:
-    return f"({ast.unparse(node)})"
+@dataclass(frozen=True)
+class Edit:
+    start: int
+    end: int
+    new: str
+    line: int
+    before: str  # the text around it, to show
+    after: str
+
+    def shown(self) -> tuple[str, str]:
+        """Before and after, with no needless brackets."""
+        return _tidy(self.before), _tidy(self.after)
 
 
-def _sign(node: ast.BinOp) -> str:
-    return OPERATORS[type(node.op)].split()[0]
+def _tidy(text: str) -> str:
+    target, expression = re.fullmatch(r"(?s)(\w+ *[-+*/]?=(?!=) *)?(.*)", text).groups("")  # type: ignore[union-attr]
+    try:
+        return target + ast.unparse(ast.parse(f"({expression}\n)", "<variant>", "eval"))
+    except SyntaxError:
+        return " ".join(text.split())
 
 
-def _replacements(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
-    match node:
-        case ast.Name() | ast.Constant():
-            yield from [*names, "0", "1", *(["n - 1", "n - 2"] if "n" in names else [])]
-        case ast.BinOp(left, operator, right):
-            own, *others = OPERATORS[type(operator)].split()
-            a, b = _text(left), _text(right)
-            yield from [a, b, f"{b} {own} {a}", *(f"{a} {other} {b}" for other in others)]
-            yield from [f"{ast.unparse(left)} {own} {b}", f"{a} {own} {ast.unparse(right)}"]  # a lost bracket
-            words = re.split(r"(\w+)", ast.unparse(node))
+def _confused(name: str) -> list[str]:
+    return [other for group in map(str.split, CONFUSED) if name in group for other in group if other != name]
+
+
+def _signs(operator: ast.AST) -> list[str]:
+    """Its own, then those that it is mistaken for."""
+    return OPERATORS.get(type(operator), "").split()
+
+
+def _sizes(tree: ast.AST) -> set[ast.AST]:
+    """The expressions that decide how large an array or a loop is, and the values of the names in them."""
+    found: list[ast.AST] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call):
+            function = ast.unparse(node.func)
+            named = [word.value for word in node.keywords if word.arg in ("size", "shape")]
+            found += node.args if SIZED.fullmatch(function) else named or node.args[-1:] * bool(DRAWS.match(function))
+    names = {part.id for node in found for part in ast.walk(node) if isinstance(part, ast.Name)}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign(_, ast.Call(ast.Name("len")) | ast.Attribute(_, "size") as value):
+                found.append(value)
+            case ast.Assign([ast.Name(name)], ast.Constant() as value) if name in names:
+                found.append(value)
+    return set(found)
+
+
+class Source:
+    """One function, or one assignment."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.tree = text, ast.parse(text, "<variant>").body[0]
+        self.lines = text.split("\n")
+        self.offsets = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+        self.parameters = [node.arg for node in ast.walk(self.tree) if isinstance(node, ast.arg)]
+        self.stored = [n for n in ast.walk(self.tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        self.sizes = _sizes(self.tree)
+        self.nodes = sorted(self._expressions(self.tree), key=lambda node: -node.lineno)
+
+    def _expressions(self, node: ast.AST) -> Iterator[ast.expr]:
+        """Those whose value counts: not a function's name, a target, a text or a size."""
+        match node:
+            case ast.FunctionDef(body=body):
+                parts: Sequence[ast.AST] = body
+            case ast.Call(function, args, keywords):
+                parts = [*args, *keywords, *([function.value] if isinstance(function, ast.Attribute) else [])]
+            case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+                parts = [value]
+            case ast.Constant(str() | None) | ast.JoinedStr() | ast.Raise() | ast.Assert() | ast.Name(ctx=ast.Store()):
+                return
+            case ast.Name(name) if name not in self.parameters and isinstance(self.parents[node], ast.Attribute):
+                if all(name != target.id for target in self.stored):
+                    return  # a module
+                parts = []
+            case _:
+                parts = list(ast.iter_child_nodes(node))
+        if node not in self.sizes:
+            if isinstance(node, ast.expr) and not isinstance(self.parents[node], ast.Expr):
+                yield node
+            for part in parts:
+                yield from self._expressions(part)
+
+    def _span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
+        def offset(line: int, column: int) -> int:  # the tree's columns count bytes
+            return self.offsets[line - 1] + len(self.lines[line - 1].encode()[:column].decode())
+
+        return offset(node.lineno, node.col_offset), offset(node.end_lineno or 0, node.end_col_offset or 0)
+
+    def _of(self, node: ast.expr | ast.stmt) -> str:
+        return self.text[slice(*self._span(node))]
+
+    def _whole(self, node: ast.expr) -> str:
+        return f"({self._of(node)})"
+
+    def _names(self, node: ast.expr) -> list[str]:
+        earlier = (target.id for target in self.stored if target.lineno < node.lineno)
+        return list(dict.fromkeys([*self.parameters, *earlier]))
+
+    def _edits(self, node: ast.expr, texts: Iterator[str]) -> Iterator[Edit]:
+        around: ast.expr | ast.stmt = node
+        while isinstance(parent := self.parents.get(around), ast.expr | ast.Assign | ast.AugAssign):
+            if isinstance(parent, ast.List | ast.Tuple) or (around is not node and len(self._of(parent)) > CONTEXT):
+                break
+            around = parent
+        (start, end), (first, last) = self._span(node), self._span(around)
+        for text in dict.fromkeys(texts):
+            new = text if isinstance(node, ast.Slice) else f"({text})"
+            after = self.text[first:start] + new + self.text[end:last]
+            yield Edit(start, end, new, node.lineno, self.text[first:last], after)
+
+    def _each(self, kind: Callable[[ast.expr], Iterator[str]]) -> list[Edit]:
+        return [edit for node in self.nodes for edit in self._edits(node, kind(node))]
+
+    def _in_operation(self, node: ast.BinOp) -> Iterator[str]:
+        own, *others = _signs(node.op)
+        a, b = self._whole(node.left), self._whole(node.right)
+        yield from [*(f"{a} {other} {b}" for other in others), a, b]
+        if own not in "+*":
+            yield f"{b} {own} {a}"
+        for side in (node.left, node.right):
+            if isinstance(side, ast.BinOp) and (inner := _signs(side.op)):
+                c, d = self._whole(side.left), self._whole(side.right)
+                if side is node.left:  # a bracket lost, misplaced, or taken term by term
+                    yield from [f"{self._of(side)} {own} {b}", f"{c} {inner[0]} ({d} {own} {b})"]
+                    yield f"{c} {own} {b} {inner[0]} {d} {own} {b}"
+                else:
+                    yield from [f"{a} {own} {self._of(side)}", f"({a} {own} {c}) {inner[0]} {d}"]
+        if isinstance(node.left, ast.Call) and len(node.left.args) == 1:  # the bracket of f(a) * b closes later
+            yield f"{self._of(node.left.func)}({self._whole(node.left.args[0])} {own} {b})"
+
+    def _in_call(self, node: ast.Call) -> Iterator[str]:
+        function, given = self._of(node.func), list(map(self._whole, node.args))
+        words = [f"{word.arg}={self._of(word.value)}" for word in node.keywords if word.arg]
+        for name in re.findall(r"\w+(?=\.\w+$|$)", function):
+            for other in _confused(name):
+                renamed = re.sub(rf"\b{name}(?=\.\w+$|$)", other, function)
+                yield f"{other if other == 'trigamma' else renamed}({', '.join(given + words)})"
+        variants = [given + words[:k] + words[k + 1 :] for k in range(len(words))]
+        variants += [[*given, "ddof=1"], [*given, "ddof=0"]] if function.endswith(("var", "std", "cov")) else []
+        variants += [[*given, *words, "ddof=1"]] if words and function.endswith(("var", "std")) else []
+        variants += [given[::-1] + words] if len(given) == 2 else []
+        yield from (f"{function}({', '.join(variant)})" for variant in variants)
+        if not given and isinstance(node.func, ast.Attribute):
+            yield self._whole(node.func.value)
+        elif len(given) == 1:
+            yield from [given[0], f"1 / {given[0]}"]
+            if isinstance(inside := node.args[0], ast.BinOp) and (sign := _signs(inside.op)):
+                a, b = self._whole(inside.left), self._whole(inside.right)
+                yield from [f"{function}{a} {sign[0]} {b}", f"{function}{a} {sign[0]} {function}{b}"]
+
+    def _miswritten(self, node: ast.expr) -> Iterator[str]:
+        match node:
+            case ast.Constant(bool(value)):
+                yield str(not value)
+            case ast.Constant(int(value) | float(value)):
+                yield from map(repr, [value + 1, value - 1, 2 * value, value / 2, -value, 1, 0])
+            case ast.BinOp(op=operator) if _signs(operator):
+                yield from self._in_operation(node)
+            case ast.Compare(left, [operator], [right]):
+                yield from (f"{self._whole(left)} {other} {self._whole(right)}" for other in _signs(operator)[1:])
+            case ast.Call():
+                yield from self._in_call(node)
+            case ast.UnaryOp(operand=inner) | ast.Attribute(inner, "T") | ast.Subscript(inner):
+                yield self._whole(inner)
+            case ast.Slice(lower, upper) if edge := lower or upper:
+                bound = self._whole(edge)
+                yield from [f":{bound}", f"{bound}:", f"-{bound}:", f":-{bound}", f"1:{bound}", f"1:{bound} + 1", ":"]
+
+    def _misnamed(self, node: ast.expr) -> Iterator[str]:
+        names = self._names(node)
+        if isinstance(node, ast.Name | ast.Constant):
+            yield from (name for name in [*names, "1"] if name != self._of(node))
+        elif isinstance(node, ast.BinOp):
+            words = re.split(r"(\w+)", self._of(node))
             for one, other in combinations([name for name in names if name in words], 2):
                 yield "".join({one: other, other: one}.get(word, word) for word in words)
-            if isinstance(left, ast.BinOp):  # a stray bracket
-                yield f"{_text(left.left)} {_sign(left)} ({_text(left.right)} {own} {b})"
-        case ast.Call(ast.Name(function), args):
-            given = ", ".join(map(_text, args))
-            yield from (f"{other}({given})" for group in CONFUSED if function in group for other in group)
-            yield from [_text(args[0]), f"1 / {_text(args[0])}", f"{function}({given}, ddof=1)"]
-            yield f"{function}({', '.join(map(_text, args[::-1]))})"
-            if isinstance(inside := args[0], ast.BinOp):  # its bracket closes too early
-                yield f"{function}{_text(inside.left)} {_sign(inside)} {_text(inside.right)}"
-        case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner) | ast.Subscript(value=inner):
-            yield _text(inner)
-        case ast.Slice(lower, upper):
-            bound = _text(lower or upper or ast.Constant(None))
-            yield from [f":{bound}", f"{bound}:", f"-{bound}:", f"1:{bound}", f"1:{bound} + 1", ":", bound]
+
+    def _tweaked(self, tweaks: Callable[[ast.expr], Sequence[str]]) -> list[Edit]:
+        def tweaked(node: ast.expr) -> Iterator[str]:
+            if not isinstance(node, ast.Slice | ast.List | ast.Tuple | ast.Lambda | ast.Constant | ast.Starred):
+                yield from (re.sub(r"\b_\b", "\0", tweak).replace("\0", self._whole(node)) for tweak in tweaks(node))
+
+        return self._each(tweaked)
+
+    def _with_factors(self, node: ast.expr) -> list[str]:
+        sizes = re.findall(r"len\(\w+\)", self.text)[:1] or [f"len({name})" for name in self.parameters[:1]]
+        names = self._names(node)
+        n = "n" if "n" in names else "".join(sizes) or "1"
+        factors = [f"_ {sign} {name}" for name in dict.fromkeys([n, *names]) for sign in "*/-+"]
+        return [*RARE_TWEAKS, f"_ * {n} / ({n} - 1)", f"_ * ({n} - 1) / {n}", *factors]
+
+    def _misread(self) -> Iterator[Edit]:
+        """An argument that is taken, throughout, for something else."""
+        if isinstance(self.tree, ast.FunctionDef):
+            start, given = self._span(self.tree.body[0])[0], [argument.arg for argument in self.tree.args.args]
+            pairs = [(name, reading.replace("_", name)) for name in given for reading in READ_AS]
+            pairs += [(f"{one}, {other}", f"{other}, {one}") for one, other in combinations(given, 2)]
+            indent = " " * self.tree.body[0].col_offset
+            yield from (Edit(start, start, f"{name} = {new}\n{indent}", 1, name, new) for name, new in pairs)
+
+    def _accumulated(self) -> Iterator[Edit]:
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.AugAssign):
+                for sign in [*_signs(node.op)[1:], ""]:
+                    new = f"{self._of(node.target)} {sign}= {self._of(node.value)}"
+                    yield Edit(*self._span(node), new, node.lineno, self._of(node), new)
+
+    def edits(self, rarity: int) -> list[Edit]:
+        """Several may give the same numbers, so they come in RARITIES, the likeliest kinds first."""
+        if rarity == 0:
+            return [*self._each(self._miswritten), *self._accumulated()]
+        if rarity == 1:
+            return [*self._each(self._misnamed), *self._tweaked(lambda node: TWEAKS), *self._misread()]
+        return self._tweaked(self._with_factors)
 
 
-def _tweaks(node: ast.expr, names: Sequence[str]) -> Iterator[str]:
-    if not isinstance(node, ast.Slice | ast.List | ast.Tuple | ast.Lambda):
-        yield from (tweak.replace("_", _text(node)) for tweak in TWEAKS)
-    match node:  # taken term by term, as in log(a) / log(b) for log(a / b)
-        case ast.Call(ast.Name(function), [ast.BinOp(left, _, right) as inside]):
-            yield f"{function}{_text(left)} {_sign(inside)} {function}{_text(right)}"
-        case ast.BinOp(ast.BinOp(left, _, right) as inside, ast.Pow(), power):
-            yield f"{_text(left)} ** {_text(power)} {_sign(inside)} {_text(right)} ** {_text(power)}"
-
-
-# A slip can be nonsense, such as 1[:r].
-warnings.filterwarnings("ignore", module="<derivation>")
-
-
-@cache
-def _compiled(line: str) -> CodeType:
-    return compile(line, "<derivation>", "exec")
-
-
-@dataclass
-class Slip:
-    parameters: Sequence[str]
-    lines: Sequence[str]
-    wrong: str
-    right: str
-    outputs: dict[str, Any] = field(default_factory=dict)  # a class meets the same inputs again and again
-
-    def _run(self, *args: Any) -> Any:
-        names = FUNCTIONS | dict(zip(self.parameters, args, strict=True))
-        for line in self.lines:
-            exec(_compiled(line), names)
-        return names["answer"]
-
-    def output(self, args: str) -> Any:
-        """What it gives on the arguments, which come as JSON; None if no number."""
-        if args not in self.outputs:
-            self.outputs[args] = attempt(self._run, json.loads(args))
-        return self.outputs[args]
-
-    def written(self) -> dict[str, str]:
-        """The wrong line and the right one; of an answer with several entries, the entry that differs."""
-        wrong, right = (ast.parse(line.removeprefix("answer = ")).body[0] for line in (self.wrong, self.right))
-        match wrong, right:
-            case ast.Expr(ast.List(ours)), ast.Expr(ast.List(theirs)):
-                pairs = zip(map(ast.unparse, ours), map(ast.unparse, theirs), strict=True)
-                return next({"wrong": one, "right": other} for one, other in pairs if one != other)
-        return {"wrong": ast.unparse(wrong), "right": ast.unparse(right)}
-
-
-Change = Callable[[ast.expr, Sequence[str]], Iterator[str]]
-
-
-def _changed(derivation: str, parameters: Sequence[str], change: Change) -> Iterator[Slip]:
-    *steps, answer = derivation.split("; ")
-    lines = [*steps, f"answer = {answer}"]
-    for k, line in reversed(list(enumerate(lines))):
-        nodes = list(ast.walk(ast.parse(line)))
-        names = [*parameters, *(step.split()[0] for step in lines[:k])]
-        fixed = [node.func for node in nodes if isinstance(node, ast.Call)]
-        for node in nodes:
-            if isinstance(node, ast.expr) and node.col_offset > 0 and node not in fixed:
-                for new in change(node, names):
-                    part = new if isinstance(node, ast.Slice) else f"({new})"
-                    wrong = line[: node.col_offset] + part + line[node.end_col_offset :]
-                    yield Slip(parameters, [*lines[:k], wrong, *lines[k + 1 :]], wrong, line)
-
-
-@cache
-def slips(derivations: tuple[str, ...], parameters: tuple[str, ...]) -> list[Slip]:
-    """The derivations with each slip. Several may give the same numbers, so the likelier kind comes first."""
-    pairs = product([_replacements, _tweaks], derivations)
-    return [slip for change, derivation in pairs for slip in _changed(derivation, parameters, change)]
+RARITIES = range(3)

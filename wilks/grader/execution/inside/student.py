@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from . import variants
 from .calls import Reply, failure, formula_in
 from .forbid import importer
 from .searches import Searches
@@ -84,6 +85,9 @@ class Session:
             return {"formula": formula_in(self.answers[name])}
         return self.searches.call(self.answers[name], arguments, self.job.get("thorough", False))
 
+    def edited(self, request: dict[str, Any]) -> Reply:
+        return {"outputs": variants.outputs(self.names, **request)}
+
     def steps(self) -> Iterator[Callable[[], Reply]]:
         yield dict  # the first reply says that the process is ready
         for statement in self.job["statements"]:
@@ -91,6 +95,8 @@ class Session:
         for name, ladder in self.job["calls"].items():
             for arguments in ladder:
                 yield partial(self.call, name, arguments)
+        if "edits" in self.job:
+            yield partial(self.edited, self.job["edits"])
 
 
 def run(channel: int, confine: Callable[[], None]) -> None:
