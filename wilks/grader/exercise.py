@@ -98,6 +98,10 @@ class Exercise:
     def description(self, lang: str) -> str:
         return translate(inspect.getdoc(self.reference) or "", lang)
 
+    def drawn(self, seed: int) -> list[list[Any]]:
+        """The arguments that `key` would use, with no answer worked out."""
+        return self._draw(self.inputs, seed) + self._draw(self.hard, seed)
+
     def key(self, seed: int) -> Key:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             ordinary = self._draw(self.inputs, seed)

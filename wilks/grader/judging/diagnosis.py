@@ -71,11 +71,11 @@ class Diagnosis:
                 or self._first(self._rearranged())
                 or self._underflow()
                 or self._mended(RARITIES[:2])
-                or self._first(self._entrywise(True))
-                or self._slipped(RARITIES[:1])
-                or self._entry_by_entry()
-                or self._slipped(RARITIES[1:])
+                or self._first(self._entrywise(True, terms=False))
+                or self._slipped(RARITIES)
                 or self._mended(RARITIES[2:])
+                or self._first(self._entrywise(True))
+                or self._entry_by_entry()
                 or self._poor_search()
             )
 
@@ -140,7 +140,7 @@ class Diagnosis:
         yield say("is the transpose of the right matrix"), each(np.transpose)
         yield say("has the entries in reverse order"), each(np.flip)
 
-    def _entrywise(self, where: Any) -> Candidates:
+    def _entrywise(self, where: Any, terms: bool = True) -> Candidates:
         say, each = self.say, self._each
         yield say("has the wrong sign"), each(np.negative)
         yield say("is 1 minus the right value"), each(lambda v: 1 - v)
@@ -165,6 +165,8 @@ class Diagnosis:
         got, right = (np.array(list(map(np.take, values, largest))) for values in (self.got, self.right))
         text, factor = factors.fit(got / right, self.quantities, self.tolerance / 10)
         yield say("is {factor} times the right value", factor=text), map(np.multiply, self.right, factor)
+        if not terms:
+            return
         text, term = factors.fit(got - right, self.quantities, self.tolerance / 10)
         if text.startswith("-"):
             name = say("is the right value minus {term}", term=text[1:].removeprefix("1 × "))
@@ -200,13 +202,13 @@ class Diagnosis:
 
     def _mended(self, rarities: Sequence[int]) -> str | None:
         """One edit that makes the student's own code right on every ordinary input."""
-        if not self.function or not (wrong := self._first_wrong_number()):
+        if not self.function or not (miss := self._first_wrong_number()):
             return None
-        k, entry = wrong
-        right, searched = self.right[k].flat[entry], {"searched": self.replies[k].get("searched")}
+        k, entry = miss
+        target, searched = self.right[k].flat[entry], {"searched": self.replies[k].get("searched")}
         allowed = self.key.tolerance_for(searched) * np.resize(self.cases[k].scale, self.right[k].size)[entry]
         for rarity in rarities:
-            edits = promising(self.function, rarity, self.cases, k, entry, partial(_within, right, allowed))
+            edits = promising(self.function, rarity, self.cases, k, entry, partial(_within, target, allowed))
             mends = (
                 (edit, place)
                 for edit, place, values in edits
@@ -217,10 +219,11 @@ class Diagnosis:
             if len({edit.line for edit, _ in found}) > 1:  # within a simulation's noise, either may be chance
                 return None
             for edit, place in found:
-                before, after = map(printable, edit.shown())
-                return self.say(
-                    "in {place}, {wrong} should be {right}", place=printable(place), wrong=before, right=after
-                )
+                wrong, right, place = map(printable, (*edit.shown(), place))
+                if not right:
+                    return self.say("is right without {wrong} ({place})", wrong=wrong, place=place)
+                texts = {"wrong": wrong, "right": right, "place": place}
+                return self.say("has {wrong} where {right} is needed ({place})", **texts)
         return None
 
     def _slipped(self, rarities: Sequence[int]) -> str | None:
@@ -235,6 +238,8 @@ class Diagnosis:
             for edit, _, values in promising(right, rarity, self.cases, k, entry, partial(_within, got, allowed)):
                 if self._fits(values):
                     before, after = edit.shown()
+                    if not after:
+                        return self.say("gives the numbers of a right solution without {right}", right=before)
                     return self.say("gives the numbers of {wrong}, where {right} is right", wrong=after, right=before)
         return None
 

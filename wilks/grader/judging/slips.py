@@ -45,6 +45,7 @@ READ_AS = ["1 / _", "sqrt(_)", "_ ** 2"]  # a rate for a scale; a variance for a
 # A change to what these are given could fill the memory, and would seldom explain anything.
 SIZED = re.compile(r"(?:.*\.)?(?:range|zeros|ones|empty|full|arange|linspace|eye|repeat|tile|len|print)")
 DRAWS = re.compile(r".*(?:rng|random|generator)\.\w+")
+GUARDS = re.compile(r"(?:.*\.)?(?:max|min|maximum|minimum|clip|round)")
 CONTEXT = 60  # characters shown around an edit
 
 warnings.filterwarnings("ignore", module="<variant>")  # a slip can be nonsense, such as 1[:r]
@@ -65,6 +66,8 @@ class Edit:
 
 
 def _tidy(text: str) -> str:
+    if not text:
+        return text
     target, expression = re.fullmatch(r"(?s)(\w+ *[-+*/]?=(?!=) *)?(.*)", text).groups("")  # type: ignore[union-attr]
     try:
         return target + ast.unparse(ast.parse(f"({expression}\n)", "<variant>", "eval"))
@@ -113,10 +116,21 @@ class Source:
         self.nodes = sorted(self._expressions(self.tree), key=lambda node: -node.lineno)
 
     def _expressions(self, node: ast.AST) -> Iterator[ast.expr]:
-        """Those whose value counts: not a function's name, a target, a text or a size."""
+        """Those whose value counts: not a function's name, a target, a text or a size.
+
+        Nor a branch's condition or a guard's bound: these could be moved just past the inputs, and mend nothing.
+        """
         match node:
             case ast.FunctionDef(body=body):
                 parts: Sequence[ast.AST] = body
+            case ast.If(_, body, orelse) | ast.While(_, body, orelse):
+                parts = [*body, *orelse]
+            case ast.IfExp(_, one, other):
+                parts = [one, other]
+            case ast.Expr():
+                return
+            case ast.Call(function, args) if GUARDS.fullmatch(ast.unparse(function)):
+                parts = [argument for argument in args if not isinstance(argument, ast.Constant)]
             case ast.Call(function, args, keywords):
                 parts = [*args, *keywords, *([function.value] if isinstance(function, ast.Attribute) else [])]
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
@@ -130,7 +144,7 @@ class Source:
             case _:
                 parts = list(ast.iter_child_nodes(node))
         if node not in self.sizes:
-            if isinstance(node, ast.expr) and not isinstance(self.parents[node], ast.Expr):
+            if isinstance(node, ast.expr):
                 yield node
             for part in parts:
                 yield from self._expressions(part)
@@ -177,7 +191,7 @@ class Source:
                 c, d = self._whole(side.left), self._whole(side.right)
                 if side is node.left:  # a bracket lost, misplaced, or taken term by term
                     yield from [f"{self._of(side)} {own} {b}", f"{c} {inner[0]} ({d} {own} {b})"]
-                    yield f"{c} {own} {b} {inner[0]} {d} {own} {b}"
+                    yield from [f"{c} {own} {b} {inner[0]} {d} {own} {b}"] if inner[0] in "+-" else []
                 else:
                     yield from [f"{a} {own} {self._of(side)}", f"({a} {own} {c}) {inner[0]} {d}"]
         if isinstance(node.left, ast.Call) and len(node.left.args) == 1:  # the bracket of f(a) * b closes later
@@ -195,6 +209,7 @@ class Source:
         variants += [[*given, *words, "ddof=1"]] if words and function.endswith(("var", "std")) else []
         variants += [given[::-1] + words] if len(given) == 2 else []
         yield from (f"{function}({', '.join(variant)})" for variant in variants)
+        yield from given if GUARDS.fullmatch(function) else []
         if not given and isinstance(node.func, ast.Attribute):
             yield self._whole(node.func.value)
         elif len(given) == 1:
@@ -207,8 +222,13 @@ class Source:
         match node:
             case ast.Constant(bool(value)):
                 yield str(not value)
-            case ast.Constant(int(value) | float(value)):
-                yield from map(repr, [value + 1, value - 1, 2 * value, value / 2, -value, 1, 0])
+            case ast.Constant(int(value)):
+                others = [value + 1, value - 1, 2 * value, value / 2, -value, 1]
+                yield from (repr(other) for other in others if other or abs(value) == 1)
+            case ast.Constant(float(value)):
+                yield from map(repr, [2 * value, value / 2, -value, 1, round(1 - value, 12), 1 / (value or 1)])
+            case ast.IfExp(_, one, other):
+                yield from map(self._whole, (one, other))
             case ast.BinOp(op=operator) if _signs(operator):
                 yield from self._in_operation(node)
             case ast.Compare(left, [operator], [right]):
@@ -260,10 +280,19 @@ class Source:
                     new = f"{self._of(node.target)} {sign}= {self._of(node.value)}"
                     yield Edit(*self._span(node), new, node.lineno, self._of(node), new)
 
+    def _left_out(self) -> Iterator[Edit]:
+        """A step that only alters what is there: `x = f(x)`, `x.sort()`, or an `if` with no `else`."""
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Assign([ast.Name(name)], value) if not re.search(rf"\b{name}\b", self._of(value)):
+                    continue
+                case ast.Assign([ast.Name()]) | ast.AugAssign() | ast.Expr(ast.Call()) | ast.If(orelse=[]):
+                    yield Edit(*self._span(node), "pass", node.lineno, self._of(node).partition("\n")[0], "")
+
     def edits(self, rarity: int) -> list[Edit]:
         """Several may give the same numbers, so they come in RARITIES, the likeliest kinds first."""
         if rarity == 0:
-            return [*self._each(self._miswritten), *self._accumulated()]
+            return [*self._left_out(), *self._each(self._miswritten), *self._accumulated()]
         if rarity == 1:
             return [*self._each(self._misnamed), *self._tweaked(lambda node: TWEAKS), *self._misread()]
         return self._tweaked(self._with_factors)

@@ -10,7 +10,7 @@ from typing import Any
 from wilks.grader.api import PRACTICE_SEED
 from wilks.grader.assignment import Assignment
 from wilks.grader.exercise import Exercise
-from wilks.grader.judging.answer_key import Example, Key
+from wilks.grader.judging.answer_key import Key
 from wilks.language import Say, speaker
 
 PRACTICE_INPUTS = 3
@@ -59,15 +59,15 @@ def _stub(exercise: Exercise, key: Key, lang: str) -> str:
     return f"def {key.name}({', '.join(key.parameters)}):\n{_docstring(about, '    ')}\n    raise NotImplementedError"
 
 
-def _setting(case: Example) -> list[Any]:
+def _setting(args: Sequence[Any]) -> list[Any]:
     """Its arguments but for a generator, which does not change the answer."""
-    return [argument for argument in case.args if not isinstance(argument, dict)]
+    return [argument for argument in args if not isinstance(argument, dict)]
 
 
-def _practice(key: Key, graded: Key) -> str:
+def _practice(key: Key, graded: Sequence[Sequence[Any]]) -> str:
     """The shortest inputs that the class is not graded on."""
-    secret = list(map(_setting, graded.cases))
-    cases = [case for case in key.ordinary if _setting(case) not in secret][:PRACTICE_INPUTS]
+    secret = list(map(_setting, graded))
+    cases = [case for case in key.ordinary if _setting(case.args) not in secret][:PRACTICE_INPUTS]
     tolerances = key.tolerance, max(key.tolerance, key.search_tolerance)
     lines = "".join(f"    {(key.line(case), case.value, case.scale)!r},\n" for case in cases)
     return textwrap.indent(f"{key.name!r}: ({tolerances[0]!r}, {tolerances[1]!r}, [\n{lines}]),\n", " " * 8)
@@ -106,7 +106,7 @@ def starters(task: Assignment) -> dict[str, str]:
     # Any other seed has the inputs that all seeds share.
     graded_seed = PRACTICE_SEED + 1 if task.seed is None else task.seed
     keys = {exercise: exercise.key(PRACTICE_SEED + (graded_seed == PRACTICE_SEED)) for exercise in task.exercises}
-    practice = "".join(_practice(key, exercise.key(graded_seed)) for exercise, key in keys.items())
+    practice = "".join(_practice(key, exercise.drawn(graded_seed)) for exercise, key in keys.items())
     stubs = [_stub(exercise, key, lang) for exercise, key in keys.items()]
     instructions, code = (
         _instructions(task, speaker(lang)),
