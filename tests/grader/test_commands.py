@@ -128,7 +128,8 @@ def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(grade, monkeypatch)
     assert grade("a.py")["a"]["score"] == 2
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(os.name == "nt", reason="Windows sends no such signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_leaves_no_process_and_resumes(grade, monkeypatch, tmp_path_factory, stop):
     write("in", {"a.py": RIGHT, "b.py": wald_doing("import time; time.sleep(60)")})
     command = [sys.executable, "-m", "wilks", "grade", "in", "--assignment", "hw.toml", "--jobs", "1"]
@@ -137,7 +138,7 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(grade, monkeypatch, tm
             assert run.poll() is None
             time.sleep(0.05)
         children = run.children(recursive=True)
-        run.send_signal(stop)
+        run.send_signal(signal.Signals[stop])
     _, alive = psutil.wait_procs(children, timeout=3)
     assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
     partial = json.loads(Path("graded/results.json").read_bytes())

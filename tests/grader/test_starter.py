@@ -9,8 +9,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
-
 from tests.grader.answers import OWN, REGRESSION, RIGHT, UNBIASED, write
 from wilks.grader import assignment
 from wilks.grader.output.starter import starters
@@ -45,6 +43,8 @@ def test_the_self_check_agrees_with_the_labels_and_holds_no_graded_input():
 
 
 def test_a_student_fills_in_either_starter_and_is_graded_on_it(wilks, grade):
+    import nbformat  # slow to load
+
     assert wilks("starter --assignment hw.toml --lang ko").exit_code == 0
     script, notebook = Path("hw_starter.py").read_text("utf-8"), nbformat.read("hw_starter.ipynb", 4)
     nbformat.validate(notebook)
