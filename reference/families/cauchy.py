@@ -11,8 +11,8 @@ from mpmath import log, mp, mpf, sqrt
 from reference.model.base import Fixed, Regular, Search
 from reference.model.data import Sample
 from reference.numerics.calculus import POSITIVE, REAL_LINE
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, rational, real, reals
-from reference.numerics.quadrature import Peak
 from reference.status import NoAnswer, Status
 
 
@@ -25,7 +25,7 @@ class Cauchy(Regular):
     def formula(self, xp: Any, x: Any, loc: Any, scale: Any) -> Any:
         return -xp.log(xp.pi * (scale + (x - loc) ** 2 / scale))
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         loc, scale = theta
         return [(loc, scale)]
 

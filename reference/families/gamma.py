@@ -8,8 +8,8 @@ from mpmath import log, mp, mpf, sqrt
 from reference.model.base import Fixed, Regular
 from reference.model.data import Sample
 from reference.numerics.calculus import POSITIVE
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, real
-from reference.numerics.quadrature import Peak
 from reference.status import NoAnswer, Status
 
 
@@ -29,7 +29,7 @@ class Gamma(_GammaLaw):
     def formula(self, xp: Any, x: Any, shape: Any, scale: Any) -> Any:
         return (shape - 1) * xp.log(x) - x / scale - shape * xp.log(scale) - xp.lgamma(shape)
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         shape, scale = theta
         return [(log((shape + 1) * scale), 1 / sqrt(shape + 1))]
 
@@ -55,7 +55,7 @@ class GammaMean(_GammaLaw):
         rate = shape / mean
         return (shape - 1) * xp.log(x) - rate * x + shape * xp.log(rate) - xp.lgamma(shape)
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         shape, mean = theta
         return [(log((shape + 1) * mean / shape), 1 / sqrt(shape + 1))]
 

@@ -9,8 +9,8 @@ from mpmath import exp, log, mp, mpf
 from reference.model.base import Fixed, Regular, Search
 from reference.model.data import Sample
 from reference.numerics.calculus import POSITIVE, REAL_LINE
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, real, reals
-from reference.numerics.quadrature import Peak
 
 
 class Logistic(Regular):
@@ -23,7 +23,7 @@ class Logistic(Regular):
         z = xp.abs(x - loc) / scale  # the law is symmetric, and on this side nothing cancels
         return -z - 2 * xp.log(1 + xp.exp(-z)) - xp.log(scale)
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         loc, scale = theta
         return [(loc, 2 * scale)]
 

@@ -13,8 +13,8 @@ from reference.model.base import Fixed, Floats, Regular
 from reference.model.data import Sample
 from reference.model.forms import Latent
 from reference.numerics.calculus import POSITIVE, REAL_LINE
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, real
-from reference.numerics.quadrature import Peak
 from reference.status import NoAnswer, Status
 
 
@@ -28,7 +28,7 @@ class NormalMixture(Latent, Regular):
         share, mu, sigma = (weight, mu1, sigma1) if z == 0 else (1 - weight, mu2, sigma2)
         return xp.log(share / sigma) - (xp.log(2 * xp.pi) + ((x - mu) / sigma) ** 2) / 2
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         _, mu1, mu2, sigma1, sigma2 = theta
         return [(mu1, sigma1), (mu2, sigma2)]
 

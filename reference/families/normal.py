@@ -8,8 +8,8 @@ from mpmath import sqrt
 from reference.model.base import Fixed, Regular
 from reference.model.data import Sample
 from reference.numerics.calculus import POSITIVE, REAL_LINE
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point
-from reference.numerics.quadrature import Peak
 
 
 class Normal(Regular):
@@ -21,7 +21,7 @@ class Normal(Regular):
     def formula(self, xp: Any, x: Any, mu: Any, sigma: Any) -> Any:
         return -xp.log(sigma) - (xp.log(2 * xp.pi) + ((x - mu) / sigma) ** 2) / 2
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         mu, sigma = theta
         return [(mu, sigma)]
 
@@ -38,7 +38,7 @@ class NormalVariance(Regular):
     def formula(self, xp: Any, x: Any, mu: Any, sigma2: Any) -> Any:
         return -(xp.log(2 * xp.pi * sigma2) + (x - mu) ** 2 / sigma2) / 2
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         mu, sigma2 = theta
         return [(mu, sqrt(sigma2))]
 

@@ -8,8 +8,8 @@ from mpmath import log, mp
 from reference.model.base import Fixed, Regular
 from reference.model.data import Sample
 from reference.numerics.calculus import POSITIVE
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, real
-from reference.numerics.quadrature import Peak
 
 
 class Weibull(Regular):
@@ -23,7 +23,7 @@ class Weibull(Regular):
         power = shape * (xp.log(x) - xp.log(scale))
         return xp.log(shape) - xp.log(x) + power - xp.exp(power)
 
-    def peaks(self, theta: Point) -> list[Peak]:
+    def humps(self, theta: Point) -> list[Hump]:
         shape, scale = theta
         return [(log(scale), 1 / shape)]
 

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 
 from reference.model import float_xp, inputs, xp
 from reference.model.data import Data, Sample
-from reference.numerics import quadrature
 from reference.numerics.calculus import REAL_LINE, Chart, Range, inside, is_bounded, possible_lengths
+from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, real, reals
-from reference.numerics.quadrature import Peak
 from reference.status import NoAnswer, Status
 
 Fixed = Mapping[str, mpq]
@@ -84,8 +83,9 @@ class Model:
     def _is_real_at(self, theta: Point, x: Data | None) -> bool:
         return x is None or bool(mp.isfinite(self.log_likelihood(x, theta)))
 
-    def peaks(self, theta: Point) -> Sequence[Peak]:
-        return [quadrature.find_peak(lambda x: self.log_density(x, *theta), self.support)]
+    def humps(self, theta: Point) -> Sequence[Hump]:
+        """Where the density's mass lies, if the family knows. Otherwise that is searched for."""
+        return []
 
     def lengths(self, theta: Point) -> Sequence[mpf]:
         """The shortest and longest distances over which the log-density changes shape are among these."""
@@ -194,10 +194,10 @@ class BuiltIn(Model):
 
 
 class Regular(BuiltIn):
-    """A family whose peaks are known, and whose likelihood is smooth and has no finite limit at an edge."""
+    """A family whose humps are known, and whose likelihood is smooth and has no finite limit at an edge."""
 
     def lengths(self, theta: Point) -> Sequence[mpf]:
-        widths = [width for _, width in self.peaks(theta)]
+        widths = [width for _, width in self.humps(theta)]
         return [*widths, mp.one] if is_bounded(self.support) else widths
 
     def _is_real_at(self, theta: Point, x: Data | None) -> bool:

@@ -10,7 +10,7 @@ from mpmath import mp, mpf
 from reference import PrecisionError
 from reference.model import xp
 from reference.model.data import Sample
-from reference.numerics import quadrature, tails
+from reference.numerics import tails
 from reference.numerics.calculus import Chart, Stencil, gradient, hessian
 from reference.numerics.maximiser import maximise
 from reference.numerics.precision import Unresolved, decades, settle, ten_to
@@ -181,90 +181,6 @@ def test_a_rise_is_followed_for_500_decades_each_way(side):
 def test_only_a_strict_maximum_is_one(f, ranges):
     with mp.workdps(10), pytest.raises(ArithmeticError, match="no strict maximum"):
         maximise(f, [1] * len(ranges), ranges)
-
-
-@pytest.mark.parametrize("centre", [0, -3e6, 40.3])
-@pytest.mark.parametrize("width", [1e-9, 1, 1e12])
-def test_a_peak_is_found_with_its_width(centre, width):
-    found, found_width = quadrature.find_peak(lambda x: -(((x - centre) / width) ** 2) / 2, REAL)
-    assert abs(found - centre) < width
-    assert width / 4 < found_width < 2 * width
-
-
-@pytest.mark.parametrize("side", [-1, 1])
-def test_a_lopsided_peak_has_the_width_of_its_steep_side(side):
-    _, width = quadrature.find_peak(lambda x: -((x / (1e3 if side * x > 0 else 1e9)) ** 2) / 2, REAL)
-    assert 1e3 / 4 < width < 2e3
-
-
-@pytest.mark.parametrize("support", [POSITIVE, (-inf, 900), REAL, (100, 1000)])
-def test_the_mode_of_a_discrete_law(support):
-    assert quadrature.find_peak(lambda x: -((x - 700) ** 2), support, discrete=True)[0] == 700
-
-
-@pytest.mark.parametrize(("support", "slope", "mode"), [((-8, inf), -1, -8), ((-inf, 8), 1, 8), ((3, 9), 1, 9)])
-def test_a_mode_at_the_end_of_the_support(support, slope, mode):
-    assert quadrature.find_peak(lambda x: 9 * slope * x, support, discrete=True)[0] == mode
-
-
-@pytest.mark.parametrize("discrete", [False, True])
-def test_values_around_a_peak_are_likely_and_on_both_sides(discrete):
-    values = quadrature.around_the_peak(lambda x: -((x - 400) ** 2) / 800, POSITIVE, discrete)
-    assert 400 - 4 * 20 < min(values) < 400 - 10
-    assert 400 + 10 < max(values) < 400 + 4 * 20
-    assert all(map(mp.isint, values)) == discrete
-
-
-def test_values_around_a_mode_hold_its_neighbours_in_the_support():
-    assert set(quadrature.around_the_peak(lambda x: -((x - 40) ** 2), POSITIVE, True)) >= {39, 40, 41}
-    assert set(quadrature.around_the_peak(lambda x: -x, (0, 1), True)) == {0, 1}
-
-
-def means(method, log_density, support, *peaks):
-    """The integral or sum of f and of x f."""
-    return method(log_density, lambda x, *_: [1, x], lambda absolute: absolute, support, *peaks, 15)
-
-
-@pytest.mark.parametrize(("gap", "width"), [(3, 0.5), (-1e5, 4), (50, 1e-4)])
-@pytest.mark.parametrize("unit", [2**-30, 2**30])
-def test_an_integral_over_two_peaks(gap, width, unit):
-    peaks = [(mpf(2) * unit, mpf(1.5) * unit), (mpf(2 + gap) * unit, mpf(width) * unit)]
-    found = means(quadrature.integrate, lambda x: mp.log(sum(mp.npdf(x, *peak) for peak in peaks)), REAL, peaks)
-    assert_digits(found, [2, (4 + gap) * unit], 15)
-
-
-def test_an_integral_reaches_a_peak_that_is_too_wide_to_show_beside_the_other():
-    peaks = [(mp.zero, mp.one), (mp.zero, mpf("1e60"))]
-    mass = quadrature.integrate(
-        lambda x: mp.log(sum(mp.npdf(x, *p) for p in peaks)), lambda *_: [1], list, REAL, peaks, 15
-    )
-    assert_digits(mass, 2, 15)
-
-
-@pytest.mark.parametrize("support", [(-3, 4), (5, 3000), (5, 10**9), (-inf, 7)])
-@pytest.mark.parametrize("rate", [2, 1e-3])
-def test_a_geometric_sum_of_any_length(support, rate):
-    low, high = support
-    total, _ = means(quadrature.add_up, lambda x: rate * (x - high), support)
-    assert_digits(total, mp.expm1(-mpf(rate) * (high - low + 1)) / mp.expm1(-rate), 15)
-
-
-@pytest.mark.parametrize("mode", [-5000, 5000])
-def test_a_sum_over_a_narrow_peak_far_from_zero(mode):
-    total, _ = means(quadrature.add_up, lambda x: -9 * (x - mode) ** 2, REAL)
-    assert_digits(total, mp.jtheta(3, 0, mp.exp(-9)), 15)
-
-
-@pytest.mark.parametrize("height", [mp.inf, mp.nan])
-def test_a_log_density_that_is_no_number_is_named(height):
-    with pytest.raises(PrecisionError, match=f"the log-density is .?{abs(float(height))} at x = 2"):
-        means(quadrature.add_up, lambda x: height if x == 2 else -x, (0, 5))
-
-
-@pytest.mark.parametrize("sd", [3, 500])
-def test_a_sum_over_all_the_integers(sd):
-    """By Poisson's formula it differs from the integral by exp(−2π² sd²)."""
-    assert_digits(means(quadrature.add_up, lambda x: mp.log(mp.npdf(x, -70.25, sd)), REAL), [1, -70.25], 15)
 
 
 @pytest.mark.parametrize("df", [1, 2, 5, 40])
