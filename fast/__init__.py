@@ -4,14 +4,23 @@ from fast.classical.matrices import block_inverse, delta_variance, nuisance_cost
 from fast.classical.regression import Regression, regression, regression_covariance
 from fast.classical.ttest import TTest, t_test, two_sample_t_test
 from fast.families import (
+    Bernoulli,
+    Beta,
+    Binomial,
     Categorical,
     Cauchy,
+    Exponential,
     Gamma,
     GammaMean,
+    Linear,
     Logistic,
+    LogNormal,
+    NegativeBinomial,
     Normal,
     NormalMixture,
     NormalVariance,
+    Poisson,
+    StudentT,
     Weibull,
 )
 from fast.inference import (
@@ -32,19 +41,28 @@ from fast.inference import (
 from fast.status import NoAnswerWarning, Status
 
 __all__ = [
+    "Bernoulli",
+    "Beta",
+    "Binomial",
     "Categorical",
     "Cauchy",
+    "Exponential",
     "Fit",
     "Gamma",
     "GammaMean",
     "Interval",
+    "Linear",
+    "LogNormal",
     "Logistic",
+    "NegativeBinomial",
     "NoAnswerWarning",
     "Normal",
     "NormalMixture",
     "NormalVariance",
+    "Poisson",
     "Regression",
     "Status",
+    "StudentT",
     "TTest",
     "Test",
     "Weibull",

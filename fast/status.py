@@ -31,7 +31,8 @@ class NoAnswerWarning(RuntimeWarning):
     """Some fields of some rows have no answer; the result's status says why."""
 
 
-Statuses = Status | NDArray[np.int8]
+Codes = NDArray[np.int8]
+Statuses = Status | Codes
 
 _REASONS = {
     Status.CONSTANT_SAMPLE: "the sample is constant",
@@ -55,6 +56,11 @@ def collecting() -> Iterator[list[Any]]:
         yield statuses
     finally:
         _collected.reset(token)
+
+
+def codes(failed: NDArray[np.bool_], status: Status) -> Codes:
+    """`status` where `failed`, and OK elsewhere."""
+    return np.int8(int(status)) * failed
 
 
 def public(status: Any) -> Statuses:

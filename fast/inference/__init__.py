@@ -1,9 +1,10 @@
 """Likelihoods, fits, tests and intervals, for any model."""
 
-from fast.inference.evaluation import information, log_likelihood, observed_information, sample, score
+from fast.inference.evaluation import information, log_likelihood, observed_information, score
 from fast.inference.fitting import Fit, fit, profile
 from fast.inference.hypotheses import Test, lr_test, wald_test
 from fast.inference.intervals import Interval, profile_interval
+from fast.inference.sampling import sample
 
 __all__ = [
     "Fit",

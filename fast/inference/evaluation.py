@@ -1,81 +1,121 @@
 """A model at a given parameter point."""
 
-import math
-import operator
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from fast.inference.arguments import read_sample, read_theta
 from fast.inference.batches import in_scalars, map_points, map_samples
-from fast.model.base import codes
+from fast.inference.dispatch import likelihood_of
 from fast.model.inputs import Floats
-from fast.model.user_model import as_model
-from fast.numerics.blocks import batch_shape
-from fast.status import Status, warn_once
+from fast.status import Status, codes, warn_once
 
 
-def log_likelihood(model: Any, x: ArrayLike, theta: ArrayLike) -> Any:
-    """Of the whole sample, with no constant dropped."""
+def log_likelihood(model: Any, x: Any, theta: Any) -> Any:
+    """The log-likelihood of the whole sample. A built-in model drops no constant.
+
+    Parameters
+    ----------
+    model : model
+        A built-in model, or an instance of your own class.
+    x : array_like, dict or DataFrame
+        Observations on the last axis; named columns for a whole-sample model.
+    theta : array_like, dict or Series
+        Parameters on the last axis, or by name. The other axes broadcast against those of `x`.
+
+    Returns
+    -------
+    float or ndarray
+        One value for each sample.
+
+    Examples
+    --------
+    >>> print(fast.log_likelihood(fast.Exponential(), [1, 2, 4], {"rate": 1}))
+    -7.0
+    """
     return _derivative(model, x, theta, 0)
 
 
-def score(model: Any, x: ArrayLike, theta: ArrayLike) -> Any:
-    """The gradient of the whole sample's log-likelihood."""
+def score(model: Any, x: Any, theta: Any) -> Any:
+    """The gradient of the whole sample's log-likelihood.
+
+    Parameters
+    ----------
+    model, x, theta
+        As for `log_likelihood`.
+
+    Returns
+    -------
+    ndarray
+        The parameters lie on the last axis.
+
+    Examples
+    --------
+    >>> fast.score(fast.Normal(), [1, 2, 4], [2, 1])
+    array([1., 2.])
+    """
     return _derivative(model, x, theta, 1)
 
 
-def observed_information(model: Any, x: ArrayLike, theta: ArrayLike) -> Any:
-    """Minus the Hessian of the whole sample's log-likelihood."""
+def observed_information(model: Any, x: Any, theta: Any) -> Any:
+    """Minus the Hessian of the whole sample's log-likelihood.
+
+    Parameters
+    ----------
+    model, x, theta
+        As for `log_likelihood`.
+
+    Returns
+    -------
+    ndarray
+        A p × p matrix for each sample, on the last two axes.
+
+    Examples
+    --------
+    >>> fast.observed_information(fast.Poisson(), [1, 3, 4], [2])
+    array([[2.]])
+    """
     return _derivative(model, x, theta, 2)
 
 
-def information(model: Any, theta: ArrayLike) -> Any:
-    """The Fisher information of one observation."""
-    model = as_model(model)
+def information(model: Any, theta: Any) -> Any:
+    """The Fisher information of one observation.
+
+    Parameters
+    ----------
+    model : model
+        A model of independent observations.
+    theta : array_like, dict or Series
+        Parameters on the last axis, or by name.
+
+    Returns
+    -------
+    ndarray
+        A p × p matrix for each point. It is NaN, with a warning, if the density cannot be integrated.
+
+    Examples
+    --------
+    >>> fast.information(fast.Normal(), [0, 2]).diagonal()
+    array([0.25, 0.5 ])
+    """
+    likelihood = likelihood_of(model)
 
     def kernel(theta: Floats) -> list[Any]:
-        matrix, units = model.information(theta), model.units(theta)
+        matrix, units = likelihood.information(theta), likelihood.units(theta)
         return [matrix / units / units[:, None], codes(np.isnan(matrix[0, 0]), Status.NOT_CONVERGED)]
 
-    matrix, status = map_points(kernel, read_theta(model, theta))
+    matrix, status = map_points(kernel, read_theta(likelihood, theta))
     warn_once(status)
     return matrix
 
 
-def sample(model: Any, theta: ArrayLike, size: int | Sequence[int], *, rng: np.random.Generator | int) -> NDArray[Any]:
-    """Draws of shape `size`, whose last axis is a sample. A batch of `theta` broadcasts on the others."""
-    model = as_model(model)
-    theta, shape = read_theta(model, theta), _shape(size)
-    if theta.ndim > 1:
-        shape = (*batch_shape(theta.shape[:-1], shape[:-1]), *(shape[-1:] or [1]))
-        theta = theta[..., None, :]
-    with np.errstate(over="ignore"):
-        x = np.asarray(model.draw(np.random.default_rng(rng), shape, *theta.transpose(-1, *range(theta.ndim - 1))))
-    if not model.discrete:  # a draw may round to an end of the support, or overflow
-        low, high = model.support
-        x.clip(math.nextafter(low, high), math.nextafter(high, low), out=x)
-    return x
+def _derivative(model: Any, x: Any, theta: Any, order: int) -> Any:
+    likelihood = likelihood_of(model)
 
+    def kernel(x: Any, theta: Floats) -> list[Floats]:
+        return [likelihood.evaluate(x, theta, order)]
 
-def _derivative(model: Any, x: ArrayLike, theta: ArrayLike, order: int) -> Any:
-    model = as_model(model)
-
-    def kernel(x: Floats, theta: Floats) -> list[Floats]:
-        if not model.sufficient and len(x) != theta.shape[1]:
-            x = np.broadcast_to(x, (theta.shape[1], x.shape[1]))
-        return [model.evaluate(x, theta, order)]
-
-    x, point = read_sample(model, x), read_theta(model, theta)
-    if x.ndim == point.ndim == 1 and model.takes_scalars:
-        return in_scalars(model, lambda x: kernel(x, point), x)[0]
-    return map_samples(model, kernel, x, (point, 1))[0]
-
-
-def _shape(size: Any) -> tuple[int, ...]:
-    lengths = size if np.iterable(size) else [size]
-    if not all(hasattr(length, "__index__") and length >= 0 for length in lengths):
-        raise ValueError(f"size must be a whole number or a tuple of them, none negative, not {size!r}")
-    return tuple(map(operator.index, lengths))
+    columns, point = read_sample(likelihood, x), read_theta(likelihood, theta)
+    if columns[0].ndim == point.ndim == 1 and likelihood.takes_scalars:
+        return in_scalars(likelihood, lambda x: kernel(x, point), columns[0])[0]
+    return map_samples(likelihood, kernel, columns, (point, 1))[0]

@@ -1,166 +1,137 @@
-"""Models whose maximum has no closed form, and is found by Newton's search."""
+"""Likelihoods whose maximum has no closed form, and is found by Newton's search."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
-from fast.families.moments import moments
-from fast.model.base import Codes, Fixed, Peak, Range
+from fast.inference.likelihood import Data, Fixed, Likelihood, Peak, pick, status_of_ratio
 from fast.model.inputs import Floats
-from fast.numerics.newton import Expansion, climb
-from fast.numerics.rows import Index, inverse, quadratic_form, sum_tiles, take
+from fast.numerics.newton import Expansion, Objective, Summit, climb
+from fast.numerics.rows import Mask, inverse, put, quadratic_form, take
 from fast.numerics.special import remainder_rule
-from fast.numerics.sums import deviations
-from fast.status import Status
+from fast.status import Codes, Status
 
 
-class Samples(NamedTuple):
-    n: int
-    x: Floats  # less the origin
-    row: Index  # each problem's row of x
-    origin: Floats
-    middle: Floats  # a rough location of x
-    spread: Floats  # a rough scale; 0 only for a constant sample
+class Searched(Likelihood[Data]):
+    """Points and fixed values are in the likelihood's own coordinates, except in the methods of `Likelihood`."""
 
-
-def centred(x: Floats, locate: Callable[[Floats], tuple[Floats, Floats]]) -> Samples:
-    """`locate` gives the middle and spread. Only samples far from zero are moved: there that is exact."""
-    moved = deviations(x)
-    middle, spread = locate(moved)
-    origin = np.where(np.abs(middle) > 16 * spread, middle, 0)
-    if origin.any():
-        moved = deviations(x, origin[:, None])
-        middle, spread = (middle - origin, spread) if x.dtype.kind == "f" else locate(moved)
-    return Samples(x.shape[1], moved, np.arange(len(x)), origin, middle, spread)
-
-
-def mean_and_sd(x: Floats) -> tuple[Floats, Floats]:
-    data = moments(x)
-    return data.centre, data.sd
-
-
-def pick(fixed: Fixed, rows: Index) -> Fixed:
-    return {j: value[rows] for j, value in fixed.items()}
-
-
-class Searched(ABC):
-    """The fitting half of a `Model`. Inner coordinates are theta with the origin taken off the locations."""
-
-    parameters: Mapping[str, Range]
-    locations: tuple[int, ...] = ()
     sufficient = False
+    least_curvature = 1e-13  # of a strict maximum, for each observation and in units
 
     @abstractmethod
-    def units(self, theta: Floats) -> Floats: ...
+    def loglik(self, data: Data, point: Floats) -> Floats: ...
 
     @abstractmethod
-    def sums(self, x: Floats, *theta: Floats) -> Iterator[Any]:
-        """The log-likelihood of a tile, then its score, then its Hessian, each computed only if asked for."""
+    def expand(self, data: Data, point: Floats) -> Expansion: ...
 
     @abstractmethod
-    def search(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
-        """`best_of` the model's starts. All is in inner coordinates, and `top` is the free fit if known."""
+    def search(self, data: Data, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        """The `best_of` the model's starts. `top` is a fit with less fixed, if one is known."""
 
-    def hopeless(self, data: Samples, theta: Floats, fixed: Fixed) -> Codes:
-        """Why a search that has come to theta can reach no maximum, or 0."""
-        return np.zeros(theta.shape[1], np.int8)
+    @abstractmethod
+    def is_constant(self, data: Data) -> Mask:
+        """Whether all of a sample's observations are equal."""
 
-    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
-        if x.dtype.kind != "f":  # 64-bit integers: take off a location before they are rounded
-            origin = theta[self.locations[0]]
-            x = deviations(x, origin[:, None])
-            theta = np.array([value - origin * (j in self.locations) for j, value in enumerate(theta)])
-        return sum_tiles(lambda *a: list(islice(self.sums(*a), order, order + 1)), x, *theta)[0]
+    def degenerate(self, data: Data, point: Floats, fixed: Fixed) -> Codes:
+        """Why a search that has come to this point can reach no maximum, or 0."""
+        return np.zeros(point.shape[1], np.int8)
 
-    def height(self, data: Samples, theta: Floats) -> Floats:
-        return sum_tiles(lambda *a: [next(self.sums(*a))], data.x, *theta, rows=data.row)[0]
+    def inward(self, data: Data, values: Fixed) -> Fixed:
+        """Values of some parameters, in the likelihood's own coordinates."""
+        return values
 
-    def at(self, data: Samples, theta: Floats) -> Peak:
-        """The peak that needs no search."""
-        return Peak(theta, np.zeros(len(data.row), np.int8), theta, self.height(data, theta))
+    def outward(self, data: Data, point: Floats) -> Floats:
+        return point.copy()
 
-    def expand(self, data: Samples, theta: Floats) -> Expansion:
-        value, gradient, hessian = sum_tiles(lambda *a: list(self.sums(*a)), data.x, *theta, rows=data.row)
-        return Expansion(value, gradient, hessian, self.units(theta))
-
-    def maximise(self, data: Samples, fixed: Fixed, start: Floats | None = None) -> Peak:
+    def maximise(self, data: Data, fixed: Fixed, start: Floats | None = None) -> Peak:
         if start is not None:
-            start = np.array(list(self._inward(data, dict(enumerate(start))).values()))
-        peak = self._peak(data, self._inward(data, fixed), start, None)
-        theta = peak.inner.copy()
-        for j in self.locations:
-            theta[j] += data.origin
+            start = np.array([value for _, value in sorted(self.inward(data, dict(enumerate(start))).items())])
+        peak = self._peak(data, self.inward(data, fixed), start, None)
+        theta, answered = self.outward(data, peak.theta), (peak.status == 0) | (peak.status == Status.BOUNDARY)
         for j, value in fixed.items():
-            theta[j] = np.where(peak.status, np.nan, value)
+            theta[j] = np.where(answered, value, np.nan)
         return peak._replace(theta=theta)
 
-    def distance(self, data: Samples, top: Peak, j: int, value: Floats) -> Floats:
-        difference: Floats = top.inner[j] - self._inward(data, {j: value})[j] + self._rounded_off(data, top.inner)[j]
-        return difference
+    def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
+        return self.further_ratio(data, top, fixed, {})
 
-    def _rounded_off(self, data: Samples, peak: Floats, fixed: Collection[int] = ()) -> Floats:
-        """What a peak many units from zero lost in rounding, which one more Newton step finds."""
-        lost, free = np.zeros_like(peak), [j for j in range(len(peak)) if j not in fixed]
-        coarse = np.flatnonzero((np.abs(peak) > 1e3 * self.units(peak))[free].any(axis=0))
-        if coarse.size:
-            local = self.expand(take(data, coarse), peak[:, coarse])
-            step = (inverse(-local.hessian[free][:, free]) * local.gradient[free]).sum(axis=1)
-            lost[np.ix_(np.array(free), coarse)] = step * local.units[free]
-        return lost
-
-    def likelihood_ratio(self, data: Samples, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
-        held = self._peak(data, self._inward(data, fixed), None, top)
-        ratio = self.twice_drop(data, top, held, fixed)
-        status = np.where(top.status, top.status, held.status)
+    def further_ratio(self, data: Data, top: Peak, fixed: Fixed, given: Fixed) -> tuple[Floats, Codes]:
+        """Where a constrained fit shows that `top` is not the highest peak, `top` is replaced."""
+        fixed, given = self.inward(data, given | fixed), self.inward(data, given)
+        held = self._peak(data, fixed, None, top)
+        ratio, status = self.lr_statistic(data, top, held, fixed), status_of_ratio(top, held)
         beaten = np.flatnonzero(ratio < 0)
-        if beaten.size:  # `top` was not the highest peak: climb on from the constrained one
+        if beaten.size:
             some, higher = take(data, beaten), take(held, beaten)
-            restarted = self.best_of(some, {}, [higher.inner])
-            ratio[beaten], status[beaten] = self.twice_drop(some, restarted, higher, fixed), restarted.status
+            restarted = self.search(some, pick(given, beaten), higher.point, None)
+            ratio[beaten] = self.lr_statistic(some, restarted, higher, fixed)
+            status[beaten] = status_of_ratio(restarted, higher)
+            found = np.flatnonzero(~np.isnan(restarted.loglik))
+            put(top, beaten[found], take(restarted._replace(theta=self.outward(some, restarted.theta)), found))
         return ratio, status
 
-    def climb(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
-        """The maximum from every start, one start's problems after another's."""
-        again = np.tile(np.arange(len(data.row)), len(starts))
-        data, start = take(data, again), np.concatenate(starts, axis=1)
+    def climb(self, data: Data, fixed: Fixed, starts: Sequence[Floats]) -> Summit:
+        """The summit from every start. Each field has the starts on its last axis but one."""
+        count = starts[0].shape[1]
+        again, start = np.tile(np.arange(count), len(starts)), np.concatenate(starts, axis=1)
         for j, value in fixed.items():
             start[j] = value[again]
-        theta, height, status = climb(
-            lambda problems, theta: self.expand(take(data, problems), theta),
-            lambda problems, theta: self.hopeless(take(data, problems), theta, fixed),
-            start,
-            [j for j in range(len(start)) if j not in fixed],
-            list(self.parameters.values()),
+        step = 2**21 // (100 + 10 * len(start) ** 2)
+        bands = [slice(first, first + step) for first in range(0, max(len(again), 1), step)]
+        parts = [climb(self.objective(take(data, again[band]), fixed), start[:, band]) for band in bands]
+        fields = [np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)]
+        return Summit._make(field.reshape(*field.shape[:-1], len(starts), count) for field in fields)
+
+    def objective(self, data: Data, fixed: Fixed) -> Objective:
+        return Objective(
+            lambda problems, point: self.expand(take(data, problems), point),
+            lambda problems, point: self.degenerate(take(data, problems), point, fixed),
+            self.ranges,
+            self.free(fixed),
+            self.least_curvature * data.n,  # type: ignore[attr-defined]
+            self.has_limits,
         )
-        return Peak(theta, status, theta, height)
 
-    def best_of(self, data: Samples, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
-        """The highest of the maxima uphill of the starts."""
-        peaks = self.climb(data, fixed, starts)
-        return peaks if len(starts) == 1 else highest(peaks, peaks.height, len(starts))
+    def best_of(self, data: Data, fixed: Fixed, starts: Sequence[Floats]) -> Peak:
+        """The highest of the summits uphill of the starts."""
+        return highest(self.climb(data, fixed, starts))
 
-    def _inward(self, data: Samples, values: Fixed) -> Fixed:
-        return {j: value - data.origin if j in self.locations else value for j, value in values.items()}
+    def at(self, data: Data, point: Floats) -> Peak:
+        """The peak that needs no search."""
+        loglik = self.loglik(data, point)
+        return Peak(point, np.int8(Status.NOT_CONVERGED) * np.isnan(loglik), point, loglik)
 
-    def _peak(self, data: Samples, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
-        if len(fixed) == len(self.parameters):
-            return self.at(data, np.array(list(fixed.values())))
+    def _peak(self, data: Data, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if len(fixed) == len(self.ranges):
+            return self.at(data, np.array([value for _, value in sorted(fixed.items())]))
         peak = self.search(data, fixed, start, top)
-        peak.status[(peak.status != 0) & (data.spread == 0)] = Status.CONSTANT_SAMPLE
+        if (failed := np.flatnonzero(np.isnan(peak.loglik))).size:
+            peak.status[failed[self.is_constant(take(data, failed))]] = Status.CONSTANT_SAMPLE
         return peak
 
-    def twice_drop(self, data: Samples, top: Peak, held: Peak, fixed: Collection[int]) -> Floats:
+    def rounded_off(self, data: Data, point: Floats, fixed: Collection[int] = ()) -> Floats:
+        """What a peak many units from zero lost in rounding, which one more Newton step finds."""
+        lost, free = np.zeros_like(point), [j for j in range(len(point)) if j not in fixed]
+        coarse = np.flatnonzero((np.abs(point) > 1e3 * self.units(point))[free].any(axis=0))
+        if coarse.size:
+            local = self.expand(take(data, coarse), point[:, coarse])
+            step = (inverse(-local.hessian[free][:, free]) * local.gradient[free]).sum(axis=1)
+            lost[np.ix_(np.array(free), coarse)] = np.nan_to_num(step) * local.units[free]
+        return lost
+
+    def lr_statistic(self, data: Any, top: Peak, held: Peak, fixed: Collection[int]) -> Floats:
         """2(ℓ(top) - ℓ(held)). Where that difference is lost in rounding, an integral of the Hessian."""
-        ratio = 2 * (top.height - held.height)
-        rounding = 2e-15 * (np.abs(top.height) + data.n)
+        ratio = 2 * (top.loglik - held.loglik)
+        rounding = 2e-15 * (np.abs(top.loglik) + data.n)
+        smooth = (top.status == 0) & (held.status == 0)
+        ratio[~smooth & (ratio < 0) & (ratio > -1e-6 - 100 * rounding)] = 0  # a limit is known less exactly
         # Λ keeps 6 digits of itself, so that it has its sign and an interval its ends, and 10 of max(Λ, 1).
-        lost = np.flatnonzero((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1)))
+        lost = np.flatnonzero(smooth & ((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1))))
         if lost.size:
-            some, begin, end = take(data, lost), top.inner[:, lost], held.inner[:, lost]
-            step = end - begin + (self._rounded_off(some, end, fixed) - self._rounded_off(some, begin))
+            some, begin, end = take(data, lost), top.point[:, lost], held.point[:, lost]
+            step = end - begin + (self.rounded_off(some, end, fixed) - self.rounded_off(some, begin))
             integral = np.zeros(len(lost))  # Taylor's remainder, since the score at the top is 0
             for t, weight in zip(*remainder_rule(4), strict=True):
                 local = self.expand(some, begin + t * step)
@@ -169,10 +140,31 @@ class Searched(ABC):
             same_peak = np.abs(step / local.units).max(axis=0) < 1e-3
             sound = (np.abs(integral - ratio[lost]) < 4 * rounding[lost]) | (same_peak & (ratio[lost] < 0))
             ratio[lost[sound]] = integral[sound]
+            ratio[lost[(ratio[lost] < 0) & (ratio[lost] > -8 * local.rounding)]] = 0  # two peaks of one height
         return ratio
 
 
-def highest(peaks: Peak, merit: Floats, starts: int) -> Peak:
-    """Each problem's peak of greatest merit, or its first start's failure."""
-    best = np.nan_to_num(merit, nan=-np.inf).reshape(starts, -1).argmax(axis=0)
-    return take(peaks, best * len(best) + np.arange(len(best)))
+def joined(*summits: Summit) -> Summit:
+    """The summits of several calls of `climb` on the same problems."""
+    return Summit._make(np.concatenate(fields, axis=-2) for fields in zip(*summits, strict=True))
+
+
+def highest(summits: Summit) -> Peak:
+    """Each problem's highest summit, or its first start's failure. There is none if a failed climb went higher."""
+    if len(summits.status) == 1:
+        return Peak(summits.theta[:, 0], summits.status[0], summits.point[:, 0], summits.supremum[0])
+    best = np.fmax.reduce(summits.supremum)
+    # Of summits that tie, take a strict maximum, and the first: rounding must not decide between two labellings.
+    ties = summits.supremum >= best - 1e-12 - 1e-14 * np.abs(best) - 1e-9 * (summits.status == 0) * _has_limit(summits)
+    rank = np.where(summits.status == 0, 3, np.where(summits.status == Status.BOUNDARY, 2, 1))
+    chosen = np.argmax(ties * rank, axis=0), np.arange(len(best))
+    peak = Peak(summits.theta[:, *chosen], summits.status[chosen], summits.point[:, *chosen], summits.supremum[chosen])
+    stuck = np.where(summits.status == Status.COLLAPSED, np.nan, summits.reached)
+    passed = np.fmax.reduce(stuck) > best + 1e-7 + 1e-12 * np.abs(best)
+    peak.theta[:, passed], peak.status[passed], peak.loglik[passed] = np.nan, Status.NOT_CONVERGED, np.nan
+    return peak
+
+
+def _has_limit(summits: Summit) -> Any:
+    """Whether some summit is a limit or a flat top, whose height is known less exactly."""
+    return np.any((summits.status != 0) & ~np.isnan(summits.supremum), axis=0)

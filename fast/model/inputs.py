@@ -25,6 +25,13 @@ def real(value: ArrayLike, name: str) -> Floats:
 
 def observations(value: ArrayLike, name: str, least: int) -> NDArray[Any]:
     """As `numeric`, with at least `least` observations on the last axis."""
+    if hasattr(value, "columns") and hasattr(value, "to_numpy"):
+        if len(value.columns) == 1:
+            raise ValueError(f"{name} must be a sample, not a DataFrame: pass its column, {name}[{value.columns[0]!r}]")
+        raise ValueError(
+            f"{name} must be an array, since a DataFrame's samples may be its columns or its rows: "
+            f"pass {name}.to_numpy().T for one sample a column, or {name}.to_numpy() for one a row"
+        )
     array = numeric(value, name)
     require_observations(array, name, least)
     return array

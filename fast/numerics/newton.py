@@ -5,19 +5,20 @@ gains widens the radius; one that does not is taken back, and narrows it. Length
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fast.model.base import REAL, Codes, Range, move
 from fast.model.inputs import Floats
-from fast.numerics.rows import Index, inverse, put, take
-from fast.status import Status
+from fast.model.protocol import REAL, Range, edge_distance, move
+from fast.numerics.rows import Index, Mask, inverse, put, take, until_finished
+from fast.status import Codes, Status
 
 _STEPS = 200
 LAST_STEP = 1e-7  # a Newton step this short leaves an error near its square
 _TRUSTED = 1e-4  # a Newton step this short gains too little to be judged by the values
 _LEAST_RADIUS = 1e-12  # a search that not even so short a step improves is stuck
+_IDLE_STEPS = 10  # after so many without a gain, a function with no slope is flat
 
 
 class Expansion(NamedTuple):
@@ -27,89 +28,162 @@ class Expansion(NamedTuple):
     gradient: Floats
     hessian: Floats
     units: Floats
+    rounding: Floats  # about the error of the value
+
+
+class Objective(NamedTuple):
+    """What to maximise. The functions get the numbers of the problems still searched, and their points."""
+
+    expand: Callable[[Index, Floats], Expansion]
+    degenerate: Callable[[Index, Floats], Codes]  # why no maximum can be reached from there, or 0
+    ranges: Sequence[Range]
+    free: list[int]
+    least_curvature: float  # of a strict maximum, in units
+    has_limits: bool  # the supremum may lie at an edge of the ranges
+
+
+class Summit(NamedTuple):
+    """Where a climb ended. A strict maximum is OK, a limit at an edge BOUNDARY, and all else NOT_CONVERGED."""
+
+    theta: Floats  # NaN if there is no answer; at a limit, the parameters that run off are at their edges
+    status: Codes
+    point: Floats  # the last point reached
+    supremum: Floats  # known on a flat top too; otherwise NaN
+    reached: Floats  # the value at `point`, less its rounding
 
 
 class _Search(NamedTuple):
     problem: Index
     theta: Floats
     value: Floats  # NaN where the function or its step is not finite
-    units: Floats
-    direction: Floats  # Newton's step in the free parameters
+    rounding: Floats
+    units: Floats  # of the free parameters, as are the next two
+    gradient: Floats
+    direction: Floats  # Newton's step
     gain: Floats  # what that step promises; NaN where the function is not concave
+    softness: Floats  # the largest diagonal entry of the inverse curvature
     radius: Floats
     boost: Floats  # the multiple of the step to take, radius allowing
+    last_step: Floats  # the direction at the point before, times its units
+    drift: Floats  # how far the extrapolated limit, value + 2 gain, moved with the last step
+    idle: Floats  # steps since the value last rose
 
 
-def climb(
-    expand: Callable[[Index, Floats], Expansion],
-    hopeless: Callable[[Index, Floats], Codes],
-    start: Floats,
-    free: list[int],
-    ranges: Sequence[Range],
-) -> tuple[Floats, Floats, Codes]:
-    """The strict local maximum uphill of each start, its value, and a status; NaN where none is reached.
+def climb(objective: Objective, start: Floats) -> Summit:
+    """The supremum uphill of each start. A start of NaN is skipped."""
+    blank = np.full(start.shape[1], np.nan)
+    status = np.full(len(blank), Status.NOT_CONVERGED, np.int8)
+    summit = Summit(np.full_like(start, np.nan), status, start.copy(), blank, blank.copy())
 
-    Both callables get the numbers of the problems still searched, and their points. A start of NaN is skipped.
-    """
-    count = start.shape[1]
-    peaks, heights = np.full_like(start, np.nan), np.full(count, np.nan)
-    status = np.full(count, Status.NOT_CONVERGED, np.int8)
-
-    def survey(problem: Index, theta: Floats, radius: Floats) -> _Search:
-        local = expand(problem, theta)
-        direction, gain = _newton_step(local, theta, free, ranges)
-        value = np.where(np.isfinite(local.value + direction.sum(axis=0)), local.value, np.nan)
-        return _Search(problem, theta, value, local.units, direction, gain, radius, np.ones_like(value))
-
-    def advance(search: _Search, factor: Floats | float) -> Floats:
-        theta = search.theta.copy()
-        for j, direction in zip(free, search.direction, strict=True):
-            theta[j] = move(theta[j], factor * direction * search.units[j], ranges[j])
-        return theta
-
-    def step(here: _Search, length: Floats) -> _Search:
-        factor = np.minimum(here.boost, here.radius / length)
-        taken = factor * length
-        there = survey(here.problem, advance(here, factor), np.maximum(here.radius, 2 * taken))
-        # On an exponential wall Newton's step never shortens, so double it for as long as that lasts.
-        onward = (there.direction * here.direction).sum(axis=0) > 0.9 * (here.direction**2).sum(axis=0)
-        there.boost[onward] = 2 * np.maximum(factor[onward], 0.5)
-
-        below_rounding = (length < _TRUSTED) | (here.gain < 1e-15 * np.abs(here.value))
-        trusted = below_rounding & (here.gain >= 0) & ~np.isnan(there.value)
-        worse = np.flatnonzero(~(trusted | (there.value > here.value)))
-        if worse.size:
-            put(there, worse, take(here, worse))
-            there.radius[worse], there.boost[worse] = taken[worse] / 3, 1
-        return there
+    def finish(here: _Search) -> Mask:
+        length = np.abs(here.direction).max(axis=0)
+        verdict = objective.degenerate(here.problem, here.theta)
+        failed = (verdict != 0) | np.isnan(here.value)
+        near = np.flatnonzero(failed | (here.gain < 1e-3) | (here.idle >= _IDLE_STEPS))
+        finished = np.zeros(len(length), bool)
+        if near.size:
+            ended, finished[near] = _conclude(objective, take(here, near), verdict[near], failed[near])
+            put(summit, here.problem[finished], take(ended, np.flatnonzero(finished[near])))
+        return finished
 
     begun = np.flatnonzero(~np.isnan(start).any(axis=0))
-    here = survey(begun, start[:, begun], np.ones(len(begun)))
-    for _ in range(_STEPS):
-        length, verdict = np.abs(here.direction).max(axis=0), hopeless(here.problem, here.theta)
-        failed = (verdict != 0) | np.isnan(here.value)
-        arrived = (length < LAST_STEP) & (here.gain >= 0) & ~failed
-        stopped = arrived | failed | (here.radius < _LEAST_RADIUS)
-        if stopped.any():
-            done = take(here, np.flatnonzero(arrived))
-            peaks[:, done.problem], heights[done.problem] = advance(done, 1), done.value + done.gain
-            status[done.problem] = Status.OK
-            status[here.problem[verdict != 0]] = verdict[verdict != 0]
-            here, length = take(here, np.flatnonzero(~stopped)), length[~stopped]
-        if not length.size:
-            break
-        here = step(here, length)
-    return peaks, heights, status
+    first = _survey(objective, begun, start[:, begun], np.ones(len(begun)))
+    left = until_finished(first, finish, lambda here, _: _step(objective, here), _STEPS)
+    summit.point[:, left.problem], summit.reached[left.problem] = left.theta, left.value - left.rounding
+    return summit
 
 
-def _newton_step(local: Expansion, theta: Floats, free: list[int], ranges: Sequence[Range]) -> tuple[Floats, Floats]:
-    """(-H)⁻¹ g along the paths of `move`, and its gain g′(-H)⁻¹g / 2."""
-    gradient, curvature = local.gradient[free], -local.hessian[free][:, free]
-    for i, j in enumerate(free):
-        if ranges[j] != REAL:  # the chain rule's term for a path that bends
-            bend = local.units[j] / (theta[j] - ranges[j][0]) - local.units[j] / (ranges[j][1] - theta[j])
-            curvature[i, i] -= gradient[i] * bend
-    direction = (inverse(curvature) * gradient).sum(axis=1)
+def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask) -> tuple[Summit, Mask]:
+    """The result if the search were to end here, and whether it does."""
+    length, before = np.abs(here.direction).max(axis=0), np.abs(here.last_step / here.units).max(axis=0)
+    running = _is_running_off(objective, here)
+    concave, runs = (here.gain >= 0) & ~failed, running.any(axis=0)
+    # Towards a strict maximum each step is about the square of the last. Towards an inflection it only halves.
+    converges = (length < 1e-11) | (length < before / 10)
+    close = (length < LAST_STEP) | ((length < 1e-5) & (length**3 < 1e-13 * before**2))
+    arrived = concave & converges & close & ~runs
+    strict = arrived & (here.softness * objective.least_curvature < 1)
+    limit = concave & runs & (here.drift < 4 * here.rounding + 1e-13)
+    stalled = (here.idle >= _IDLE_STEPS) & (np.abs(here.gradient).max(axis=0) < 1e-3 + 10 * here.rounding) & ~failed
+    flat = (arrived | stalled) & ~strict & ~limit
+
+    following = _advance(objective, here, 1)
+    theta = np.where(strict | limit, following, np.nan)
+    for i, j in enumerate(objective.free if limit.any() else []):
+        edge = np.where(here.direction[i] < 0, *objective.ranges[j])
+        theta[j] = np.where(limit & running[i], edge, theta[j])
+    status = np.where(verdict, verdict, np.where(strict, 0, np.where(limit, Status.BOUNDARY, Status.NOT_CONVERGED)))
+    # On an exponential approach to a limit, what is left is twice what Newton's step promises.
+    supremum = np.where(strict | limit | flat, here.value + np.where(flat, 0, here.gain * (1 + limit)), np.nan)
+    point = np.where(strict, following, here.theta)
+    summit = Summit(theta, status.astype(np.int8), point, supremum, here.value - here.rounding)
+    return summit, strict | limit | flat | failed | (here.radius < _LEAST_RADIUS)
+
+
+def _is_running_off(objective: Objective, here: _Search) -> Mask:
+    """For each free parameter, whether its steps towards an edge have ceased to shrink."""
+    running = np.zeros(here.direction.shape, bool)
+    for i, j in enumerate(objective.free if objective.has_limits else []):
+        step, value, bounds = here.direction[i] * here.units[i], here.theta[j], objective.ranges[j]
+        if bounds == REAL:
+            running[i] = (step / here.last_step[i] > 0.7) & (step / value > 1e-3) & (np.abs(here.direction[i]) > 1e-11)
+        else:
+            running[i] = (step * here.last_step[i] > 0) & (np.abs(step) > 0.02 * edge_distance(value, bounds))
+    return running
+
+
+def _survey(objective: Objective, problem: Index, theta: Floats, radius: Floats) -> _Search:
+    local, free = objective.expand(problem, theta), objective.free
+    gradient, units = local.gradient[free], local.units[free]
+    direction, gain, softness = _newton_step(objective, gradient, -local.hessian[np.ix_(free, free)], units, theta)
+    value = np.where(np.isfinite(local.value + direction.sum(axis=0)), local.value, np.nan)
+    ones, no_step = np.ones_like(value), np.zeros_like(units)
+    newton = units, gradient, direction, gain, softness
+    return _Search(problem, theta, value, local.rounding, *newton, radius, ones, no_step, ones * np.inf, ones * 0)
+
+
+def _advance(objective: Objective, here: _Search, factor: Any) -> Floats:
+    theta = here.theta.copy()
+    for i, j in enumerate(objective.free):
+        theta[j] = move(theta[j], factor * here.direction[i] * here.units[i], objective.ranges[j])
+    return theta
+
+
+def _step(objective: Objective, here: _Search) -> _Search:
+    length = np.abs(here.direction).max(axis=0)
+    factor = np.minimum(here.boost, here.radius / length)
+    taken = factor * length
+    there = _survey(objective, here.problem, _advance(objective, here, factor), np.maximum(here.radius, 2 * taken))
+    rise = there.value - here.value
+    there.last_step[:] = here.direction * here.units
+    there.drift[:] = np.where(factor < 0.5, np.inf, np.abs(rise + 2 * (there.gain - here.gain)))
+    there.idle[:] = (here.idle + 1) * ~(rise > 4 * there.rounding + 1e-12)
+    # On an exponential wall Newton's step never shortens, so double it for as long as that lasts.
+    onward = (there.direction * here.direction).sum(axis=0) > 0.9 * (here.direction**2).sum(axis=0)
+    onward &= ~(there.gain < 0.3)
+    there.boost[onward] = 2 * np.maximum(factor[onward], 0.5)
+
+    # A rise must exceed the rounding that it adds, or the search would wander off to where a formula is all noise.
+    noise = np.maximum(there.rounding - here.rounding, 0)
+    too_small = (length < _TRUSTED) | (here.gain < here.rounding)
+    trusted = too_small & (here.gain >= 0) & (noise < here.rounding) & (rise > -1e-6 - 100 * here.rounding)
+    worse = np.flatnonzero(~(trusted | (rise > noise)))
+    if worse.size:
+        put(there, worse, take(here, worse))
+        there.radius[worse], there.boost[worse], there.idle[worse] = taken[worse] / 3, 1, here.idle[worse] + 1
+    return there
+
+
+def _newton_step(
+    objective: Objective, gradient: Floats, curvature: Floats, units: Floats, theta: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """(-H)⁻¹ g along the paths of `move`, its gain g′(-H)⁻¹g / 2, and the largest diagonal entry of (-H)⁻¹."""
+    for i, j in enumerate(objective.free):
+        low, high = objective.ranges[j]
+        if (low, high) != REAL:  # the chain rule's term for a path that bends
+            curvature[i, i] -= gradient[i] * (units[i] / (theta[j] - low) - units[i] / (high - theta[j]))
+    covariance = inverse(curvature)
+    direction = (covariance * gradient).sum(axis=1)
     gain = (direction * gradient).sum(axis=0) / 2
     # A true solution is at least this long. From a curvature that is singular to rounding, it may not be.
     least = (np.abs(gradient) / np.abs(curvature).sum(axis=1)).max(axis=0)
@@ -119,8 +193,8 @@ def _newton_step(local: Expansion, theta: Floats, free: list[int], ranges: Seque
         rows = not_concave[np.isfinite(curvature[..., not_concave].sum(axis=(0, 1)))]  # or `eigh` would raise
         direction[:, rows] = _uphill(gradient[:, rows], curvature[..., rows])
     # A step that float64 cannot take is no step.
-    direction[np.abs(direction) * local.units[free] < 2e-16 * np.abs(theta[free])] = 0
-    return direction, gain
+    direction[np.abs(direction) * units < 2e-16 * np.abs(theta[objective.free])] = 0
+    return direction, gain, covariance.diagonal().T.max(axis=0)
 
 
 def _uphill(gradient: Floats, curvature: Floats) -> Floats:

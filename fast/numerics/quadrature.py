@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from fast.model.base import Range
 from fast.model.inputs import Floats
+from fast.model.protocol import Range
 from fast.numerics.rows import Index, sum_tiles
 from fast.numerics.sums import total
 

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fast.model.inputs import Floats
-from fast.numerics.blocks import BLOCK, map_pieces
+from fast.numerics.blocks import BLOCK, map_pieces, stop_if_asked
 from fast.numerics.sums import PIECE
 
 Index = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
+_TILE = BLOCK // 2  # numbers; a formula holds several temporaries of that size in the cache
 WIDEST = 2 * PIECE  # the longest row that `fast.numerics.sums.total` takes
 
 
@@ -28,22 +30,47 @@ def sum_tiles(
         return sums(x, *values)
     if x.ndim == 1:
         return [part[0] for part in sum_tiles(sums, x[None], *[value[None] for value in values])]
-    count, step = len(x if rows is None else rows), max(1, BLOCK // x.shape[1])
-    parts = []
+    return sum_columns(sums, [x], values, rows)
+
+
+def sum_columns(
+    sums: Callable[..., Sequence[Any]], columns: Sequence[Floats], values: Sequence[Floats], rows: Index | None
+) -> Sequence[Floats]:
+    """`sum_tiles` for several columns of the samples. A column or a value of length 1 is shared by all problems."""
+    count = next((len(a) for a in (*values, *(columns if rows is None else [rows])) if len(a) != 1), 1)
+    step, parts = max(1, _TILE // columns[0].shape[1]), []
     for first in range(0, max(count, 1), step):
         band = slice(first, first + step)
         chosen = band if rows is None else rows[band]
         if rows is not None and step == 1 and count:  # too long a row to copy
             chosen = slice(rows[first], rows[first] + 1)
-        parts.append(_sum_tile(sums, x[chosen], [value[band, None] for value in values]))
+        tiles = [x if len(x) == 1 else x[chosen] for x in columns]
+        if len(tiles) == 1:
+            tiles = [np.broadcast_to(x, (min(step, count - first), x.shape[1])) if len(x) == 1 else x for x in tiles]
+        parts.append(_sum_tile(sums, tiles, [v[:, None] if len(v) == 1 else v[band, None] for v in values]))
     return parts[0] if len(parts) == 1 else [np.concatenate(p, axis=-1) for p in zip(*parts, strict=True)]
 
 
-def _sum_tile(sums: Callable[..., Sequence[Any]], tile: Floats, columns: list[Floats]) -> list[Floats]:
-    if tile.shape[1] <= WIDEST:
-        return [np.asarray(part) for part in sums(tile, *columns)]
-    pieces = map_pieces(lambda x: sums(x, *[column[..., None] for column in columns]), [tile], WIDEST, BLOCK)
+def _sum_tile(sums: Callable[..., Sequence[Any]], tiles: list[Floats], values: list[Floats]) -> list[Floats]:
+    if tiles[0].shape[1] <= WIDEST:
+        return [np.asarray(part) for part in sums(*tiles, *values)]
+    pieces = map_pieces(lambda *x: sums(*x, *[value[..., None] for value in values]), tiles, WIDEST, _TILE)
     return [np.concatenate(part, axis=-1).sum(axis=-1) for part in zip(*pieces, strict=True)]
+
+
+def until_finished(
+    state: Record, finish: Callable[[Record], Mask], advance: Callable[[Record, int], Record], steps: int
+) -> Record:
+    """Advance all problems together, and drop each once `finish` has recorded its result. Returns those left."""
+    for step in range(1, steps + 1):
+        finished = finish(state)
+        if finished.any():
+            state = take(state, np.flatnonzero(~finished))
+        if finished.all() or step == steps:
+            break
+        stop_if_asked()
+        state = advance(state, step)
+    return state
 
 
 def spans(n: int) -> list[slice]:

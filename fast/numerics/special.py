@@ -40,8 +40,12 @@ def ratio_divergence(x: Floats, y: Floats) -> Floats:
     return _near_divergence(d) if everywhere(abs(d) < _NEAR) else divergence(d, log_ratio(x, y))
 
 
-def stirling_error(a: Floats) -> Floats:
-    """log Γ(a) - (a - ½) log a + a - ½ log 2π."""
+def stirling_error(a: Floats, order: int = 0) -> Floats:
+    """log Γ(a) - (a - ½) log a + a - ½ log 2π, or its first or second derivative."""
+    if order == 1:
+        return _by_size(a, lambda a: 0.5 / a - digamma_gap(a), lambda a: -_horner(_BERNOULLI / _EVEN, a**-2) / a / a)
+    if order == 2:
+        return _by_size(a, lambda a: (trigamma_gap(a) - 0.5) / a / a, lambda a: _horner(_BERNOULLI, a**-2) / a**3)
     return _by_size(
         a,
         lambda a: special.gammaln(a) - (a - 0.5) * np.log(a) + a - LOG_ROOT_2PI,

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fast.families.moments import moments
+from fast.inference.shortcuts.moments import mean_and_sd
 from fast.model.inputs import Floats, everywhere
 from fast.numerics.rows import Index, sum_tiles, take
 from fast.numerics.special import divergence, ratio_divergence
 from fast.numerics.sums import coherence, deviations, total
 
 
-class Summary(NamedTuple):
+class GammaStatistics(NamedTuple):
     n: int
     centre: Floats
     excess: Floats  # x̄ is centre + excess, unrounded
@@ -24,10 +24,10 @@ class Summary(NamedTuple):
     mean_log: Floats
 
     def mean_less(self, value: Floats) -> Floats:
-        return (self.centre - value) + self.excess
+        return self.excess - deviations(value, self.centre)
 
 
-def summarise(x: Floats) -> Summary:
+def summarise(x: Floats) -> GammaStatistics:
     """Each row takes the cheapest of three routes that leaves Λ, which magnifies the error of s by √n, 12 digits."""
     n = x.shape[-1]
     mean, mean_log = sum_tiles(lambda x: (total(x) / n, total(np.log(x)) / n), x)
@@ -36,7 +36,7 @@ def summarise(x: Floats) -> Summary:
     # A handful of observations can put an interval's end many decades out, which magnifies it too.
     easy = (s > max(4e-3, 1e-3 * n**0.5, 1 / n**2) * (1 + abs(mean_log))) & (s < np.inf)
     if everywhere(easy):
-        return Summary(n, mean, excess, s, mean_log)
+        return GammaStatistics(n, mean, excess, s, mean_log)
     if x.ndim == 1:
         return take(summarise(x[None]), 0)
 
@@ -50,9 +50,9 @@ def summarise(x: Floats) -> Summary:
         mean[rows] = rough + sum_tiles(lambda x, c: [total(deviations(x, c) / n)], x, rough, rows=rows)[0]
         excess[rows], s[rows] = _about(_by_deviations, x, mean[rows], rows)
     if x.dtype.kind != "f":  # 64-bit integers can differ by less than their mean's rounding
-        variation = moments(x).sd / mean
+        variation = mean_and_sd(x).sd / mean
         s = np.where(variation < 1e-13, variation**2 / 2, s)
-    return Summary(n, mean, excess, s, mean_log)
+    return GammaStatistics(n, mean, excess, s, mean_log)
 
 
 def _about(sums: Callable[..., tuple[Floats, Floats]], x: Floats, c: Floats, rows: Index) -> tuple[Floats, Floats]:

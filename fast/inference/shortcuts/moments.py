@@ -9,23 +9,23 @@ from fast.numerics.rows import Index, sum_tiles, take
 from fast.numerics.sums import deviations, dot, total
 
 
-class Moments(NamedTuple):
+class MeanAndSd(NamedTuple):
     n: int
     centre: Floats
     excess: Floats  # the mean is centre + excess, unrounded
     sd: Floats  # divides by n
 
     def mean_less(self, value: Floats) -> Floats:
-        return (self.centre - value) + self.excess
+        return self.excess - deviations(value, self.centre)
 
 
-def moments(x: Floats) -> Moments:
+def mean_and_sd(x: Floats) -> MeanAndSd:
     """The corrected two-pass algorithm: a rough mean, then the deviations from it and their squares."""
     n = x.shape[-1]
     if x.dtype.kind != "f":  # 64-bit integers: subtract first, and round afterwards
         origin = x.mean(axis=-1)
-        near = moments(deviations(x, origin[..., None]))
-        return Moments(n, origin, near.centre + near.excess, near.sd)
+        near = mean_and_sd(deviations(x, origin[..., None]))
+        return MeanAndSd(n, origin, near.centre + near.excess, near.sd)
 
     (centre,) = sum_tiles(lambda x: [total(x) / n], x)
     excess, square = sum_tiles(lambda x, centre: _powers(x - centre, n), x, centre)
@@ -34,10 +34,10 @@ def moments(x: Floats) -> Moments:
     easy = (variance > square / 2 + 1e-280) & (square < 1e280)
     if not everywhere(easy):  # the squares left float64's range, or the spread is as small as the mean's rounding
         if x.ndim == 1:
-            return take(moments(x[None]), 0)
+            return take(mean_and_sd(x[None]), 0)
         hard = np.flatnonzero(~easy)
         centre[hard], excess[hard], sd[hard] = _rescaled(x, centre[hard], hard)
-    return Moments(n, centre, excess, sd)
+    return MeanAndSd(n, centre, excess, sd)
 
 
 def _rescaled(x: Floats, rough: Floats, rows: Index) -> tuple[Floats, Floats, Floats]:

@@ -1,11 +1,12 @@
-"""Where to start the search for a normal mixture's maximum: a few steps of EM, on a histogram."""
+"""Starts for a normal mixture: a few steps of EM on a histogram, and a scan for a cluster."""
 
 import numpy as np
 
-from fast.inference.searched import Samples
-from fast.model.base import Fixed
+from fast.inference.likelihood import Fixed
+from fast.inference.shortcuts.location_scale import Samples
 from fast.model.inputs import Floats
 from fast.numerics.rows import spans
+from fast.numerics.special import LOG_ROOT_2PI
 
 _BINS = 24  # of equal count, and as many of equal width: the histogram has the edges of both
 _EM_STEPS = 12
@@ -13,8 +14,8 @@ _BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is kept
 _ALIKE = 0.03  # the share of observations that two starts must assign differently
 
 
-def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floats, Floats]:
-    """Four points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
+def em_starts(data: Samples, fixed: Fixed) -> tuple[list[Floats], list[Floats]]:
+    """Several points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
     sums = np.sum([_histogram(data, span) for span in spans(data.n)], axis=0)
     counts, whole = sums[0], sums.sum(axis=1)[:, None]
     means = sums[1:] / np.maximum(counts, 1)
@@ -23,7 +24,7 @@ def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floa
     held = {j: (value - shift[j]) / unit[j] for j, value in fixed.items()}
 
     share = _divisions(sums, data.n)  # the first component's, for each start, bin and problem
-    share = 1 - share if mirrored else share
+    share = np.concatenate([share, 1 - share]) if fixed else share  # the fixed values tell the components apart
     for _ in range(_EM_STEPS):
         first = np.einsum("sbr,kbr->ksr", share, sums)
         weight = held.get(0, first[0] / data.n)
@@ -33,24 +34,40 @@ def starts(data: Samples, fixed: Fixed, *, mirrored: bool = False) -> tuple[Floa
         odds = np.einsum("ksr,kbr->sbr", against[1:], means) + against[0, :, None]
         share = 1 / (1 + np.exp(np.clip(odds, -40, 40)))
 
-    height = (log1 * whole).sum(axis=0) + ((np.maximum(odds, 40) - 40 - np.log(share)) * counts).sum(axis=1)
-    follow = height > np.fmax.reduce(height) - _BEHIND
-    follow[0] = True
+    loglik = (log1 * whole).sum(axis=0) + ((np.maximum(odds, 40) - 40 - np.log(share)) * counts).sum(axis=1)
+    follow = ~(loglik < np.fmax.reduce(np.where((mu1 <= mu2) | (not fixed), loglik, np.nan)) - _BEHIND)
     for k in range(1, len(follow)):
         differ = (np.abs(share[:k] - share[k]) * counts).sum(axis=1) / data.n
         follow[k] &= ~np.any(follow[:k] & (differ < _ALIKE), axis=0)
     theta = np.array(np.broadcast_arrays(weight, mu1, mu2, sigma1, sigma2)).swapaxes(0, 1) * unit + shift
-    return np.where(follow[:, None], theta, np.nan), np.where(follow[:, None], np.nan, theta)
+    return list(np.where(follow[:, None], theta, np.nan)), list(np.where(follow[:, None], np.nan, theta))
 
 
-def shoulders(data: Samples) -> list[Floats]:
-    """One normal cut at either quartile: for a shallow peak on a single hump, which EM's steps can drift past."""
-    mean, sd = data.middle, data.spread
-    quarter = np.full_like(sd, 0.25)
-    return [
-        np.array([quarter, mean - 1.27 * sd, mean + 0.42 * sd, 0.5 * sd, 0.73 * sd]),
-        np.array([1 - quarter, mean - 0.42 * sd, mean + 1.27 * sd, 0.73 * sd, 0.5 * sd]),
-    ]
+def cluster_start(data: Samples, to_beat: Floats) -> Floats:
+    """One normal, and a narrow one on the run of observations that it fits worst.
+
+    It is NaN unless that may gain `to_beat` in log-likelihood, and more than chance would give.
+    """
+    n, each = data.n, np.arange(len(data.row))
+    most, start = np.maximum(to_beat - _BEHIND, np.log(n) + 2), np.full((5, len(each)), np.nan)
+    for k in np.unique(np.geomspace(3, max(n / 5, 3), int(2 * np.log(n))).astype(int)):
+        first = np.unique(np.linspace(0, n - k, min(3 * n // k, n, 2**12)).astype(np.intp))
+        low, high = (
+            (data.x[data.row[:, None], i] - data.middle[:, None]) / data.spread[:, None] for i in (first, first + k - 1)
+        )
+        z, width = (low + high) / 2, np.where(high > low, high - low, np.nan)
+        rest = np.maximum(n - k * z * z * (n / (n - k)), 0.01 * n) / (n - k)  # the variance of the other observations
+        # Among the others the run is an excess over the count that they lead one to expect. Apart, it is a sample.
+        expected = np.minimum(n * width * np.exp(-z * z / 2 - LOG_ROOT_2PI), k)
+        among = (k - 1) * np.log(k / np.maximum(expected, 0.02 * k * width)) - k + expected
+        apart = (k - 1) * np.log(3 * k / n / width) - k - (n - k) / 2 * np.log(rest)
+        gain = np.nan_to_num(np.maximum(among, apart), nan=0)
+        best = each, gain.argmax(axis=1)
+        point = [k / n + 0 * most, z[best], -z[best] * k / (n - k), width[best] / 3, np.sqrt(rest[best])]
+        start, most = np.where(gain[best] > most, point, start), np.maximum(most, gain[best])
+    start[1:] *= data.spread
+    start[1:3] += data.middle
+    return start
 
 
 def _histogram(data: Samples, span: slice) -> Floats:

@@ -1,4 +1,4 @@
-"""What the likelihood functions ask of a model. Arrays are laid out as `fast.numerics.rows` says.
+"""What fits, tests and intervals ask of a model's likelihood. Arrays are laid out as `fast.numerics.rows` says.
 
 Derivatives and information are *in units*: multiplied by a natural size of change in each parameter, such as σ
 for both μ and σ. So a formula is the textbook's without its powers of σ, and nothing overflows before the answer.
@@ -6,22 +6,15 @@ for both μ and σ. So a formula is the textbook's without its powers of σ, and
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from math import inf
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fast.model.inputs import Floats, everywhere, require
-from fast.numerics.rows import inverse, quadratic_form
-from fast.status import Status
+from fast.model.protocol import columns_of, is_whole_sample, move, name_of, ranges_of
+from fast.numerics.rows import Index, inverse, quadratic_form
+from fast.status import Codes
 
-Range = tuple[float, float]
-REAL: Range = (-inf, inf)
-POSITIVE: Range = (0, inf)
-PROBABILITY: Range = (0, 1)
-
-Codes = NDArray[np.int8]
 Fixed = dict[int, Floats]  # a parameter's position, and its value in each problem
 Data = TypeVar("Data", bound=tuple[Any, ...])
 
@@ -31,23 +24,27 @@ class Peak(NamedTuple):
 
     theta: Floats
     status: Codes
-    inner: Floats  # a vector that the model keeps for later, such as the digits that theta rounds away
-    height: Floats  # the log-likelihood, less a term that depends on the sample alone
+    point: Floats  # in the likelihood's own coordinates, which keep what theta loses to rounding or at an edge
+    loglik: Floats  # the supremum wherever it is known, whatever the status; see `log_likelihood`
 
 
-class Model(ABC, Generic[Data]):
-    """The abstract methods make a model. The others are general formulas, for it to override where they cancel."""
+class Likelihood(ABC, Generic[Data]):
+    """`Derived` does all this for any model. A short cut does it for one family, faster or to more digits.
 
-    parameters: Mapping[str, Range]
-    support: Range = REAL
-    discrete = False
+    An `x` is a block of samples, or for a whole-sample model a list of its columns.
+    """
+
     sufficient = True  # a summary's size does not grow with the sample's
-    levels_off = False  # Λ can stay below an interval's cut-off all the way to an edge of the range
+    has_limits = False  # the likelihood can level off towards an edge of a range
     takes_scalars = False  # `derivative` and a free fit also work on a one-dimensional x, in numpy scalars
     takes_integers = True  # x stays in integers where they are counted, or where float64 would round them
 
+    def __init__(self, model: Any) -> None:
+        self.model, self.parameters, self.columns = model, ranges_of(model), columns_of(model)
+        self.ranges, self.whole_sample = list(self.parameters.values()), is_whole_sample(model)
+
     @abstractmethod
-    def derivative(self, x: Floats, theta: Floats, order: int) -> Floats:
+    def derivative(self, x: Any, theta: Floats, order: int) -> Floats:
         """The log-likelihood, score or Hessian (order 0, 1 or 2), in units."""
 
     @abstractmethod
@@ -59,11 +56,7 @@ class Model(ABC, Generic[Data]):
         """Each parameter's unit at theta."""
 
     @abstractmethod
-    def draw(self, rng: np.random.Generator, size: tuple[int, ...], *theta: Floats) -> NDArray[Any]:
-        """Observations of that shape, against which each parameter broadcasts."""
-
-    @abstractmethod
-    def summarise(self, x: Floats) -> Data:
+    def summarise(self, x: Any) -> Data:
         """All that the methods below need of the samples: a named tuple with the sample size `n`."""
 
     @abstractmethod
@@ -74,7 +67,12 @@ class Model(ABC, Generic[Data]):
     def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         """Λ against the free maximum `top`, and its status. To callers, NaN or a negative Λ is no answer."""
 
-    def evaluate(self, x: Floats, theta: Floats, order: int) -> Floats:
+    def further_ratio(self, data: Data, top: Peak, fixed: Fixed, given: Fixed) -> tuple[Floats, Codes]:
+        """As `likelihood_ratio`, where `top` already has the `given` values."""
+        held = self.maximise(data, dict(sorted((given | fixed).items())))
+        return np.maximum(2 * (top.loglik - held.loglik), 0), status_of_ratio(top, held)
+
+    def evaluate(self, x: Any, theta: Floats, order: int) -> Floats:
         """The log-likelihood, score or observed information."""
         return self.out_of_units(self.derivative(x, theta, order), theta, order)
 
@@ -85,9 +83,18 @@ class Model(ABC, Generic[Data]):
         return derivative / units if order == 1 else (0 - derivative) / units / units[:, None]  # 0, not -0
 
     def log_likelihood(self, data: Data, peak: Peak) -> Floats:
-        return peak.height
+        """With the term in the sample alone, if a peak's `loglik` leaves one out."""
+        return peak.loglik
 
-    def inverse_information(self, theta: Floats, inner: Floats, free: list[int]) -> tuple[Floats, Floats]:
+    def for_covariance(self, data: Data, peak: Peak) -> Floats:
+        """What `inverse_information` must have of a peak once the data are gone."""
+        return peak.point
+
+    def design(self, x: Any) -> list[Any]:
+        """The columns that `inverse_information` must have too."""
+        return []
+
+    def inverse_information(self, theta: Floats, kept: Floats, free: list[int], *design: Any) -> tuple[Floats, Floats]:
         """At a peak: the inverse of the free parameters' block of the information, and the units it is in."""
         return inverse(self.information(theta)[np.ix_(free, free)]), self.units(theta)
 
@@ -96,9 +103,10 @@ class Model(ABC, Generic[Data]):
         difference: Floats = top.theta[j] - value
         return difference
 
-    def wald_form(self, data: Data, top: Peak, fixed: Fixed) -> Floats:
+    def wald_form(self, data: Data, top: Peak, fixed: Fixed, *design: Any) -> Floats:
         """d′ (I^ψψ)⁻¹ d."""
-        covariance, units = self.inverse_information(top.theta, top.inner, list(range(len(top.theta))))
+        kept, free = self.for_covariance(data, top), list(range(len(top.theta)))
+        covariance, units = self.inverse_information(top.theta, kept, free, *design)
         d = np.array([self.distance(data, top, j, value) / units[j] for j, value in fixed.items()])
         return quadratic_form(inverse(covariance[np.ix_(list(fixed), list(fixed))]), d)
 
@@ -108,8 +116,7 @@ class Model(ABC, Generic[Data]):
 
     def walk(self, data: Data, top: Peak, j: int, t: Floats) -> Floats:
         """Parameter j, about t units from its estimate, on a path along which √Λ is nearly straight."""
-        bounds = list(self.parameters.values())[j]
-        return move(top.theta[j], t * self.units(top.theta)[j], bounds)
+        return move(top.theta[j], t * self.units(top.theta)[j], self.ranges[j])
 
     def check_theta(self, values: Mapping[int, Floats], source: str) -> None:
         """Refuse values, given for some or all parameters, that are out of range."""
@@ -119,21 +126,21 @@ class Model(ABC, Generic[Data]):
                 if not everywhere(inside):
                     require(inside, values[j], name, f"lie in ({low}, {high}) in {source}")
 
+    def admits(self, theta: Floats) -> Any:
+        """Whether a point that is in range, and has a likelihood, also meets the model's other conditions."""
+        return True
+
+    def free(self, fixed: Fixed) -> list[int]:
+        return [j for j in range(len(self.ranges)) if j not in fixed]
+
     def __repr__(self) -> str:
-        return f"{type(self).__name__}()"
+        return name_of(self.model)
 
 
-def move(value: Floats, change: Floats, bounds: Range) -> Floats:
-    """`value + change` to first order, but straight in log or logit, so that it stays within bounds."""
-    low, high = bounds
-    if high == inf:
-        return value + change if low == -inf else low + (value - low) * np.exp(change / (value - low))
-    if low == -inf:
-        return -move(-value, -change, (-high, inf))
-    below, above = value - low, high - value
-    return low + (high - low) / (1 + above / below * np.exp(-change / below - change / above))
+def pick(fixed: Fixed, rows: Index) -> Fixed:
+    return {j: value[rows] for j, value in fixed.items()}
 
 
-def codes(failed: NDArray[np.bool_], status: Status) -> Codes:
-    """`status` where `failed`, and OK elsewhere."""
-    return np.int8(int(status)) * failed
+def status_of_ratio(top: Peak, held: Peak) -> Codes:
+    """OK if both suprema are known, and otherwise why one is not."""
+    return np.where(np.isnan(top.loglik), top.status, held.status * np.isnan(held.loglik))

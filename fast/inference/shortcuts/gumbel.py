@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fast.families.location_scale import LocationScale
-from fast.inference.searched import Samples
-from fast.model.base import Fixed, Peak
+from fast.inference.likelihood import Fixed, Peak
+from fast.inference.shortcuts.location_scale import LocationScale, Samples, by_moments
 from fast.model.inputs import Floats
-from fast.numerics.rows import sum_tiles, take
+from fast.numerics.rows import matrix, sum_tiles, take
 from fast.numerics.sums import total
 
 
@@ -16,6 +15,13 @@ class Gumbel(LocationScale):
     """f(z) = exp(z - exp z)."""
 
     locations = ()  # the Weibull moves the origin itself
+
+    def information(self, theta: Floats) -> Floats:
+        c = 1 - np.euler_gamma
+        return matrix([[1, c], [c, c**2 + np.pi**2 / 6]], theta[0])
+
+    def summarise(self, x: Floats) -> Samples:
+        return Samples(x.shape[1], x, np.arange(len(x)), np.zeros(len(x)), *by_moments(x))
 
     def standard(self, z: Floats) -> Iterator[Floats]:
         e = np.exp(z)

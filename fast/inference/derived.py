@@ -1,0 +1,163 @@
+"""The likelihood of any model, derived from its log-density, log-joint or log-likelihood alone.
+
+A user's `mle` and `start` are only starts, their `score` and `hessian` are not read, and their `information` is
+used where it agrees with the derived one. So a slip in any of them cannot change a result.
+"""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fast.inference.likelihood import Fixed, Peak
+from fast.inference.multistart import Multistart, Problems
+from fast.model import formula, xp
+from fast.model.formula import Formula, Pointwise, symmetric
+from fast.model.inputs import Floats, real
+from fast.model.program import stacked
+from fast.model.protocol import is_built_in
+from fast.model.trace import Traced, node_of, record
+from fast.numerics.newton import Expansion
+from fast.numerics.quadrature import expectation
+from fast.numerics.rows import inverse, matrix, tally
+
+
+class Prepared(NamedTuple):
+    formula: Formula
+    statistics: list[Floats]
+    columns: list[Floats]
+
+
+class Derived(Multistart):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self.start = None
+        if hasattr(model, "start"):
+            start = [model.start[name] for name in self.parameters] if isinstance(model.start, dict) else model.start
+            self.start = np.atleast_1d(real(start, "the model's start"))
+            if self.start.shape != (len(self.ranges),):
+                raise ValueError(f"the start of {self!r} must have one number for each of its parameters")
+            self.check_theta(dict(enumerate(self.start)), f"the start of {self!r}")
+
+    def compile(self, n: int, *, counted: bool = False) -> Formula:
+        """For samples of n observations, or of n distinct values with their counts."""
+        columns = formula.column_symbols(len(self.columns) + counted, n)
+        theta, _ = formula.parameter_symbols(len(self.ranges))
+        if self.whole_sample:
+            loglik = record(lambda *arguments: self.model.log_likelihood(xp, *arguments), *columns, *theta)
+            if loglik.length is not None:
+                raise ValueError(f"the `log_likelihood` of {self!r} must be one number: add up its terms with xp.sum")
+        else:
+            term = formula.density_graph(self.model, columns[0], theta)
+            loglik = formula.over_sample(node_of(Traced(columns[1]) * Traced(term)) if counted else term, n)
+            loglik = loglik if is_built_in(self.model) else formula.within_space(self.model, loglik, theta)
+        return formula.compiled(loglik, tuple(columns), len(theta))
+
+    def density(self) -> Pointwise:
+        (x,), (theta, _) = formula.column_symbols(1, 2), formula.parameter_symbols(len(self.ranges))
+        return formula.pointwise(formula.density_graph(self.model, x, theta), (x,), len(theta))
+
+    def summarise(self, x: Any) -> Problems:
+        columns = x if self.whole_sample else [x]
+        n, inputs = columns[0].shape[1], columns
+        compiled = self.compile(n)
+        if self.columns[0].discrete and not compiled.sufficient and (grouped := _grouped(x)):
+            compiled, inputs = self.compile(grouped[0].shape[1], counted=True), grouped
+        rows = next((len(column) for column in columns if len(column) != 1), 1)
+        return Problems(n, Prepared(compiled, compiled.statistics(*inputs), columns), np.arange(rows))
+
+    def loglik(self, data: Problems, point: Floats) -> Floats:
+        values = data.x.formula.value(*data.x.statistics, *point[..., None], rows=data.row)
+        loglik: Floats = stacked(values, len(data.row))[0]
+        return loglik
+
+    def jet(self, data: Problems, point: Floats) -> Expansion:
+        """In the parameters' plain `units`."""
+        p, units = len(point), self.units(point)
+        values = data.x.formula.jet(*data.x.statistics, *point[..., None], *units[..., None], rows=data.row)
+        jet = stacked(values, len(data.row))
+        return Expansion(jet[0], jet[2 : 2 + p], symmetric(jet[2 + p :], p), units, 2e-16 * (jet[1] + data.n))
+
+    def expand(self, data: Problems, point: Floats) -> Expansion:
+        return self.by_curvature(self.jet(data, point), data.n)
+
+    def derivative(self, x: Any, theta: Floats, order: int) -> Floats:
+        data = self.summarise(x)
+        data = data._replace(row=np.resize(data.row, theta.shape[1]))
+        return self.jet(data, theta)[order] if order else self.loglik(data, theta)
+
+    def observed(self, data: Problems) -> list[Floats]:
+        return list(data.x.columns)
+
+    def is_simple(self, data: Problems) -> bool:
+        return not data.x.formula.is_mixture
+
+    def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
+        points = [] if self.start is None else [np.outer(self.start, np.ones(len(data.row)))]
+        if hasattr(self.model, "mle"):
+            rows = max(map(len, data.x.columns))
+            estimates = [np.ravel(value) for value in self.model.mle(xp, *data.x.columns)]
+            if len(estimates) != len(self.ranges) or {len(value) for value in estimates} - {1, rows}:
+                raise ValueError(f"the `mle` of {self!r} must return a list of {len(self.ranges)} entries")
+            point = np.array([value[data.row % len(value)] for value in estimates], np.float64)
+            low, high = np.transpose(self.ranges)[..., None]
+            points.insert(0, np.where((low < point) & (point < high), point, np.nan))
+        return points
+
+    def information(self, theta: Floats) -> Floats:
+        if self.whole_sample:
+            raise ValueError(f"{self!r} has no information of one observation: use `observed_information`")
+        if not hasattr(self.model, "information"):
+            return self.expected_information(theta)
+        units = self.units(theta)
+        written: Floats = matrix(self.model.information(xp, *theta), theta[0]) * units * units[:, None]
+        if is_built_in(self.model):
+            return written
+        derived = self.expected_information(theta)
+        roots = np.sqrt(derived.diagonal().T)
+        unchecked = np.isnan(derived).any(axis=(0, 1)) & ~np.isnan(written).any(axis=(0, 1))
+        if unchecked.any():
+            warnings.warn(
+                f"the `information` of {self!r} is unchecked: its density could not be integrated", stacklevel=1
+            )
+        agrees = np.all(np.abs(written - derived) < 1e-7 * roots * roots[:, None], axis=(0, 1))
+        return np.where(agrees | unchecked, written, derived)
+
+    def expected_information(self, theta: Floats) -> Floats:
+        """-H if that is free of x, and otherwise E ss′."""
+        density, p, (_, support, discrete) = self.density(), len(theta), self.columns[0]
+        if density.is_curved_alike():
+            hessian = density.hessian(np.zeros((1, 2)), *theta[..., None], *self.units(theta)[..., None])
+            return -symmetric(stacked(hessian, theta.shape[1]), p)
+
+        def products(x: Floats, *theta: Floats) -> list[Any]:
+            score = density.gradient(x, *theta, *self.units(np.array(theta)))
+            return [a * b for j, a in enumerate(score) for b in score[j:]]
+
+        return symmetric(expectation(lambda *a: density.value(*a)[0], products, theta, support, discrete), p)
+
+    def for_covariance(self, data: Problems, peak: Peak) -> Floats:
+        """A whole sample's covariance is from its observed information, which follows the units."""
+        if not self.whole_sample:
+            return peak.point
+        local = self.expand(data, peak.point)
+        return np.concatenate([local.units, *(-local.hessian / data.n)])
+
+    def inverse_information(self, theta: Floats, kept: Floats, free: list[int], *design: Any) -> tuple[Floats, Floats]:
+        if not self.whole_sample:
+            return super().inverse_information(np.where(np.isfinite(theta), theta, np.nan), kept, free)
+        p = len(theta)
+        return inverse(kept[p:].reshape(p, *theta.shape)[np.ix_(free, free)]), kept[:p]
+
+
+def _grouped(x: Floats) -> list[Floats] | None:
+    """The whole numbers that the samples span and their counts, if they are far fewer than the observations."""
+    if not x.size:
+        return None
+    low, high = int(x.min()), int(x.max())
+    if high - low >= x.shape[1] / 2 or max(-low, high) >= 2**53:
+        return None
+    span = max(high - low + 1, 2)
+    counts = tally(x, low, span)
+    # A value that a sample lacks may have no density at its estimate.
+    return [np.where(counts, np.arange(low, low + span), x[:, :1]), counts.astype(np.float64)]

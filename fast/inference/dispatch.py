@@ -1,0 +1,36 @@
+"""Chooses how a model's likelihood is computed: by its family's short cut if it has one, or else from its formula."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fast import families
+from fast.inference.derived import Derived
+from fast.inference.likelihood import Likelihood
+from fast.inference.shortcuts import categorical, cauchy, gamma, linear, logistic, mixture, normal, weibull
+from fast.model.protocol import require_model
+
+# By exact type, since a subclass may have another density. These have no state, so one of each serves all calls.
+_SHARED: dict[type, Likelihood[Any]] = {
+    type(likelihood.model): likelihood
+    for likelihood in [
+        normal.NormalLikelihood(families.Normal()),
+        normal.NormalLikelihood(families.NormalVariance()),
+        gamma.ByScale(families.Gamma()),
+        gamma.ByMean(families.GammaMean()),
+        weibull.WeibullLikelihood(families.Weibull()),
+        logistic.LogisticLikelihood(families.Logistic()),
+        cauchy.CauchyLikelihood(families.Cauchy()),
+        mixture.MixtureLikelihood(families.NormalMixture()),
+    ]
+}
+_MADE: dict[type, Callable[[Any], Likelihood[Any]]] = {
+    families.Categorical: categorical.CategoricalLikelihood,
+    families.Linear: lambda model: linear.LinearLikelihood(model, likelihood_of(model.family)),
+}
+
+
+def likelihood_of(model: Any) -> Likelihood[Any]:
+    if shared := _SHARED.get(type(model)):
+        return shared
+    require_model(model)
+    return _MADE.get(type(model), Derived)(model)

@@ -1,0 +1,167 @@
+"""The search for a model of which nothing is known: one climb if it has one peak, and otherwise the best of many."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fast.inference import starts
+from fast.inference.likelihood import Fixed, Peak, pick
+from fast.inference.searched import Searched, highest, joined
+from fast.model.inputs import Floats
+from fast.model.protocol import REAL, edge_distance, is_built_in, move, usual_value
+from fast.numerics.newton import Expansion, Summit
+from fast.numerics.rows import Index, Mask, inverse, put, take
+from fast.status import Status
+
+_ROUNDS = 4, 10, 10  # climbs for each free parameter
+_PILOT = 8  # samples whose fits give the others of a block their start
+
+
+class Problems(NamedTuple):
+    n: int
+    x: Any  # the samples, as the likelihood keeps them
+    row: Index  # each problem's sample
+
+
+class Multistart(Searched[Problems]):
+    has_limits = True
+    takes_integers = False
+
+    @abstractmethod
+    def observed(self, data: Problems) -> list[Floats]:
+        """The columns whose magnitudes the parameters may have, with a row for each sample or one for all."""
+
+    @abstractmethod
+    def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
+        """The model's own starts, the most exact first; NaN where one is out of range."""
+
+    def has_one_peak(self, data: Problems) -> bool:
+        return bool(getattr(self.model, "one_peak", False))
+
+    def is_simple(self, data: Problems) -> bool:
+        """Whether three climbs that agree may be trusted."""
+        return False
+
+    def units(self, theta: Floats) -> Floats:
+        return np.array([edge_distance(value, bounds) for value, bounds in zip(theta, self.ranges, strict=True)])
+
+    def by_curvature(self, local: Expansion, n: int) -> Expansion:
+        """With new units for the parameters that have no edge to give them one."""
+        for j in (j for j, bounds in enumerate(self.ranges) if bounds == REAL):
+            size = np.sqrt(np.abs(local.hessian[j, j]) / n + (local.gradient[j] / n) ** 2)
+            factor = np.where(size > 0, 1 / size, 1)
+            for scaled in local.units[j], local.gradient[j], local.hessian[j], local.hessian[:, j]:
+                scaled *= factor
+        return local
+
+    def is_constant(self, data: Problems) -> Mask:
+        constant: Mask = np.all([np.ptp(column, axis=1) == 0 for column in self._rows(data)], axis=0)
+        return constant
+
+    def walk(self, data: Problems, top: Peak, j: int, t: Floats) -> Floats:
+        if self.ranges[j] == REAL:
+            local = self.expand(data, top.point)
+            inflation = np.sqrt(data.n * inverse(-local.hessian)[j, j])
+            return move(
+                top.point[j], t * local.units[j] * np.where((top.status == 0) & (inflation > 1), inflation, 1), REAL
+            )
+        # Slowly, so that a profile is seen to level off before the formula drowns in rounding.
+        return move(top.point[j], 3 * np.arcsinh(t / 3) * self.units(top.point)[j], self.ranges[j])
+
+    def search(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        if start is not None:
+            return self.best_of(data, fixed, [start])
+        known = [] if top is None else [np.where(np.isnan(top.loglik), np.nan, top.point)]
+        one_peak = self.has_one_peak(data)
+        if not (one_peak or (len(self.free(fixed)) == 2 and self.is_simple(data))) or not len(data.row):
+            return self._widely(data, fixed, known)
+
+        tried = known or [self.quick_start(data, fixed)]
+        peak = self.best_of(data, fixed, tried)
+        # A limit may be a false one: beyond the edge of an angle's range lies its other edge.
+        settled = (peak.status == 0) | ((peak.status == Status.BOUNDARY) & is_built_in(self.model) & (top is None))
+        if not one_peak:
+            tried = [*tried, *self._opposite_starts(data, fixed, peak.point)]
+            settled &= _agree(self.climb(data, fixed, tried[1:]), peak)
+        if (rows := np.flatnonzero(~settled)).size:
+            put(peak, rows, self._widely(take(data, rows), pick(fixed, rows), [point[:, rows] for point in tried]))
+        return peak
+
+    def quick_start(self, data: Problems, fixed: Fixed) -> Floats:
+        """The model's own estimate, or else that of a few samples: in a simulation all are alike."""
+        if hasattr(self.model, "mle"):
+            return self.suggestions(data, fixed)[0]
+        few = np.arange(min(_PILOT, len(data.row)))
+        some, held = take(data, few), pick(fixed, few)
+        point = self._scaled(some, held, starts.landmarks(self._rows(some)))
+        if len(few) == len(data.row):
+            return point
+        middle = np.sort(self.best_of(some, held, [point]).point)[:, len(few) // 2]
+        return np.outer(middle, np.ones(len(data.row)))
+
+    def _opposite_starts(self, data: Problems, fixed: Fixed, point: Floats) -> list[Floats]:
+        """Two starts far out on either side of a peak."""
+        units, tries = self.expand(data, point).units, [point.copy(), point.copy()]
+        for j in self.free(fixed):
+            for side, sign in zip(tries, (-1, 1), strict=True):
+                side[j] = move(point[j], sign * units[j], self.ranges[j])
+        return tries
+
+    def _widely(self, data: Problems, fixed: Fixed, known: list[Floats]) -> Peak:
+        """Rounds of scattered starts, for as long as they find different summits, and then higher ones."""
+        marks, free = starts.landmarks(self._rows(data)), self.free(fixed)
+        base = self._scaled(data, fixed, marks)
+        summits = self._climb_from(data, fixed, [*self.suggestions(data, fixed), base, *known])
+        peak, rows = highest(summits), np.arange(len(data.row))
+        for seed, climbs in enumerate(_ROUNDS):
+            some, held, before = take(data, rows), pick(fixed, rows), take(peak, rows)
+            tries = []
+            for half, centre in enumerate([base[:, rows], np.where(before.status, base[:, rows], before.point)]):
+                around = centre, self.expand(some, centre).units, marks[..., rows], self.ranges, free
+                scatter = partial(starts.scattered, *around, seed=2 * seed + half)
+                tries += starts.most_likely(partial(self._logliks, some), scatter, climbs * len(free) // 2)
+            summits = joined(summits, self._climb_from(some, held, tries))
+            after = highest(summits)
+            put(peak, rows, after)
+            going = np.flatnonzero(after.loglik > before.loglik + 1e-6 if seed else ~_agree(summits, after))
+            rows, summits = rows[going], take(summits, going)
+            if not rows.size:
+                break
+        return peak
+
+    def _climb_from(self, data: Problems, fixed: Fixed, points: list[Floats]) -> Summit:
+        """A climb that fails a millionfold nearer to an edge, or further, is shrinking onto an observation."""
+        summits = self.climb(data, fixed, points)
+        travel = np.abs(np.log(self.units(summits.point) / self.units(np.stack(points, axis=1))))[self.free(fixed)]
+        summits.status[np.isnan(summits.supremum) & (travel.max(axis=0) > 14)] = Status.COLLAPSED
+        return summits
+
+    def _scaled(self, data: Problems, fixed: Fixed, marks: Floats) -> Floats:
+        point = np.outer([usual_value(bounds) for bounds in self.ranges], np.ones(len(data.row)))
+        for suggestion in self.suggestions(data, fixed)[::-1]:
+            point = np.where(np.isnan(suggestion), point, suggestion)
+        for j, value in fixed.items():
+            point[j] = value
+        return starts.scaled_to_data(partial(self._logliks, data), marks, point, self.ranges, self.free(fixed))
+
+    def _logliks(self, data: Problems, tries: Floats) -> Floats:
+        low, high = np.transpose(self.ranges)[..., None, None]
+        logliks = np.full(tries.shape[1:], -np.inf)
+        which, problems = np.nonzero(np.all((low < tries) & (tries < high), axis=0))
+        for first in range(0, len(which), 2**14):
+            band = which[first : first + 2**14], problems[first : first + 2**14]
+            values = self.loglik(take(data, band[1]), tries[:, *band])
+            logliks[band] = np.where(values < np.inf, values, -np.inf)
+        return logliks
+
+    def _rows(self, data: Problems) -> list[Floats]:
+        return [column[data.row % len(column)] for column in self.observed(data)]
+
+
+def _agree(summits: Summit, peak: Peak) -> Mask:
+    """Whether all climbs that could begin reached that peak's height."""
+    same = np.abs(summits.supremum - peak.loglik) < 1e-6 + 1e-12 * np.abs(peak.loglik)
+    agree: Mask = np.all(same | np.isnan(summits.reached), axis=0) & same.any(axis=0)
+    return agree

@@ -1,0 +1,90 @@
+"""Products with design matrices. A design is (samples, coefficients, observations), or has one sample for all."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fast.model.inputs import Floats
+from fast.numerics.rows import Index, Mask
+
+
+def design_matrix(covariates: Sequence[Floats], n: int) -> Floats:
+    """With a first column of ones."""
+    return np.stack(np.broadcast_arrays(np.ones((1, n)), *covariates), axis=1)
+
+
+def combined(design: Floats, beta: Floats) -> Floats:
+    """Xβ, a row for each problem."""
+    return beta.T @ design[0] if len(design) == 1 else np.einsum("kr,rkn->rn", beta, design)
+
+
+def projected(design: Floats, values: Floats) -> Floats:
+    """X′v, with the problems last."""
+    return (values @ design[0].T if len(design) == 1 else np.vecdot(design, values[:, None])).T
+
+
+def gram(design: Floats, weights: Floats) -> Floats:
+    """X′WX, with the problems last."""
+    _, k, n = design.shape
+    if len(design) == 1 and len(weights) > k:
+        return (weights @ (design[0] * design[0, :, None]).reshape(-1, n).T).T.reshape(k, k, -1)
+    return ((design * weights[:, None]) @ design.mT).T
+
+
+class Basis(NamedTuple):
+    """A design whose free columns have been made orthogonal, with a mean square of 1: X = Z R."""
+
+    design: Floats
+    triangle: Floats  # R
+    collinear: Mask  # for each sample and free column, whether it is a combination of those before it
+    free: list[int]
+
+    def of(self, rows: Index) -> "Basis":
+        """For those problems, without the design."""
+        return (
+            self
+            if len(self.design) == 1
+            else self._replace(triangle=self.triangle[rows], collinear=self.collinear[rows])
+        )
+
+    def forward(self, theta: Floats) -> Floats:
+        """Rβ in the place of the free coefficients."""
+        turned = theta.copy()
+        turned[self.free] = (self.triangle.transpose(1, 2, 0) * theta[self.free]).sum(axis=1)
+        return turned
+
+    def back(self, theta: Floats) -> Floats:
+        """The reverse of `forward`."""
+        solved, triangle = theta.copy(), self.triangle.transpose(1, 2, 0)
+        for i, j in reversed(list(enumerate(self.free))):
+            solved[j] = (theta[j] - (triangle[i, i + 1 :] * solved[self.free[i + 1 :]]).sum(axis=0)) / triangle[i, i]
+        return solved
+
+
+def orthonormal(design: Floats, free: list[int]) -> Basis:
+    """By Gram and Schmidt, twice over. The first step centres the columns, which keeps the digits of distant ones."""
+    turned, triangle = design.copy(), np.zeros((len(design), len(free), len(free)))
+    collinear, n = np.zeros((len(design), len(free)), bool), design.shape[2]
+    for i, j in enumerate(free):
+        column, before = turned[:, j], turned[:, free[:i]]
+        size = np.abs(column).max(axis=1)
+        for earlier in ([slice(1)] if i and free[0] == 0 else []) + [slice(i)] * 2:
+            shares = np.vecdot(before[:, earlier], column[:, None]) / n
+            column -= np.einsum("rk,rkn->rn", shares, before[:, earlier])
+            triangle[:, earlier, i] += shares
+        left = np.abs(column).max(axis=1)
+        # What is left of a combination is the rounding of its terms.
+        terms = size + np.abs(
+            _solved(triangle[:, :i, :i], triangle[:, :i, i]) * np.abs(design[:, free[:i]]).max(axis=2)
+        ).sum(axis=1)
+        collinear[:, i] = ~(left > 1e-14 * terms)
+        column /= np.where(collinear[:, i], np.inf, left)[:, None]
+        spread = np.sqrt(np.vecdot(column, column) / n) + collinear[:, i]
+        column /= spread[:, None]
+        triangle[:, i, i] = np.where(collinear[:, i], 1, left * spread)
+    return Basis(turned, triangle, collinear, free)
+
+
+def _solved(triangle: Floats, right: Floats) -> Floats:
+    return Basis(right, triangle, right > 0, list(range(right.shape[1]))).back(right.T).T

@@ -1,0 +1,148 @@
+"""Each function's derivative, and the forms in which some formulas are better computed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from fast.model import xp
+from fast.model.graph import ONE, Node, Operation, apply, constant
+from fast.model.trace import Traced, as_number, node_of, traceable
+from fast.numerics import special as stable
+
+_ROOT_2PI, _ROOT_PI = np.sqrt(2 * np.pi), np.sqrt(np.pi)
+stirling_error = traceable(lambda a: stable.stirling_error(np.asarray(a)))
+_stirling_slope = traceable(lambda a: stable.stirling_error(np.asarray(a), 1))
+_stirling_bend = traceable(lambda a: stable.stirling_error(np.asarray(a), 2))
+_polygamma = traceable(special.polygamma)
+
+
+@traceable
+def expit(u: Any) -> Any:
+    """1 / (1 + exp -u). scipy's own takes four times as long."""
+    return 1 / (1 + np.exp(-u))
+
+
+@traceable
+def nonzero(u: Any) -> Any:
+    """u with 1 for 0: for where the factor beside log u or 1/u is then 0."""
+    return u + (u == 0)
+
+
+def log_rising_ratio(a: Any, b: Any) -> Any:
+    """log(Γ(a + b) / (Γ(a) a^b)), in a form that does not cancel as a grows."""
+    return (a + b - 1 / 2) * np.log1p(b / a) - b + stirling_error(a + b) - stirling_error(a)
+
+
+@traceable
+def _mills(u: Any) -> Any:
+    """φ(u) / Φ(u)."""
+    return 2 / _ROOT_2PI / special.erfcx(-u / np.sqrt(2))
+
+
+# For each argument, the partial derivative in terms of the result f and the arguments. None where there is none.
+PARTIALS: dict[Operation, tuple[Callable[..., Any] | None, ...]] = {
+    np.exp: (lambda f, u: f,),
+    np.expm1: (lambda f, u: np.exp(u),),
+    np.log: (lambda f, u: 1 / u,),
+    np.log1p: (lambda f, u: 1 / (1 + u),),
+    np.sqrt: (lambda f, u: 0.5 / f,),
+    np.absolute: (lambda f, u: np.sign(u),),
+    np.sin: (lambda f, u: np.cos(u),),
+    np.cos: (lambda f, u: -np.sin(u),),
+    np.tan: (lambda f, u: 1 + f * f,),
+    np.arcsin: (lambda f, u: 1 / np.sqrt(1 - u * u),),
+    np.arccos: (lambda f, u: -1 / np.sqrt(1 - u * u),),
+    np.arctan: (lambda f, u: 1 / (1 + u * u),),
+    np.sinh: (lambda f, u: np.cosh(u),),
+    np.cosh: (lambda f, u: np.sinh(u),),
+    np.tanh: (lambda f, u: 4 * expit(2 * u) * expit(-2 * u),),
+    np.arcsinh: (lambda f, u: 1 / np.sqrt(1 + u * u),),
+    np.arctanh: (lambda f, u: 1 / (1 - u * u),),
+    np.hypot: (lambda f, a, b: a / f, lambda f, a, b: b / f),
+    np.maximum: (lambda f, a, b: a >= b, lambda f, a, b: a < b),
+    np.minimum: (lambda f, a, b: a <= b, lambda f, a, b: a > b),
+    np.remainder: (lambda f, a, b: 1, lambda f, a, b: -(a // b)),
+    special.erf: (lambda f, u: 2 / _ROOT_PI * np.exp(-u * u),),
+    special.erfc: (lambda f, u: -2 / _ROOT_PI * np.exp(-u * u),),
+    special.ndtr: (lambda f, u: np.exp(-u * u / 2) / _ROOT_2PI,),
+    special.ndtri: (lambda f, u: np.exp(f * f / 2) * _ROOT_2PI,),
+    special.log_ndtr: (lambda f, u: _mills(u),),
+    special.gammaln: (lambda f, u: xp.digamma(u),),
+    special.digamma: (lambda f, u: xp.trigamma(u),),
+    special.iv: (None, lambda f, v, u: (xp.bessel_i(v - 1, u) + xp.bessel_i(v + 1, u)) / 2),
+    xp.trigamma: (lambda f, u: _polygamma(2, u),),
+    xp.softplus: (lambda f, u: expit(u),),
+    xp.logaddexp: (lambda f, a, b: expit(a - b), lambda f, a, b: expit(b - a)),
+    expit: (lambda f, u: f * expit(-u),),
+    nonzero: (lambda f, u: 1,),
+    stirling_error: (lambda f, u: _stirling_slope(u),),
+    _stirling_slope: (lambda f, u: _stirling_bend(u),),
+    _polygamma: (None, lambda f, k, u: _polygamma(k + 1, u)),
+    _mills: (lambda f, u: -f * (u + f),),
+}
+STEPS = {as_number, np.sign, np.floor, np.ceil, np.rint, np.floor_divide, np.heaviside}  # whose derivative is 0
+
+_SYNONYMS: dict[Operation, Callable[..., Any]] = {
+    np.positive: lambda u: u,
+    np.square: lambda u: u * u,
+    np.reciprocal: lambda u: 1 / u,
+    np.fabs: np.absolute,
+    np.float_power: np.power,
+    np.log2: lambda u: np.log(u) / np.log(2),
+    np.log10: lambda u: np.log(u) / np.log(10),
+    np.logaddexp: xp.logaddexp,
+    special.expit: expit,
+    special.log_expit: lambda u: -xp.softplus(-u),
+    special.logit: lambda p: np.log(p) - np.log1p(-p),
+    special.gamma: lambda u: np.exp(xp.lgamma(u)),
+    special.betaln: lambda a, b: xp.lgamma(a) + xp.lgamma(b) - xp.lgamma(a + b),
+    special.xlogy: lambda a, b: np.where(a == 0, 0, a * np.log(b)),
+    special.i0: lambda u: xp.bessel_i(0, u),
+    special.i1: lambda u: xp.bessel_i(1, u),
+}
+_POWERS: dict[Node, Callable[[Any], Any]] = {
+    constant(0): lambda u: 1,
+    constant(1): lambda u: u,
+    constant(2): lambda u: u * u,
+    constant(3): lambda u: u * u * u,
+    constant(-1): lambda u: 1 / u,
+    constant(0.5): np.sqrt,
+}
+# log f(u) for each f that can overflow or underflow before its logarithm does.
+_LOGS: dict[Operation | None, Callable[[Any], Any]] = {
+    np.exp: lambda u: u,
+    expit: lambda u: u - xp.softplus(u),
+    special.ndtr: xp.log_normal_cdf,
+}
+_LOGS_OF_COMPLEMENTS: dict[Operation | None, Callable[[Any], Any]] = {
+    expit: lambda u: -xp.softplus(u),
+    special.ndtr: lambda u: xp.log_normal_cdf(-u),
+}
+
+
+def improved(operation: Operation, *arguments: Node) -> Node:
+    """`apply`, but in a form that has a rule above, is quicker, or does not cancel."""
+    first = arguments[0]
+    if operation in _SYNONYMS:
+        return node_of(_SYNONYMS[operation](*map(Traced, arguments)))
+    if operation is np.power and arguments[1] in _POWERS:
+        return node_of(_POWERS[arguments[1]](Traced(first)))
+    if operation is np.log and first.operation in _LOGS:
+        return node_of(_LOGS[first.operation](Traced(first.arguments[0])))
+    excess = first if operation is np.log1p else _excess_over_one(first) if operation is np.log else None
+    if excess and excess.operation is np.exp:
+        return apply(xp.softplus, *excess.arguments)
+    if excess and excess.operation is np.negative and (share := excess.arguments[0]).operation in _LOGS_OF_COMPLEMENTS:
+        return node_of(_LOGS_OF_COMPLEMENTS[share.operation](Traced(share.arguments[0])))
+    return apply(np.log1p, excess) if excess else apply(operation, *arguments)
+
+
+def _excess_over_one(node: Node) -> Node | None:
+    """The u of 1 + u, u + 1 or 1 - (-u)."""
+    if node.operation is np.add and ONE in node.arguments:
+        return node.arguments[node.arguments[0] is ONE]
+    if node.operation is np.subtract and node.arguments[0] is ONE:
+        return apply(np.negative, node.arguments[1])
+    return None

@@ -1,0 +1,163 @@
+"""Records a formula as a graph, by running it on stand-ins for its arguments."""
+
+import operator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from fast.model import graph
+from fast.model.graph import Node, Operation, apply, constant
+
+_MOST_BRANCHES = 256
+_LOGICAL: dict[Operation, Operation] = {
+    np.bitwise_and: np.logical_and,
+    np.bitwise_or: np.logical_or,
+    np.bitwise_xor: np.logical_xor,
+    np.invert: np.logical_not,
+}
+_TESTS = {np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal, np.isnan, np.isfinite, np.isinf}
+_TESTS |= set(_LOGICAL.values())  # type: ignore[arg-type]
+
+# The outcome of each `if` on this run of a formula, in the order in which it met them.
+_outcomes: ContextVar[dict[Node, bool]] = ContextVar("outcomes")
+
+
+def as_number(truth: Any) -> Any:
+    """A comparison as 0 or 1, so that two of them add up as in Python."""
+    return np.asarray(truth, np.float64)
+
+
+class Traced(NDArrayOperatorsMixin):
+    """Stands for a parameter, a column of observations, or anything computed from them."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, out: Any = None, **options: Any) -> "Traced":
+        if method != "__call__" or options:  # `out` comes from +=, which may as well make a new value
+            raise TypeError(f"it uses numpy's {ufunc.__name__}.{method}")
+        ufunc = _LOGICAL.get(ufunc, ufunc)
+        result = elementwise(ufunc, *inputs)
+        return elementwise(as_number, result) if ufunc in _TESTS else result
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        if function is np.where:
+            condition, *branches = map(node_of, arguments)
+            return Traced(choose(condition, *branches))
+        if function is np.clip:
+            return np.minimum(np.maximum(arguments[0], arguments[1]), arguments[2])
+        if function is np.diff:
+            return self[1:] - self[:-1]
+        if function in (np.zeros_like, np.ones_like):
+            return float(function is np.ones_like)
+        if function in (np.sum, np.mean, np.min, np.max, np.median):
+            return getattr(self, function.__name__)()
+        if function in (np.shape, np.size, np.ndim):
+            return function(np.empty(self.shape, bool))
+        raise TypeError(f"it uses numpy's {function.__name__}")
+
+    def __array__(self, *_: Any, **__: Any) -> Any:
+        raise TypeError("it makes an array of its arguments")
+
+    def __bool__(self) -> bool:
+        return _outcomes.get().setdefault(self.node, True)
+
+    def __len__(self) -> int:
+        if self.node.length is None:
+            raise TypeError("it takes a single number for an array of observations")
+        return self.node.length
+
+    def __iter__(self) -> Iterator["Traced"]:
+        return (self[i] for i in range(len(self)))
+
+    def __getitem__(self, index: Any) -> "Traced":
+        if isinstance(index, tuple) and len(index) == 2 and index[0] is Ellipsis:
+            index = index[1]
+        index = index if isinstance(index, slice) else operator.index(index)
+        return Traced(graph.select(self.node, range(len(self))[index]))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return () if self.node.length is None else (self.node.length,)
+
+    def sum(self, *_: Any, **__: Any) -> "Traced":
+        return self._reduced(graph.total)
+
+    def mean(self, *_: Any, **__: Any) -> Any:
+        return self.sum() / (self.node.length or 1)
+
+    def median(self) -> "Traced":
+        return self._reduced(graph.median)
+
+    def min(self, *_: Any, **__: Any) -> Any:
+        return self._extreme(graph.smallest)
+
+    def max(self, *_: Any, **__: Any) -> Any:
+        return self._extreme(graph.largest)
+
+    def _reduced(self, reduction: Operation) -> "Traced":
+        return self if self.node.length is None else Traced(apply(reduction, self.node))
+
+    def _extreme(self, reduction: Operation) -> Any:
+        if not self.node.moves:
+            return self._reduced(reduction)
+        reached = self == self._reduced(reduction)  # as a mean of these, it has derivatives
+        return np.where(reached, self, 0).sum() / reached.sum()
+
+
+def node_of(value: Any) -> Node:
+    return value.node if isinstance(value, Traced) else constant(value)
+
+
+def elementwise(operation: Operation, *arguments: Any) -> Traced:
+    return Traced(apply(operation, *map(node_of, arguments)))
+
+
+def choose(condition: Node, if_true: Node, if_false: Node) -> Node:
+    if if_true is if_false:
+        return if_true
+    if condition.length is None and condition.constant is not None:
+        return if_true if condition.constant else if_false
+    return apply(np.where, condition.arguments[0] if condition.operation is as_number else condition, if_true, if_false)
+
+
+def traceable(function: Operation) -> Operation:
+    """The function of arrays, made one operation of the graph when it is given a stand-in."""
+
+    @wraps(function)
+    def either(*arguments: Any) -> Any:
+        if any(isinstance(argument, Traced) for argument in arguments):
+            return elementwise(either, *arguments)
+        return function(*arguments)
+
+    return either
+
+
+def record(formula: Callable[..., Any], *inputs: Node) -> Node:
+    """The graph of `formula`. It is run once for each way through its `if`s, and the ways are joined by `where`."""
+    runs = 0
+
+    def follow(decided: dict[Node, bool]) -> Node:
+        nonlocal runs
+        if (runs := runs + 1) > _MOST_BRANCHES:
+            raise TypeError(f"there are over {_MOST_BRANCHES} ways through its `if`s and loops")
+        outcomes = dict(decided)
+        token = _outcomes.set(outcomes)
+        try:
+            result = node_of(formula(*map(Traced, inputs)))
+        except (ValueError, AssertionError):  # a guard of the user's: such a point is outside the parameter space
+            if not outcomes:
+                raise
+            result = constant(np.nan)
+        finally:
+            _outcomes.reset(token)
+        for condition in reversed(list(outcomes)[len(decided) :]):
+            del outcomes[condition]
+            result = choose(condition, result, follow(outcomes | {condition: False}))
+        return result
+
+    return follow({})
