@@ -40,6 +40,7 @@ def simulate(
     statistic: Callable[[Any], Any],
     replicates: int,
     *,
+    design: Any = None,
     cuts: ArrayLike = (),
     keep: int = 0,
     seed: int | Sequence[int] | None = None,
@@ -95,9 +96,11 @@ def simulate(
         raise ValueError(f"theta must be one parameter point, not an array of shape {np.shape(theta)}")
     if not callable(statistic):
         raise ValueError(f"statistic must be a function of a block of samples, not {statistic!r:.60}")
+    if design is not None and not _is_model(model):
+        raise ValueError("design is for a model: a sampling function brings its own covariates")
     theta = np.atleast_1d(theta) if np.isscalar(theta) else theta
     seed = np.random.SeedSequence(seed).entropy
-    study = _Study(model, theta, n, statistic, replicates, cuts, keep, seed)
+    study = _Study(model, theta, design, n, statistic, replicates, cuts, keep, seed)
 
     total: Summaries = {}
     blocks = _in_order(study, executor, in_flight)
@@ -117,6 +120,7 @@ class _Study:
 
     model: Any
     theta: Any
+    design: Any
     n: int
     statistic: Callable[[Any], Any]
     replicates: int
@@ -145,7 +149,7 @@ class _Study:
 
     def _draw(self, rng: np.random.Generator, size: tuple[int, int]) -> Any:
         if _is_model(self.model):
-            return fast.sample(self.model, self.theta, size, rng=rng)
+            return fast.sample(self.model, self.theta, size, rng=rng, design=self.design)
         if isinstance(self.theta, Mapping):
             x = self.model(rng, size, **self.theta)
         else:

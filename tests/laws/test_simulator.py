@@ -51,6 +51,14 @@ def test_a_dict_of_statistics_and_a_sampler_of_ones_own():
     assert {name: summary.mean for name, summary in result.items()} == pytest.approx({"least": 1, "most": 4}, abs=0.02)
 
 
+def test_a_regression_on_one_design():
+    line, x = fast.Linear(NORMAL, "y", ["x"]), np.arange(8.0)
+    theta = {"sigma": 3, "x": 2, "intercept": 1}
+    slope = simulate(line, theta, 8, lambda data: fast.fit(line, data).theta[:, 1], 20_000, design={"x": x}, seed=1)
+    assert slope.mean == pytest.approx(2, abs=4 * slope.stderr)
+    assert slope.variance == pytest.approx(3**2 / np.sum((x - x.mean()) ** 2), rel=0.04)
+
+
 def test_a_result_names_the_seed_that_repeats_it():
     first = study(seed=None)
     assert figures(study(seed=first.seed)) == figures(first) != figures(study(seed=None))
@@ -177,6 +185,7 @@ def test_blocks_with_no_answer_or_an_infinite_one():
         ({"theta": [[0, 1], [0, 2]]}, "one parameter point"),
         ({"model": fast.Normal}, "an instance"),
         ({"model": lambda rng, size, *theta: rng.random(3)}, "the sampler was asked for size"),
+        ({"model": two_valued, "design": {"x": [1, 2]}}, "design is for a model"),
         ({"statistic": "mean"}, "must be a function"),
         ({"statistic": np.mean}, "one entry for each"),
         ({"statistic": partial(np.mean, axis=0)}, "one entry for each"),
