@@ -50,7 +50,11 @@ def test_the_same_result_fields(name):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_the_same_parameters(name):
-    slow, quick = (getattr(package, name)(*[4] * (name == "Categorical")) for package in (reference, fast))
+    def model(package):
+        arguments = {"Categorical": [4], "Binomial": [4], "Linear": [package.Gamma(), "y", ["x"]]}
+        return getattr(package, name)(*arguments.get(name, []))
+
+    slow, quick = model(reference), model(fast)
     assert list(slow.parameters.items()) == list(quick.parameters.items())
 
 
