@@ -66,17 +66,17 @@ class Derived(Multistart):
         rows = next((len(column) for column in columns if len(column) != 1), 1)
         return Problems(n, Prepared(compiled, compiled.statistics(*inputs), columns), np.arange(rows))
 
-    def loglik(self, data: Problems, point: Floats) -> Floats:
+    def value(self, data: Problems, point: Floats) -> tuple[Floats, Floats]:
         values = data.x.formula.value(*data.x.statistics, *point[..., None], rows=data.row)
-        loglik: Floats = stacked(values, len(data.row))[0]
-        return loglik
+        loglik, rounding = stacked(values, len(data.row))
+        return loglik, rounding
 
     def jet(self, data: Problems, point: Floats) -> Expansion:
         """In the parameters' plain `units`."""
         p, units = len(point), self.units(point)
         values = data.x.formula.jet(*data.x.statistics, *point[..., None], *units[..., None], rows=data.row)
         jet = stacked(values, len(data.row))
-        return Expansion(jet[0], jet[2 : 2 + p], symmetric(jet[2 + p :], p), units, 2e-16 * (jet[1] + data.n))
+        return Expansion(jet[0], jet[2 : 2 + p], symmetric(jet[2 + p :], p), units, jet[1])
 
     def expand(self, data: Problems, point: Floats) -> Expansion:
         return self.by_curvature(self.jet(data, point), data.n)
@@ -90,7 +90,7 @@ class Derived(Multistart):
         return list(data.x.columns)
 
     def is_simple(self, data: Problems) -> bool:
-        return not data.x.formula.is_mixture
+        return data.n >= 30 and not data.x.formula.is_mixture
 
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         points = [] if self.start is None else [np.outer(self.start, np.ones(len(data.row)))]

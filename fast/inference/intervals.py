@@ -16,7 +16,7 @@ from fast.inference.dispatch import likelihood_of
 from fast.inference.likelihood import Fixed, Likelihood, Peak, pick
 from fast.inference.tethered import Tethered
 from fast.model.inputs import Floats, real, require
-from fast.numerics.rows import Index, put, take
+from fast.numerics.rows import Index, take
 from fast.status import Codes, Status, Statuses, public, warn_once
 from fast.tables import Tabular
 
@@ -103,30 +103,19 @@ def _ends_of_parameter(
     data, top, given = take(data, both), take(likelihood.maximise(data, given), both), pick(given, both)
     if not given and (closed := likelihood.closed_ends(data, top, j, cut)):
         return closed
-    height = top.loglik.copy()
-    ends, status = _ends(likelihood, j, data, top, given, cut)
-    # A profile that rose above the fit has led to a higher one, from which both sides must start again.
-    raised = np.flatnonzero((top.loglik > height + 1e-6).reshape(2, -1).any(axis=0))
-    if raised.size:
-        rows = np.append(raised, raised + count)
-        higher = take(top, np.tile(raised + count * top.loglik[rows].reshape(2, -1).argmax(axis=0), 2))
-        height = higher.loglik.copy()
-        ends[rows], status[rows] = _ends(likelihood, j, take(data, rows), higher, pick(given, rows), cut[rows])
-        unsettled = rows[np.tile((higher.loglik > height + 1e-6).reshape(2, -1).any(axis=0), 2)]
-        ends[unsettled], status[unsettled] = np.nan, Status.NOT_CONVERGED
-    return ends, status
+    return _ends(likelihood, j, data, top, given, cut)
 
 
 def _ends(likelihood: Likelihood[Any], j: int, data: Any, top: Peak, given: Fixed, cut: Floats) -> tuple[Floats, Codes]:
     """Where the signed root of Λ for parameter j equals `cut`."""
-    bounds, start = likelihood.ranges[j], take(top, np.arange(len(cut)))
+    bounds, beaten = likelihood.ranges[j], np.zeros(len(cut), bool)
     edge = np.where(cut < 0, *bounds)
     ends, status = np.where(top.theta[j] == edge, edge, np.nan), top.status.copy()
     searched = np.flatnonzero(np.isnan(ends) & ~np.isnan(top.loglik))
 
     def walk(problems: Index, t: Floats) -> Floats:
         rows = searched[problems]
-        return likelihood.walk(take(data, rows), take(start, rows), j, t)
+        return likelihood.walk(take(data, rows), take(top, rows), j, t)
 
     def ratio(problems: Index, value: Floats) -> tuple[Floats, Codes]:
         rows = searched[problems]
@@ -135,12 +124,14 @@ def _ends(likelihood: Likelihood[Any], j: int, data: Any, top: Peak, given: Fixe
             result = likelihood.further_ratio(some, peak, {j: value}, pick(given, rows))
         else:
             result = likelihood.likelihood_ratio(some, peak, {j: value})
-        if not likelihood.sufficient:
-            put(top, rows, peak)
+        beaten[rows] |= peak.loglik > top.loglik[rows] + 1e-6
         return result
 
     path, from_edge = Path(walk, ratio, bounds, likelihood.has_limits), np.isin(top.theta[j, searched], bounds)
     ends[searched], status[searched] = crossings(
         path, cut[searched], np.abs(cut[searched]) / np.sqrt(data.n), from_edge
     )
+    # If the profile has led to a higher peak than the fit, neither side was measured from the top.
+    beaten = np.tile(beaten.reshape(2, -1).any(axis=0), 2)
+    ends[beaten], status[beaten] = np.nan, Status.NOT_CONVERGED
     return ends, status

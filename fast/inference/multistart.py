@@ -30,6 +30,13 @@ class Multistart(Searched[Problems]):
     takes_integers = False
 
     @abstractmethod
+    def value(self, data: Problems, point: Floats) -> tuple[Floats, Floats]:
+        """The log-likelihood, and about its rounding error."""
+
+    def loglik(self, data: Problems, point: Floats) -> Floats:
+        return self.value(data, point)[0]
+
+    @abstractmethod
     def observed(self, data: Problems) -> list[Floats]:
         """The columns whose magnitudes the parameters may have, with a row for each sample or one for all."""
 
@@ -104,8 +111,13 @@ class Multistart(Searched[Problems]):
     def _opposite_starts(self, data: Problems, fixed: Fixed, point: Floats) -> list[Floats]:
         """Two starts far out on either side of a peak."""
         units, tries = self.expand(data, point).units, [point.copy(), point.copy()]
-        for j in self.free(fixed):
-            for side, sign in zip(tries, (-1, 1), strict=True):
+        first, second = sorted(self.free(fixed), key=lambda j: self.ranges[j] != REAL)
+        # Beside a location, a scale starts small both times: a large one would smooth the other peaks away.
+        for j, signs in (
+            (first, (-1, 1)),
+            (second, (-1, -1) if self.ranges[first] == REAL != self.ranges[second] else (1, -1)),
+        ):
+            for side, sign in zip(tries, signs, strict=True):
                 side[j] = move(point[j], sign * units[j], self.ranges[j])
         return tries
 
@@ -147,13 +159,14 @@ class Multistart(Searched[Problems]):
         return starts.scaled_to_data(partial(self._logliks, data), marks, point, self.ranges, self.free(fixed))
 
     def _logliks(self, data: Problems, tries: Floats) -> Floats:
+        """For each observation, and so much lower that no point is preferred for its rounding errors."""
         low, high = np.transpose(self.ranges)[..., None, None]
         logliks = np.full(tries.shape[1:], -np.inf)
         which, problems = np.nonzero(np.all((low < tries) & (tries < high), axis=0))
         for first in range(0, len(which), 2**14):
             band = which[first : first + 2**14], problems[first : first + 2**14]
-            values = self.loglik(take(data, band[1]), tries[:, *band])
-            logliks[band] = np.where(values < np.inf, values, -np.inf)
+            values, rounding = self.value(take(data, band[1]), tries[:, *band])
+            logliks[band] = np.where(values + rounding < np.inf, (values - 100 * rounding) / data.n, -np.inf)
         return logliks
 
     def _rows(self, data: Problems) -> list[Floats]:
@@ -162,6 +175,6 @@ class Multistart(Searched[Problems]):
 
 def _agree(summits: Summit, peak: Peak) -> Mask:
     """Whether all climbs that could begin reached that peak's height."""
-    same = np.abs(summits.supremum - peak.loglik) < 1e-6 + 1e-12 * np.abs(peak.loglik)
+    same = np.abs(summits.supremum - peak.loglik) < 1e-6 + 8 * summits.rounding
     agree: Mask = np.all(same | np.isnan(summits.reached), axis=0) & same.any(axis=0)
     return agree

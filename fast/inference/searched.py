@@ -9,7 +9,7 @@ import numpy as np
 from fast.inference.likelihood import Data, Fixed, Likelihood, Peak, pick, status_of_ratio
 from fast.model.inputs import Floats
 from fast.numerics.newton import Expansion, Objective, Summit, climb
-from fast.numerics.rows import Mask, inverse, put, quadratic_form, take
+from fast.numerics.rows import Mask, inverse, quadratic_form, take
 from fast.numerics.special import remainder_rule
 from fast.status import Codes, Status
 
@@ -54,11 +54,15 @@ class Searched(Likelihood[Data]):
             theta[j] = np.where(answered, value, np.nan)
         return peak._replace(theta=theta)
 
+    def distance(self, data: Data, top: Peak, j: int, value: Floats) -> Floats:
+        difference: Floats = top.point[j] - self.inward(data, {j: value})[j] + self._rounded_off(data, top.point)[j]
+        return difference
+
     def likelihood_ratio(self, data: Data, top: Peak, fixed: Fixed) -> tuple[Floats, Codes]:
         return self.further_ratio(data, top, fixed, {})
 
     def further_ratio(self, data: Data, top: Peak, fixed: Fixed, given: Fixed) -> tuple[Floats, Codes]:
-        """Where a constrained fit shows that `top` is not the highest peak, `top` is replaced."""
+        """Where a constrained fit leads to a higher peak than `top`, Λ is against that, and `top.loglik` is raised."""
         fixed, given = self.inward(data, given | fixed), self.inward(data, given)
         held = self._peak(data, fixed, None, top)
         ratio, status = self.lr_statistic(data, top, held, fixed), status_of_ratio(top, held)
@@ -68,8 +72,7 @@ class Searched(Likelihood[Data]):
             restarted = self.search(some, pick(given, beaten), higher.point, None)
             ratio[beaten] = self.lr_statistic(some, restarted, higher, fixed)
             status[beaten] = status_of_ratio(restarted, higher)
-            found = np.flatnonzero(~np.isnan(restarted.loglik))
-            put(top, beaten[found], take(restarted._replace(theta=self.outward(some, restarted.theta)), found))
+            top.loglik[beaten] = np.fmax(top.loglik[beaten], restarted.loglik)
         return ratio, status
 
     def climb(self, data: Data, fixed: Fixed, starts: Sequence[Floats]) -> Summit:
@@ -111,7 +114,7 @@ class Searched(Likelihood[Data]):
             peak.status[failed[self.is_constant(take(data, failed))]] = Status.CONSTANT_SAMPLE
         return peak
 
-    def rounded_off(self, data: Data, point: Floats, fixed: Collection[int] = ()) -> Floats:
+    def _rounded_off(self, data: Data, point: Floats, fixed: Collection[int] = ()) -> Floats:
         """What a peak many units from zero lost in rounding, which one more Newton step finds."""
         lost, free = np.zeros_like(point), [j for j in range(len(point)) if j not in fixed]
         coarse = np.flatnonzero((np.abs(point) > 1e3 * self.units(point))[free].any(axis=0))
@@ -126,12 +129,12 @@ class Searched(Likelihood[Data]):
         ratio = 2 * (top.loglik - held.loglik)
         rounding = 2e-15 * (np.abs(top.loglik) + data.n)
         smooth = (top.status == 0) & (held.status == 0)
-        ratio[~smooth & (ratio < 0) & (ratio > -1e-6 - 100 * rounding)] = 0  # a limit is known less exactly
+        ratio[~smooth & (ratio < 0) & (ratio > -1e-5 - 100 * rounding)] = 0  # a limit is known less exactly
         # Λ keeps 6 digits of itself, so that it has its sign and an interval its ends, and 10 of max(Λ, 1).
         lost = np.flatnonzero(smooth & ((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1))))
         if lost.size:
             some, begin, end = take(data, lost), top.point[:, lost], held.point[:, lost]
-            step = end - begin + (self.rounded_off(some, end, fixed) - self.rounded_off(some, begin))
+            step = end - begin + (self._rounded_off(some, end, fixed) - self._rounded_off(some, begin))
             integral = np.zeros(len(lost))  # Taylor's remainder, since the score at the top is 0
             for t, weight in zip(*remainder_rule(4), strict=True):
                 local = self.expand(some, begin + t * step)
@@ -153,18 +156,13 @@ def highest(summits: Summit) -> Peak:
     """Each problem's highest summit, or its first start's failure. There is none if a failed climb went higher."""
     if len(summits.status) == 1:
         return Peak(summits.theta[:, 0], summits.status[0], summits.point[:, 0], summits.supremum[0])
-    best = np.fmax.reduce(summits.supremum)
-    # Of summits that tie, take a strict maximum, and the first: rounding must not decide between two labellings.
-    ties = summits.supremum >= best - 1e-12 - 1e-14 * np.abs(best) - 1e-9 * (summits.status == 0) * _has_limit(summits)
-    rank = np.where(summits.status == 0, 3, np.where(summits.status == Status.BOUNDARY, 2, 1))
-    chosen = np.argmax(ties * rank, axis=0), np.arange(len(best))
+    error = 4 * summits.rounding + 1e-12
+    best = np.fmax.reduce(summits.supremum - error)
+    # Of summits that tie, take the first strict maximum, lest rounding choose a labelling; or else the surest limit.
+    merit = np.where(summits.status == 0, np.inf, (1 + 100 * (summits.status == Status.BOUNDARY)) / error)
+    chosen = np.argmax(np.where(summits.supremum + error >= best, merit, 0), axis=0), np.arange(len(best))
     peak = Peak(summits.theta[:, *chosen], summits.status[chosen], summits.point[:, *chosen], summits.supremum[chosen])
-    stuck = np.where(summits.status == Status.COLLAPSED, np.nan, summits.reached)
-    passed = np.fmax.reduce(stuck) > best + 1e-7 + 1e-12 * np.abs(best)
+    reached = np.where(summits.status == Status.COLLAPSED, np.nan, summits.reached - error)
+    passed = np.fmax.reduce(reached) > peak.loglik + error[chosen] + 1e-8
     peak.theta[:, passed], peak.status[passed], peak.loglik[passed] = np.nan, Status.NOT_CONVERGED, np.nan
     return peak
-
-
-def _has_limit(summits: Summit) -> Any:
-    """Whether some summit is a limit or a flat top, whose height is known less exactly."""
-    return np.any((summits.status != 0) & ~np.isnan(summits.supremum), axis=0)

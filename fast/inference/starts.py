@@ -1,6 +1,7 @@
 """Where to start climbing, for a model of which nothing is known but its log-likelihood and its ranges."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import product
 from math import inf
 from typing import Any
 
@@ -9,8 +10,11 @@ import numpy as np
 from fast.model.inputs import Floats
 from fast.model.protocol import REAL, Range, edge_distance, move
 
-Logliks = Callable[[Floats], Floats]  # of points of shape (p, tries, problems); -inf where there is none
+Logliks = Callable[
+    [Floats], Floats
+]  # an observation, at points of shape (p, tries, problems); -inf where there is none
 _MARKS = 33
+_WORTH = 0.1  # in log-likelihood an observation: a smaller gain is left to the climb, and may be a false lead
 _POOL = 3  # scattered points for each one that is climbed
 
 
@@ -28,30 +32,49 @@ def _middle_and_spread(marks: Floats) -> tuple[Floats, Floats]:
 
 
 def scaled_to_data(logliks: Logliks, marks: Floats, usual: Floats, ranges: Sequence[Range], free: list[int]) -> Floats:
-    """A point at the data's magnitudes. All parameters try them together, and then each in turn."""
-    middle, spread = _middle_and_spread(marks)
-    size = np.abs(marks[:, [0, -1]]).max(axis=1)
-    together = [(0.1, 1, 0.5), (0, 1, 0.5 / len(free))]
-    for view in range(len(marks)):
-        together += [(middle[view], spread[view], 0.4), (0.1, size[view], 0.2), (0, 1 / size[view], 0.6)]
-    tries = np.repeat(usual[:, None], 1 + len(together), axis=1)
-    for k, (location, scale, share) in enumerate(together, 1):
-        for j in free:
-            tries[j, k] = _placed(ranges[j], location, scale * (1 + j / 16), share)
-    best, each = logliks(tries).argmax(axis=0), np.arange(usual.shape[1])
-    point = tries[:, best, each]
+    """A point at the data's magnitudes. It tries which parameters are locations and scales, and then each in turn."""
+    (middle, spread), each = _middle_and_spread(marks), np.arange(usual.shape[1])
+    point, best, column = usual, logliks(usual[:, None])[0] + _WORTH, np.zeros(len(each), np.intp)
+    for view in np.flatnonzero(np.any(spread >= 0, axis=1)):
+        size = np.abs(marks[view, [0, -1]]).max(axis=0)
+        tries = _by_roles(usual, ranges, free, middle[view], [spread[view], spread[view] ** 2, size, 1 / size])
+        values = logliks(tries)
+        better = values.max(axis=0) > best
+        point = np.where(better, tries[:, values.argmax(axis=0), each], point)
+        best[better], column[better] = values.max(axis=0)[better], view // 2 * 2
 
-    column = np.maximum(best - 3, 0) // 6 * 2  # whose magnitudes did best
-    sizes: list[Any] = [0.1, -0.1, 1, -1, 10]
-    for view in column, column + 1:
-        m, s, least, most = middle[view, each], spread[view, each], marks[view, 0, each], marks[view, -1, each]
+    sizes: list[Any] = [0.1, -0.1, 1, -1]
+    for views in column, column + 1:
+        m, s, least, most = middle[views, each], spread[views, each], marks[views, 0, each], marks[views, -1, each]
         sizes += [m, s, s * s, 1 / m, 1 / s, 1 / (s * s), np.log(s), least - s / 4, most + s / 4]
-    for j in 2 * sorted(free, key=lambda j: ranges[j] != REAL):  # twice round, locations first
+    for j in sorted(free, key=lambda j: ranges[j] == REAL):
         nearby = [move(point[j], step * edge_distance(point[j], ranges[j]), ranges[j]) for step in (0, -2, 2)]
         tries = np.repeat(point[:, None], len(nearby) + len(sizes), axis=1)
         tries[j] = np.broadcast_arrays(*nearby, *sizes)
-        point = tries[:, logliks(tries).argmax(axis=0), each]
+        values = logliks(tries)
+        values[0] += _WORTH
+        point = tries[:, values.argmax(axis=0), each]
     return point
+
+
+def _by_roles(
+    usual: Floats, ranges: Sequence[Range], free: list[int], location: Floats, scales: list[Floats]
+) -> Floats:
+    """Points at which none, one or all of the real parameters are the location, and of the positive ones a scale."""
+    real = [j for j in free if ranges[j] == REAL]
+    positive = [j for j in free if ranges[j] != REAL and ranges[j][1] - ranges[j][0] == inf]
+
+    def choices(among: list[int]) -> list[list[int]]:
+        return [[j] for j in among[:4]] + [among] * (len(among) > 1)
+
+    tries = []
+    for located, (scaled, scale) in product([[], *choices(real)], [([], 1), *product(choices(positive), scales)]):
+        point = usual.copy()
+        for j in free:  # no two are equal, which would be a saddle between two labellings
+            centre = location if j in located else 0.1 * (len(real) < 4)
+            point[j] = _placed(ranges[j], centre, (scale if j in scaled else 1) * (1 + j / 16), 0.9 / (1 + len(free)))
+        tries.append(point)
+    return np.stack(tries, axis=1)
 
 
 def _placed(bounds: Range, location: Any, scale: Any, share: float) -> Any:

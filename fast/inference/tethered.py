@@ -111,8 +111,9 @@ class Tethered(Multistart):
         penalty: Floats = stacked(self.penalty.value(*point[..., None]), point.shape[1])[0]
         return np.where(self.exact.admits(point[: self.p]), penalty, np.nan)
 
-    def loglik(self, data: Problems, point: Floats) -> Floats:
-        return self.general.loglik(self._inner(data), point[: self.p]) - self._penalty(point)
+    def value(self, data: Problems, point: Floats) -> tuple[Floats, Floats]:
+        loglik, rounding = self.general.value(self._inner(data), point[: self.p])
+        return loglik - self._penalty(point), rounding
 
     def expand(self, data: Problems, point: Floats) -> Expansion:
         local, p, count = self.general.expand(self._inner(data), point[: self.p]), self.p, point.shape[1]

@@ -9,7 +9,7 @@ import numpy as np
 from fast.model import xp
 from fast.model.graph import ZERO, Node, add, ancestors, constant, symbol
 from fast.model.inputs import Floats
-from fast.model.jet import Jet, magnitude
+from fast.model.jet import Jet, rounding
 from fast.model.program import Program, statistics_of
 from fast.model.protocol import log_density
 from fast.model.trace import Traced, node_of, record
@@ -46,12 +46,12 @@ class Formula:
 
     def __init__(self, loglik: Node, columns: tuple[Node, ...], p: int) -> None:
         theta, units = parameter_symbols(p)
-        jet = Jet(dict(zip(theta, units, strict=True)))
+        jet, n = Jet(dict(zip(theta, units, strict=True))), columns[0].length or 0
         value = jet.arranged(loglik)
-        outputs = [value, magnitude(value), *jet.gradient(value, theta), *jet.hessian(value, theta)]
+        outputs = [value, rounding(value, n), *jet.gradient(value, theta), *jet.hessian(value, theta)]
         statistics = statistics_of(outputs)
         self.statistics = Program(statistics, columns)
-        self.value = Program([value], [*statistics, *theta])
+        self.value = Program(outputs[:2], [*statistics, *theta])
         self.jet = Program(outputs, [*statistics, *theta, *units])
         self.sufficient = all(node.length is None for node in statistics)
         self.is_mixture = any(map(_mixes, ancestors([value])))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fast.model.graph import MINUS_ONE, ONE, ZERO, Node, add, ancestors, apply, constant, multiply, total
+from fast.model.graph import MINUS_ONE, ONE, Node, add, ancestors, apply, constant, multiply, total
 from fast.model.rules import PARTIALS, STEPS, improved, nonzero
 from fast.model.terms import Algebra, Terms, chosen, joined, plus, scaled, summed, unless_zero, whole
 from fast.model.trace import Traced, node_of
@@ -104,8 +104,8 @@ def _is_flat(node: Node) -> bool:
     return not node.moves or node.operation is None or node.operation in STEPS or is_truth
 
 
-def magnitude(formula: Node) -> Node:
-    """The sum of the sizes of the formula's terms, to which its rounding error is proportional."""
+def rounding(formula: Node, n: int) -> Node:
+    """About the rounding error of a log-likelihood of n observations, from the sizes of its terms."""
     sizes, pending = [], [(formula, ONE)]
     while pending:
         node, factor = pending.pop()
@@ -116,4 +116,4 @@ def magnitude(formula: Node) -> Node:
             pending.append((node.arguments[node.arguments[0] is fixed[0]], multiply(factor, fixed[0])))
         else:
             sizes.append(apply(np.absolute, multiply(node, factor)))
-    return reduce(add, sizes, ZERO)
+    return multiply(reduce(add, sizes, constant(n)), constant(2e-16))

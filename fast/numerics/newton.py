@@ -49,7 +49,8 @@ class Summit(NamedTuple):
     status: Codes
     point: Floats  # the last point reached
     supremum: Floats  # known on a flat top too; otherwise NaN
-    reached: Floats  # the value at `point`, less its rounding
+    reached: Floats  # the value at `point`
+    rounding: Floats  # about the error of those two
 
 
 class _Search(NamedTuple):
@@ -71,15 +72,14 @@ class _Search(NamedTuple):
 
 def climb(objective: Objective, start: Floats) -> Summit:
     """The supremum uphill of each start. A start of NaN is skipped."""
-    blank = np.full(start.shape[1], np.nan)
-    status = np.full(len(blank), Status.NOT_CONVERGED, np.int8)
-    summit = Summit(np.full_like(start, np.nan), status, start.copy(), blank, blank.copy())
+    status = np.full(start.shape[1], Status.NOT_CONVERGED, np.int8)
+    summit = Summit(np.full_like(start, np.nan), status, start.copy(), *np.full((3, len(status)), np.nan))
 
     def finish(here: _Search) -> Mask:
         length = np.abs(here.direction).max(axis=0)
         verdict = objective.degenerate(here.problem, here.theta)
         failed = (verdict != 0) | np.isnan(here.value)
-        near = np.flatnonzero(failed | (here.gain < 1e-3) | (here.idle >= _IDLE_STEPS))
+        near = np.flatnonzero(failed | (here.gain < 1e-3) | (here.idle >= _IDLE_STEPS) | (here.radius < _LEAST_RADIUS))
         finished = np.zeros(len(length), bool)
         if near.size:
             ended, finished[near] = _conclude(objective, take(here, near), verdict[near], failed[near])
@@ -89,7 +89,8 @@ def climb(objective: Objective, start: Floats) -> Summit:
     begun = np.flatnonzero(~np.isnan(start).any(axis=0))
     first = _survey(objective, begun, start[:, begun], np.ones(len(begun)))
     left = until_finished(first, finish, lambda here, _: _step(objective, here), _STEPS)
-    summit.point[:, left.problem], summit.reached[left.problem] = left.theta, left.value - left.rounding
+    summit.point[:, left.problem], summit.reached[left.problem] = left.theta, left.value
+    summit.rounding[left.problem] = left.rounding
     return summit
 
 
@@ -101,11 +102,13 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     # Towards a strict maximum each step is about the square of the last. Towards an inflection it only halves.
     converges = (length < 1e-11) | (length < before / 10)
     close = (length < LAST_STEP) | ((length < 1e-5) & (length**3 < 1e-13 * before**2))
-    arrived = concave & converges & close & ~runs
+    slope = np.abs(here.gradient).max(axis=0)
+    # Beside a curved ridge there is a curvature as large as the slope, which vanishes with it.
+    arrived = concave & converges & close & ~runs & (here.softness * slope < 0.01)
     strict = arrived & (here.softness * objective.least_curvature < 1)
-    limit = concave & runs & (here.drift < 4 * here.rounding + 1e-13)
-    stalled = (here.idle >= _IDLE_STEPS) & (np.abs(here.gradient).max(axis=0) < 1e-3 + 10 * here.rounding) & ~failed
-    flat = (arrived | stalled) & ~strict & ~limit
+    limit = concave & runs & (here.drift < np.minimum(4 * here.rounding + 1e-13, 1e-4))
+    stalled = (here.idle >= _IDLE_STEPS) & (slope < 1e-3) & ~failed
+    flat = (arrived | stalled) & ~strict & ~limit & (here.rounding < 1e-5 + 1e-13 * np.abs(here.value))
 
     following = _advance(objective, here, 1)
     theta = np.where(strict | limit, following, np.nan)
@@ -116,8 +119,8 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     # On an exponential approach to a limit, what is left is twice what Newton's step promises.
     supremum = np.where(strict | limit | flat, here.value + np.where(flat, 0, here.gain * (1 + limit)), np.nan)
     point = np.where(strict, following, here.theta)
-    summit = Summit(theta, status.astype(np.int8), point, supremum, here.value - here.rounding)
-    return summit, strict | limit | flat | failed | (here.radius < _LEAST_RADIUS)
+    summit = Summit(theta, status.astype(np.int8), point, supremum, here.value, here.rounding)
+    return summit, strict | limit | flat | failed | (here.radius < _LEAST_RADIUS) | (here.idle > 3 * _IDLE_STEPS)
 
 
 def _is_running_off(objective: Objective, here: _Search) -> Mask:

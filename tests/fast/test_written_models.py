@@ -10,7 +10,6 @@ import fast
 import reference
 from examples.beta import Beta
 from fast import Status
-from fast.model.user_model import Own
 from tests.agreement.rule import agrees, covariance_scale
 from tests.fast.written_models import Binomial, Exponential, Gauss, InverseGaussian, NegativeBinomial, StudentT, without
 

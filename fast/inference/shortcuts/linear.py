@@ -19,7 +19,7 @@ from fast.model import formula, xp
 from fast.model.formula import symmetric
 from fast.model.graph import ONE, Node, symbol
 from fast.model.inputs import Floats
-from fast.model.jet import Jet, magnitude
+from fast.model.jet import Jet, rounding
 from fast.model.program import Program, stacked, statistics_of
 from fast.model.protocol import REAL, Column, usual_value
 from fast.model.trace import record
@@ -54,11 +54,12 @@ class _Programs:
         jet = Jet({eta: ONE} | dict(zip(theta, units, strict=True)))
         value = jet.arranged(formula.over_sample(term, y.length or 0))
         (slope,) = jet.gradient(jet.arranged(term), [eta])
+        value_and_error = [value, rounding(value, y.length or 0)]
         each = [slope, *jet.gradient(slope, [eta, *theta])]
-        outputs = [*each, value, magnitude(value), *jet.gradient(value, theta), *jet.hessian(value, theta)]
+        outputs = [*each, *value_and_error, *jet.gradient(value, theta), *jet.hessian(value, theta)]
         statistics = statistics_of(outputs)
         self.statistics = Program(statistics, [y])
-        self.value = Program([value], [*statistics, eta, *theta], tiled=False)
+        self.value = Program(value_and_error, [*statistics, eta, *theta], tiled=False)
         self.jet = Program(outputs, [*statistics, eta, *theta, *units], tiled=False)
 
 
@@ -99,11 +100,11 @@ class LinearLikelihood(Derived):
             design, *statistics = (a if len(a) == 1 else a[data.row[band]] for a in (data.x.design, *data.x.statistics))
             yield band, design, [*statistics, combined(design, point[: self.k, band]), *point[self.k :, band, None]]
 
-    def loglik(self, data: Problems, point: Floats) -> Floats:
-        loglik = np.empty(len(data.row))
+    def value(self, data: Problems, point: Floats) -> tuple[Floats, Floats]:
+        values = np.empty((2, len(data.row)))
         for band, _, inputs in self._bands(data, point):
-            loglik[band] = data.x.programs.value(*inputs)[0][:, 0]
-        return loglik
+            values[:, band] = stacked(data.x.programs.value(*inputs), len(data.row[band]))
+        return values[0], values[1]
 
     def jet(self, data: Problems, point: Floats) -> Expansion:
         (p, count), k, units = point.shape, self.k, self.units(point)
@@ -118,7 +119,7 @@ class LinearLikelihood(Derived):
             hessian[k:, k:, band] = symmetric(sums[2 + p - k :], p - k)
             for j, each in enumerate(mixed, k):
                 hessian[j, :k, band] = hessian[:k, j, band] = projected(design, each)
-        return Expansion(value[0], gradient, hessian, units, 2e-16 * (value[1] + data.n))
+        return Expansion(value[0], gradient, hessian, units, value[1])
 
     def observed(self, data: Problems) -> list[Floats]:
         return [data.x.y]

@@ -83,10 +83,6 @@ class Located(Searched[Samples]):
         theta[list(self.locations)] += data.origin
         return theta
 
-    def distance(self, data: Samples, top: Peak, j: int, value: Floats) -> Floats:
-        difference: Floats = top.point[j] - self.inward(data, {j: value})[j] + self.rounded_off(data, top.point)[j]
-        return difference
-
 
 class LocationScale(Located):
     least_curvature = 1e-6  # with less, the estimates would not keep 10 digits
