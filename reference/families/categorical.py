@@ -15,7 +15,7 @@ from reference.status import Status
 class Categorical(Regular):
     """Observations 1 … k, with probabilities p1 … p{k-1} and the remainder."""
 
-    discrete = True
+    discrete = one_peak = True
 
     def __init__(self, k: int) -> None:
         self.k = inputs.whole_number(k, "k, the number of categories,", 2)
@@ -27,6 +27,10 @@ class Categorical(Regular):
 
     def formula(self, xp: Any, x: Any, *p: Any) -> Any:
         return xp.log(p[int(x) - 1] if x < self.k else 1 - mp.fsum(p))
+
+    def log_likelihood(self, x: Sample, theta: Point) -> mpf:
+        """The last cell's probability must not be negative, even if the cell is empty."""
+        return mp.nan if mp.fsum(theta) > 1 + self.k * mp.eps else super().log_likelihood(x, theta)
 
     def lengths(self, theta: Point) -> list[mpf]:
         return [mp.one]
@@ -50,11 +54,9 @@ class Categorical(Regular):
             free = {last: share} | {cell: share * ratio for cell, ratio in zip(others, odds, strict=True)}
             return [real(fixed.get(f"p{cell}", free.get(cell, mp.zero))) for cell in range(1, self.k)]
 
-        return Search([mp.one] * len(others), [POSITIVE] * len(others), theta)
-
-    def fit_status(self, x: Sample, fixed: Fixed) -> Status:
         cells = self._free_cells(fixed)
-        return Status.BOUNDARY if len(cells) > 1 and not all(x.counts[cell] for cell in cells) else Status.OK
+        status = Status.BOUNDARY if len(cells) > 1 and not all(x.counts[cell] for cell in cells) else Status.OK
+        return Search([mp.one] * len(others), [POSITIVE] * len(others), theta, status=status)
 
     def check_ranges(self, values: Fixed) -> None:
         super().check_ranges(values)

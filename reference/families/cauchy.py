@@ -38,9 +38,9 @@ class Cauchy(Regular):
                 return [(lower.mean + rational(gap * ratio / (1 + ratio)), gap * sqrt(ratio) / (1 + ratio))]
         loc = fixed.get("loc", x.median)
         deviation = sorted(abs(value - loc) for value in x.sorted)[x.n // 2]
-        return self.rivals(x, fixed) or [(loc, deviation or x.spread())]
+        return self._peaks(x, fixed) or [(loc, deviation or x.spread())]
 
-    def rivals(self, x: Sample, fixed: Fixed) -> list[Point]:
+    def _peaks(self, x: Sample, fixed: Fixed) -> list[Point]:
         """With the scale fixed there are several peaks, each within one scale of an observation.
 
         They are sought on a grid of eighths of the scale. Only an observation that near bends ℓ down, by

@@ -15,6 +15,7 @@ from reference.status import NoAnswer, Status
 
 class _GammaLaw(Regular):
     support = POSITIVE
+    one_peak = True
 
     def lengths(self, theta: Point) -> list[mpf]:
         """A large shape makes the likelihood sharp and a small one makes it flat. Both cost digits."""

@@ -86,7 +86,6 @@ class Linear(WholeSample):
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"the names of a regression must differ: {twice[0]!r} is used twice")
         self.parameters = dict.fromkeys(["intercept", *self.covariates], REAL_LINE) | others
-        self.one_peak = self.family.one_peak
         self.inverse_link = _LINKS[self.link].inverse
 
     def __repr__(self) -> str:
@@ -124,6 +123,11 @@ class Linear(WholeSample):
         others = [real(value) for value in self.family.starts(x.margins[0], {})[0]]
         intercept = xp.real_or_nan(_LINKS[self.link].predictor(others.pop(self.place)))
         return [[intercept if mp.isfinite(intercept) else mp.zero, *[mp.zero] * len(self.covariates), *others]]
+
+    def reported(self, limit: Point) -> Point:
+        """Separated data send the coefficients off together, in no one direction."""
+        count = len(self.columns)
+        return limit if all(map(mp.isfinite, limit[:count])) else [*[mp.nan] * count, *limit[count:]]
 
     def require_maximum(self, x: Table, fixed: Fixed) -> None:
         design = {"intercept": [mpq(1)] * x.n} | {name: x.columns[name] for name in self.covariates}

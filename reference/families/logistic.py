@@ -17,6 +17,7 @@ class Logistic(Regular):
     """The logistic law, by its location and scale."""
 
     parameters = {"loc": REAL_LINE, "scale": POSITIVE}
+    one_peak = True
     centre, concentration = "loc", "scale"
 
     def formula(self, xp: Any, x: Any, loc: Any, scale: Any) -> Any:

@@ -1,25 +1,30 @@
 """Two mixed normal laws. The likelihood is unbounded, so a fit is the best interior local maximum."""
 # ruff: noqa: RUF012
 
-from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 from mpmath import mp, mpf
 
-from reference.model.base import Fixed, Floats, Regular
+from reference.families.mixture_starts import em_starts
+from reference.model import inputs
+from reference.model.base import Fixed, Regular, Search
 from reference.model.data import Sample
 from reference.model.forms import Latent
 from reference.numerics.calculus import POSITIVE, REAL_LINE
 from reference.numerics.humps import Hump
-from reference.numerics.precision import Point, real
+from reference.numerics.precision import Point, real, reals
 from reference.status import NoAnswer, Status
 
 
 class NormalMixture(Latent, Regular):
-    """`weight` is the first component's. A fit has mu1 <= mu2, unless that would move a fixed parameter."""
+    """`weight` is the first component's. A fit has mu1 <= mu2.
+
+    With parameters fixed, the supremum may be on an edge of that space: the means are equal, or one normal is left.
+    """
 
     parameters = {"weight": (0, 1), "mu1": REAL_LINE, "mu2": REAL_LINE, "sigma1": POSITIVE, "sigma2": POSITIVE}
     latent = (0, 1)
@@ -33,26 +38,36 @@ class NormalMixture(Latent, Regular):
         return [(mu1, sigma1), (mu2, sigma2)]
 
     def starts(self, x: Sample, fixed: Fixed) -> list[Point]:
-        """Where EM leads, in floats, from splits of the data into two sides, or a middle and its flanks.
-
-        With parameters fixed, it follows the free fit's peak, and takes another only with mu1 <= mu2.
-        """
         centre, spread = real(x.mean), x.spread()
         shifts, scales = (0, centre, centre, 0, 0), (1, spread, spread, spread, spread)
         z = np.array([float(real(value - x.mean) / spread) for value in x.sorted])
-        rank = (np.arange(x.n) + 0.5) / x.n
-        sides = [rank < cut for cut in (0.5, 0.25, 0.75, 0.1, 0.9)] + [abs(rank - 0.5) < 0.25]
-        splits = [np.where(side, 0.99, 0.01) for side in sides]
-        ends = _best_first(_em(z, split, np.full(5, np.nan)) for split in splits)
-        if fixed:
-            given = zip(self.parameters, shifts, scales, strict=True)
-            held = np.array([float((real(fixed.get(name, mp.nan)) - a) / b) for name, a, b in given])
-            followed = [_em(z, end.share if end.is_ordered else 1 - end.share, held) for end in ends[:1]]
-            followed = _best_first(followed)
-            others = (_em(z, share, held) for split in splits for share in (split, 1 - split))
-            allowed = (end for end in others if end.is_ordered or not followed or _is_symmetric(fixed))
-            ends = _best_first([*followed, *allowed])
-        return [[a + b * mpf(value) for value, a, b in zip(end.theta, shifts, scales, strict=True)] for end in ends]
+        given = zip(self.parameters, shifts, scales, strict=True)
+        held = np.array([float((real(fixed.get(name, mp.nan)) - a) / b) for name, a, b in given])
+        ends = em_starts(z, held, ordered=not _is_symmetric(fixed))
+        mixed = [[a + b * mpf(value) for value, a, b in zip(end, shifts, scales, strict=True)] for end in ends]
+        single = [theta for weight in (mp.one, mp.zero) if (theta := _one_normal(x, fixed, weight))]
+        least = max((self.log_likelihood(x, theta) for theta in single), default=mp.ninf)
+        return [theta for theta in mixed if not fixed or self.log_likelihood(x, theta) > least + 1e-7] + single
+
+    def search(self, x: Sample, fixed: Fixed, start: Point) -> Search:
+        """A start on an edge of the space asks for the maximum on that edge."""
+        weight, mu1, mu2, sigma1, sigma2 = start
+        if weight in (0, 1) or (mu1, sigma1) == (mu2, sigma2):
+            if not fixed or not _one_normal(x, fixed, weight):
+                raise NoAnswer(Status.COLLAPSED)
+            if len(fixed) < len(self.parameters):
+                return Search([], [], lambda _: _one_normal(x, fixed, weight), status=Status.BOUNDARY)
+        if not fixed or (_is_symmetric(fixed) and mu1 != mu2) or real(mu1) < real(mu2) or {"mu1", "mu2"} <= set(fixed):
+            return super().search(x, fixed, start)
+        leader, follower = (2, 1) if "mu2" in fixed else (1, 2)
+        search = super().search(x, {**fixed, f"mu{follower}": mpq(0)}, start)
+
+        def theta(values: Point) -> Point:
+            point = list(search.theta(values))
+            point[follower] = point[leader]
+            return point
+
+        return Search(search.start, search.ranges, theta, status=Status.BOUNDARY)
 
     def require_maximum(self, x: Sample, fixed: Fixed) -> None:
         if x.is_constant and not fixed:
@@ -69,15 +84,31 @@ class NormalMixture(Latent, Regular):
             if name not in fixed and sigma < gap / (100 * x.n):
                 raise NoAnswer(Status.COLLAPSED)
         weight, mu1, mu2, sigma1, sigma2 = theta
-        merged = abs(mu1 - mu2) + abs(sigma1 - sigma2) < 1e-6 * sigma1
-        if "weight" not in fixed and (merged or not 1e-9 < weight < 1 - 1e-9):
+        merged = abs(mu1 - mu2) + abs(sigma1 - sigma2) < 1e-4 * sigma1
+        if merged or ("weight" not in fixed and not 1e-9 < weight < 1 - 1e-9):
             raise NoAnswer(Status.COLLAPSED)
 
-    def labelled(self, theta: Point, fixed: Fixed) -> Point:
+    def labelled(self, x: Sample, theta: Point, fixed: Fixed) -> Point:
         weight, mu1, mu2, sigma1, sigma2 = theta
         if mu1 > mu2 and _is_symmetric(fixed):
             return [mp.fsub(1, weight, exact=True), mu2, mu1, sigma2, sigma1]
+        if mu1 > mu2 or any(self._is_on_one_value(x, theta, z) for z in self.classes if f"mu{z + 1}" not in fixed):
+            raise NoAnswer(Status.COLLAPSED)
         return theta
+
+    def _is_on_one_value(self, x: Sample, theta: Point, z: int) -> bool:
+        """Under a small fixed sigma a component can sit on any one value. Such a peak is only a collapse held back."""
+        with mp.workdps(15 + x.shared_digits):
+            logs = [self.log_joints(value, theta)[z] - self.log_density(value, *theta) for value in x.distinct()]
+            *others, most = sorted(map(mp.exp, logs))
+        return bool(most > 0.5 and others and mp.fsum(others) < 1e-6)
+
+    def read_fixed(self, fixed: Any) -> dict[str, mpq]:
+        values = super().read_fixed(fixed)
+        if {"mu1", "mu2"} <= set(values) and values["mu1"] > values["mu2"]:
+            first, second = inputs.shown(values["mu1"]), inputs.shown(values["mu2"])
+            raise ValueError(f"mu1 must not exceed mu2: they are fixed at {first} and {second}")
+        return values
 
 
 def _is_symmetric(fixed: Fixed) -> bool:
@@ -86,39 +117,17 @@ def _is_symmetric(fixed: Fixed) -> bool:
     return bool(fixed.get("weight", 0.5) == 0.5) and all(fixed.get(a) == fixed.get(b) for a, b in twins)
 
 
-class _End(NamedTuple):
-    """Where EM stopped. `share` is the first component's of each point; `height` is NaN after a collapse."""
+def _one_normal(x: Sample, fixed: Fixed, weight: mpf) -> Point:
+    """The best point at which the mixture is one normal, or nothing if `fixed` allows none.
 
-    height: float
-    theta: Floats
-    share: Floats
-
-    @property
-    def is_ordered(self) -> bool:
-        return bool(self.theta[1] <= self.theta[2])
-
-
-def _best_first(ends: Iterable[_End]) -> list[_End]:
-    distinct: list[_End] = []
-    for end in ends:
-        if np.isfinite(end.height) and all(abs(end.height - other.height) > 1e-4 for other in distinct):
-            distinct.append(end)
-    return sorted(distinct, key=lambda end: -end.height)
-
-
-def _em(z: Floats, share: Floats, held: Floats) -> _End:
-    """`held` has the values of the fixed parameters, and NaN for the free ones."""
-    shares, height = np.array([share, 1 - share]), -np.inf
-    with np.errstate(all="ignore"):
-        for _ in range(500):
-            sizes = shares.sum(axis=1)
-            weight = sizes[0] / len(z) if np.isnan(held[0]) else held[0]
-            mu = np.where(np.isnan(held[1:3]), shares @ z / sizes, held[1:3])
-            squares = (z - mu[:, None]) ** 2
-            sigma = np.where(np.isnan(held[3:]), np.sqrt((shares * squares).sum(axis=1) / sizes), held[3:])
-            logs = np.log(np.array([weight, 1 - weight]) / sigma)[:, None] - squares / (2 * sigma[:, None] ** 2)
-            total = np.logaddexp(*logs)
-            shares, gain, height = np.exp(logs - total), total.sum() - height, total.sum()
-            if not gain > 1e-9:
-                break
-    return _End(height, np.array([weight, *mu, *sigma]), shares[0])
+    A free weight goes to 1 or 0, and leaves one component. Under a fixed weight the two must coincide.
+    """
+    kept = ("1", "2") if "weight" in fixed else ("1",) if weight > 0.5 else ("2",)
+    means, sigmas = ({fixed[name + k] for k in kept if name + k in fixed} for name in ("mu", "sigma"))
+    in_order = min(max(x.mean, fixed.get("mu1", x.mean)), fixed.get("mu2", inf))
+    mu = min(means, default=in_order)
+    if len(means) > 1 or len(sigmas) > 1 or (not sigmas and x.is_constant and mu == x.mean):
+        return []
+    sigma = min(sigmas, default=x.spread(mu))
+    point = {"weight": mpf(kept == ("1",)), "mu1": mu, "mu2": mu, "sigma1": sigma, "sigma2": sigma}
+    return reals({**point, **fixed}.values())

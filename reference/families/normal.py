@@ -16,6 +16,7 @@ class Normal(Regular):
     """The normal law, by its mean and standard deviation."""
 
     parameters = {"mu": REAL_LINE, "sigma": POSITIVE}
+    one_peak = True
     centre, concentration = "mu", "sigma"
 
     def formula(self, xp: Any, x: Any, mu: Any, sigma: Any) -> Any:
@@ -33,6 +34,7 @@ class NormalVariance(Regular):
     """The normal law, by its mean and variance."""
 
     parameters = {"mu": REAL_LINE, "sigma2": POSITIVE}
+    one_peak = True
     centre, concentration = "mu", "sigma2"
 
     def formula(self, xp: Any, x: Any, mu: Any, sigma2: Any) -> Any:

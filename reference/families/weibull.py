@@ -17,6 +17,7 @@ class Weibull(Regular):
 
     parameters = {"shape": POSITIVE, "scale": POSITIVE}
     support = POSITIVE
+    one_peak = True
     centre, concentration = "scale", "shape"
 
     def formula(self, xp: Any, x: Any, shape: Any, scale: Any) -> Any:

@@ -1,6 +1,7 @@
 """What a model is. Everything else is derived from its one formula."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -30,6 +31,8 @@ class Search:
     theta: Callable[[Point], Point]
     # What to maximise in place of the log-likelihood, where that is too flat: it has the same maximum.
     objective: Callable[..., mpf] | None = None
+    # BOUNDARY if the search runs along an edge of the parameter space.
+    status: Status = Status.OK
 
 
 class Model:
@@ -62,7 +65,19 @@ class Model:
         return evaluated(self.formula, x, *theta)
 
     def log_likelihood(self, x: Any, theta: Point) -> mpf:
-        return mp.fdot([self.log_density(value, *theta) for value in x.distinct()], x.counts.values())
+        return mp.fdot(self.log_densities(x.distinct(), theta), x.counts.values())
+
+    def log_densities(self, values: Sequence[mpf], theta: Point) -> list[mpf]:
+        """On an array, what depends on θ alone is worked out once. Not every formula takes one."""
+        if len(values) > 4:
+            with (
+                suppress(TypeError, ValueError, AttributeError, IndexError, ZeroDivisionError),
+                np.errstate(all="ignore"),
+            ):
+                terms = self.formula(xp, xp.column(values), *theta)
+                if np.shape(terms) == (len(values),):
+                    return list(map(xp.real_or_nan, terms.tolist()))
+        return [self.log_density(value, *theta) for value in values]
 
     def float_log_likelihood(self, x: Any) -> Callable[[Floats], Floats]:
         """ℓ in floats, as a function of a matrix with a row for each parameter point."""
@@ -96,12 +111,8 @@ class Model:
         return Chart(at, self.parameters.values(), self.lengths(at))
 
     def starts(self, x: Any, fixed: Fixed) -> Sequence[Point]:
-        """Rough estimates to climb from, each in turn. Their entries for fixed parameters are ignored."""
+        """Rough estimates, whose entries for fixed parameters are ignored. Only a `Regular` family needs no others."""
         return [self.start]
-
-    def rivals(self, x: Any, fixed: Fixed) -> Sequence[Point]:
-        """Points near other local maxima, which even a search from a good start must try."""
-        return []
 
     def search(self, x: Any, fixed: Fixed, start: Point) -> Search:
         free = [name for name in self.parameters if name not in fixed]
@@ -123,13 +134,13 @@ class Model:
         """Raise NoAnswer at a point from which a search can only run away."""
         return
 
-    def fit_status(self, x: Any, fixed: Fixed) -> Status:
-        """The status of a fit that has found its maximum."""
-        return Status.OK
-
-    def labelled(self, theta: Point, fixed: Fixed) -> Point:
-        """The conventional one among parameter points that give the same law."""
+    def labelled(self, x: Any, theta: Point, fixed: Fixed) -> Point:
+        """The conventional one among maxima that give the same law. Raise NoAnswer at one that does not count."""
         return theta
+
+    def reported(self, limit: Point) -> Point:
+        """The estimate to show, when some of its parameters may be at their edges."""
+        return limit
 
     def read_data(self, x: Any) -> Data:
         return Sample(self.in_support(inputs.observations(x, "x"), "x"))

@@ -1,4 +1,4 @@
-"""A user's plain class as a model. Of what it derives by hand, nothing is used."""
+"""A user's plain class as a model. Of what it derives by hand, nothing is used, not even `one_peak`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -59,7 +59,6 @@ class UserModel(Model):
         if not isinstance(parameters, Mapping) or not parameters:
             raise ValueError('parameters must be a dict of names and ranges, such as {"rate": (0, inf)}')
         self.parameters = {name: _range(span, f"the range of {name}") for name, span in parameters.items()}
-        self.one_peak = bool(getattr(source, "one_peak", False))
 
     def __repr__(self) -> str:
         return type(self.source).__name__

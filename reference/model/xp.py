@@ -42,19 +42,19 @@ def real_or_nan(value: Any) -> mpf:
 
 
 def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
-    def of_numbers(*values: mpf) -> mpf:
+    def apply(*values: Any) -> Any:
+        for value in values:
+            if type(value) is mpf:
+                continue
+            if any(isinstance(each, np.ndarray) and each.ndim for each in values):
+                with np.errstate(all="ignore"):
+                    return column(np.frompyfunc(apply, len(values), 1)(*values))
+            return apply(*map(real_or_nan, values))
         try:
-            return real_or_nan(function(*values))
+            result = function(*values)
         except (ValueError, ZeroDivisionError):  # a pole
             return mp.nan
-
-    def apply(*values: Any) -> Any:
-        if len(values) == 1 and type(values[0]) is mpf:
-            return of_numbers(*values)
-        if any(isinstance(value, np.ndarray) and value.ndim for value in values):
-            with np.errstate(all="ignore"):
-                return column(np.frompyfunc(apply, len(values), 1)(*values))
-        return of_numbers(*map(real_or_nan, values))
+        return result if type(result) is mpf else real_or_nan(result)
 
     return apply
 
@@ -79,10 +79,10 @@ def _extreme(choose: Callable[[Any], mpf]) -> Callable[..., Any]:
     return lambda *values: of_one(*values) if len(values) == 1 else of_two(*values)
 
 
-def _remembered(function: Callable[..., Any]) -> Callable[..., Any]:
+def _remembered(function: Callable[[mpf], Any]) -> Callable[[mpf], Any]:
     """A log-density takes the same function of a parameter again for every observation."""
-    at_precision = lru_cache(maxsize=4096)(lambda _, *bits: function(*map(mp.make_mpf, bits)))
-    return lambda *values: at_precision(mp.prec, *[value._mpf_ for value in values])
+    at_precision = lru_cache(maxsize=2**14)(lambda bits, _: function(mp.make_mpf(bits)))
+    return lambda x: at_precision(x._mpf_, mp.prec)
 
 
 def _log_gamma(x: mpf) -> mpf:
@@ -112,6 +112,11 @@ def _erfc(x: mpf) -> mpf:
     return mp.erfc(x)
 
 
+@lru_cache(maxsize=256)
+def _bessel_i(order: mpf, x: mpf, _precision: int) -> Any:
+    return mp.besseli(order, x)
+
+
 def _normal_cdf(x: mpf) -> mpf:
     return _erfc(-x / mp.sqrt(2)) / 2
 
@@ -136,7 +141,7 @@ log_normal_cdf = _elementwise(lambda x: mp.log1p(-_normal_cdf(-x)) if x > 0 else
 lgamma = _elementwise(_remembered(_log_gamma))
 digamma = _elementwise(_remembered(mp.digamma))
 trigamma = _elementwise(_remembered(lambda x: mp.psi(1, x)))
-bessel_i = _elementwise(_remembered(mp.besseli))
+bessel_i = _elementwise(lambda order, x: _bessel_i(order, x, mp.prec))
 where = _elementwise(lambda condition, if_true, if_false: if_true if condition else if_false)
 
 sum = _reduction(mp.fsum)

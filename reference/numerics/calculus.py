@@ -61,7 +61,7 @@ class Chart:
     """
 
     def __init__(self, point: Point, ranges: Iterable[Range], lengths: Sequence[mpf]) -> None:
-        self.point, self.ranges = point, list(ranges)
+        self.point, self.ranges, self.lengths = point, list(ranges), lengths
         pairs = zip(point, self.ranges, strict=True)
         self.units = [room(value, span) if is_bounded(span) else max(lengths) for value, span in pairs]
         if not min(*lengths, *self.units, 1) > 0:

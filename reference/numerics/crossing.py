@@ -51,6 +51,8 @@ def _root(excess: Callable[[mpf], mpf], first: Probe, second: Probe, tolerance: 
         if abs(c - b) <= tolerance * b:
             return c
         at_c = excess(c)
+        if abs(b - a) < 1e-6 * b and abs(at_c) > 1e-3:  # a jump, which the caller can tell from a crossing
+            return c
         if at_c * at_b < 0:
             a, at_a = b, at_b
         else:

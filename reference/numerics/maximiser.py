@@ -1,36 +1,56 @@
-"""Newton's method with a line search, which stops only at a confirmed strict local maximum."""
+"""The climb to a confirmed local maximum, or to the limit that a function rises to."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from mpmath import matrix, mp, mpf
+from mpmath import mp, mpf
 
-from reference.classical.matrices import NotDefinite, inverse
 from reference.model import inputs
-from reference.numerics.calculus import (
-    REAL_LINE,
-    Chart,
-    Function,
-    Range,
-    Stencil,
-    headroom,
-    is_bounded,
-    possible_lengths,
-    room,
-)
-from reference.numerics.precision import GUARD, Measured, Point, Rows, decades, reals, rounded, settle, ten_to
+from reference.numerics import corners
+from reference.numerics.axis import y_at
+from reference.numerics.calculus import REAL_LINE, Chart, Function, Range, is_bounded, possible_lengths, room
+from reference.numerics.newton import Newton
+from reference.numerics.precision import GUARD, Measured, Point, Unresolved, decades, reals, rounded, settle, ten_to
 from reference.status import NoAnswer, Status
 
 _MOST_STEPS = 200
 _MOST_DOUBLINGS = 3
-# In the logarithm or logit of a bounded coordinate: the longest first try, and the longest move.
-_FIRST_TRY, _LONGEST_MOVE = 2, 64
+_MOST_JAMS = 4
+
+ChartAt = Callable[[Point], Chart]
+
+
+@dataclass(frozen=True)
+class Summit:
+    """Where a climb ends: at a strict maximum (OK), near an edge (BOUNDARY) or on a flat top (NOT_CONVERGED)."""
+
+    point: Point
+    status: Status
+    # The point, with the edge in place of each coordinate that runs to one.
+    limit: Point
 
 
 def maximise(f: Function, start: Any, ranges: Sequence[Range] | None = None) -> tuple[mpf, ...]:
-    """A strict local maximum of f(*point) inside open `ranges`, to the ambient precision.
+    """The strict local maximum of a smooth function that lies uphill of `start`.
 
-    f must compute at the precision it is called in. An ArithmeticError says that none was found.
+    Parameters
+    ----------
+    f : callable
+        f(*point), which computes at the precision that it is called in.
+    start : sequence of numbers
+    ranges : sequence of (low, high), optional
+        Each coordinate's open range. By default it is the real line.
+
+    Returns
+    -------
+    tuple of mpf
+        The point, to mpmath's precision. An ArithmeticError says that there is none.
+
+    Examples
+    --------
+    >>> [float(t) for t in reference.maximise(lambda t: t - t**2, [0])]
+    [0.5]
     """
     point: Point = inputs.vector(start, "start")
     digits, spans = mp.dps, ranges or [REAL_LINE] * len(point)
@@ -40,42 +60,67 @@ def maximise(f: Function, start: Any, ranges: Sequence[Range] | None = None) -> 
 
     def compute() -> list[Measured]:
         nonlocal point
-        point = climb(f, reals(point), chart_at, reach=500)
+        point = climb(f, reals(point), chart_at, reach=500).point
         return list(zip(point, chart_at(point).units, strict=True))
 
     return tuple(rounded(value, digits) for value in settle(compute, digits))
 
 
-def climb(f: Function, start: Point, chart_at: Callable[[Point], Chart], reach: int) -> Point:
-    """The maximum uphill of `start`, with an error of about the ambient precision in the chart's units.
+def climb(f: Function, start: Point, chart_at: ChartAt, reach: int) -> Summit:
+    """The strict maximum of a smooth f uphill of `start`, to about the ambient precision in the chart's units.
 
     There is no answer if a coordinate comes nearer to its edge, or goes farther, by over `reach` decades.
     """
-    point, digits, doublings = start, mp.dps, 0
+    point, doublings = start, 0
     for _ in range(_MOST_STEPS):
         chart = chart_at(point)
         if _has_run_away(start, chart, reach):
             break
-        accuracy = digits * 2**doublings + chart.spare
-        with mp.workdps(2 * accuracy + GUARD):
-            value = f(*point)
-        if (extra := headroom(value)) > GUARD:
-            accuracy += extra
-            with mp.workdps(2 * accuracy + GUARD):
-                value = f(*point)
-        stencil = Stencil(chart.curved, len(point), accuracy)
-        with mp.workdps(stencil.working):
-            slopes, bends = stencil.derivatives(f, value)
-            step, concave = _ascent(slopes, bends, noise=ten_to(-0.75 * accuracy))
-            # A last Newton step squares an error that is already below the stencil's.
-            if concave and max(map(abs, step)) <= stencil.h:
-                return chart.curved(step)
-            higher = _line_search(f, chart, value, step, mp.fdot(slopes, step), shortest=stencil.h / 4)
+        newton = Newton(f, chart, mp.dps * 2**doublings + chart.spare)
+        if top := newton.maximum():
+            return Summit(top, Status.OK, top)
         # Where no higher point shows, the function may only be too flat for this precision.
-        if higher is not None:
-            point = higher
+        if move := newton.move():
+            point = move.point
         elif (doublings := doublings + 1) > _MOST_DOUBLINGS:
             break
+    raise NoAnswer(Status.NOT_CONVERGED)
+
+
+def climb_anywhere(f: Function, start: Point, chart_at: ChartAt, reach: int) -> Summit:
+    """As `climb`, for an f that may have kinks, may be flat on top, or may level off towards an edge."""
+    point, negligible = start, ten_to(-mp.dps)
+    # From where nearly all has been gained, only a coordinate that runs to an edge goes far.
+    nearly_there, gain, length = start, mp.inf, mp.zero
+    level_steps = jams = 0
+    for _ in range(_MOST_STEPS):
+        chart = chart_at(point)
+        if gain > 1e-3 and _has_run_away(start, chart, reach):
+            raise NoAnswer(Status.COLLAPSED)
+        if _has_run_away(start, chart, reach + 5 * mp.dps):
+            break
+        try:
+            newton = Newton(f, chart, mp.dps + chart.spare)
+        except Unresolved:  # beside a wall, beyond which f is no number
+            return _on_corners(f, point, chart_at, reach)
+        if top := newton.maximum():
+            return Summit(top, Status.OK, top) if newton.is_smooth() else _on_corners(f, point, chart_at, reach)
+        if (move := newton.move()) is None:
+            is_level = newton.promise < negligible
+            return _level(nearly_there, chart) if is_level else _on_corners(f, point, chart_at, reach)
+        # Towards a strict maximum the steps shrink fast, and away from an edge the gains grow.
+        is_level = newton.promise < negligible and move.gain <= min(gain, negligible) and newton.length > length / 100
+        level_steps = level_steps + 1 if is_level else 0
+        if level_steps == 2:
+            return _level(nearly_there, chart_at(move.point))
+        jams += move.share < 1e-3
+        if jams == _MOST_JAMS:
+            jams += 1
+            if summit := _at_corners(f, move.point, chart_at, reach):
+                return summit
+        if move.gain > 1e-3:
+            nearly_there = move.point
+        point, gain, length = move.point, move.gain, newton.length
     raise NoAnswer(Status.NOT_CONVERGED)
 
 
@@ -85,47 +130,57 @@ def _has_run_away(start: Point, chart: Chart, reach: int) -> bool:
     return any(decades(max(ratio, 1 / ratio)) > reach for ratio in ratios)
 
 
-def _ascent(slopes: Point, bends: Rows, noise: mpf) -> tuple[list[mpf], bool]:
-    """An uphill step, and whether it is Newton's own, at a point where the function is strictly concave."""
-    p = len(slopes)
-    try:
-        covariance = inverse([[-bend for bend in row] for row in bends], noise)
-        if all(covariance[j][j] * noise < 1 for j in range(p)):
-            return [mp.fdot(row, slopes) for row in covariance], True
-    except NotDefinite:
-        pass
-    # Newton's step with every curvature taken as downward, and a push that leaves a saddle.
-    scales = [1 / mp.sqrt(max(abs(bends[j][j]), abs(slopes[j]), noise)) for j in range(p)]
-    curvatures, axes = mp.eigsy(
-        matrix([[a * bends[j][k] * b for k, b in enumerate(scales)] for j, a in enumerate(scales)])
-    )
-    step = [mp.zero] * p
-    for i, curvature in enumerate(curvatures):
-        axis = [scale * axes[j, i] for j, scale in enumerate(scales)]
-        distance = mp.fdot(axis, slopes) / max(abs(curvature), noise)
-        if curvature > noise and abs(distance) < 0.1:
-            distance = mpf(0.1 if distance >= 0 else -0.1)
-        step = [so_far + distance * part for so_far, part in zip(step, axis, strict=True)]
-    return step, False
+def _level(earlier: Point, chart: Chart) -> Summit:
+    def limit(before: mpf, now: mpf, span: Range) -> mpf:
+        if is_bounded(span):
+            distance = y_at(now, span) - y_at(before, span)
+            return mpf(span[distance > 0]) if abs(distance) > 8 else now
+        return mp.sign(now) * mp.inf if abs(now) > 2 * abs(before) + 1e-3 * min(chart.units) else now
+
+    limits = list(map(limit, earlier, chart.point, chart.ranges))
+    return Summit(chart.point, Status.NOT_CONVERGED if limits == list(chart.point) else Status.BOUNDARY, limits)
 
 
-def _line_search(f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slope: mpf, shortest: mpf) -> Point | None:
-    """A higher point along `step`, or None if the working precision shows none."""
+def _on_corners(f: Function, point: Point, chart_at: ChartAt, reach: int) -> Summit:
+    if summit := _at_corners(f, point, chart_at, reach):
+        return summit
+    raise NoAnswer(Status.NOT_CONVERGED)
 
-    def along(t: mpf) -> list[mpf]:
-        return chart.curved([t * d for d in step])
 
-    bounded = max([abs(d) for d, span in zip(step, chart.ranges, strict=True) if is_bounded(span)], default=0)
-    t, shrink = mp.one / max(1, bounded / _FIRST_TRY), 2
-    # Shorten the step, ever faster, until it gains a tenth of what the slope promises.
-    while not (best := f(*along(t))) > value + t * slope / 10:
-        t, shrink = t / shrink, 2 * shrink
-        if t * max(map(abs, step)) < shortest:
+def _at_corners(f: Function, start: Point, chart_at: ChartAt, reach: int) -> Summit | None:
+    """Hold the coordinates whose best value is at a kink, and climb in the others. None if there is no such."""
+    point, digits = list(start), mp.dps + chart_at(start).spare
+    for _ in range(5):
+        with mp.workdps(2 * digits + 4 * GUARD):
+            held = []
+            for j in range(len(point)):
+                point[j] = corners.best_along(f, chart_at(point), j, digits)
+                held += [j] * (corners.kind(f, chart_at(point), j, digits) is not None)
+        if not held:
             return None
-    # Far from the maximum Newton's step can be much too short. The sign is a gain above a parabola's.
-    if best - value > 0.55 * t * slope:
-        for _ in range(64):
-            if 2 * t * bounded > _LONGEST_MOVE or not (further := f(*along(2 * t))) > best:
+        rest = _with_some_held(f, point, held, chart_at, reach)
+        point = list(rest.point)
+        with mp.workdps(2 * digits + 4 * GUARD):
+            kinds = [corners.kind(f, chart_at(point), j, digits) for j in held]
+            if not corners.are_separate(f, chart_at(point), held, digits):
                 break
-            t, best = 2 * t, further
-    return along(t)
+        if None not in kinds:
+            return Summit(point, max(status for status in [rest.status, *kinds] if status is not None), rest.limit)
+    raise NoAnswer(Status.NOT_CONVERGED)
+
+
+def _with_some_held(f: Function, point: Point, held: list[int], chart_at: ChartAt, reach: int) -> Summit:
+    free = [j for j in range(len(point)) if j not in held]
+
+    def whole(values: Point) -> Point:
+        moved = dict(zip(free, values, strict=True))
+        return [moved.get(j, value) for j, value in enumerate(point)]
+
+    def part_chart(values: Point) -> Chart:
+        chart = chart_at(whole(values))
+        return Chart(values, [chart.ranges[j] for j in free], chart.lengths)
+
+    if not free:
+        return Summit(point, Status.OK, point)
+    top = climb_anywhere(lambda *values: f(*whole(values)), [point[j] for j in free], part_chart, reach)
+    return Summit(whole(top.point), top.status, whole(top.limit))

@@ -195,7 +195,7 @@ def test_a_covariance_keeps_its_digits_when_the_information_is_nearly_singular(n
     [
         (lambda: expect(Cauchy(), (0, 1), lambda x: [x * x], digits=15), "does not die away"),
         (lambda: expect(PARETO, [0.3], lambda x: [x], digits=5), "does not die away"),
-        (lambda: expect(Normal(), (0, 1), lambda x: [float(x)], digits=20), "does not settle"),
+        (lambda: expect(Normal(), (0, 1), lambda x: [float(x * x)], digits=20), "does not settle"),
         (lambda: reference.information(own({"a": REAL}, (1, 3), lambda xp, x, a: a, True), [0]), "3.0, not 1"),
         (lambda: reference.fit(COIN, [0], digits=10).covariance, "singular"),
         (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]), "no peak"),
