@@ -49,6 +49,7 @@ def fit(model: Any, x: Any, *, fixed: Any = None, start: Any = None, digits: int
     x = read_enough(model, x, fixed)
     start = None if start is None else model.read_theta(start, "start", x)
     theta: Point = [mp.nan] * len(model.parameters)
+    status: Status
     try:
         top = settled_maximum(model, x, tuple(fixed.items()), start, digits)
         if top.status is Status.NOT_CONVERGED:

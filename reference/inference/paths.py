@@ -14,7 +14,7 @@ from reference.model.base import Fixed, Model, Regular, evaluated
 from reference.model.data import Data
 from reference.numerics import tails
 from reference.numerics.axis import x_at, y_at
-from reference.numerics.calculus import Chart, inside, is_bounded
+from reference.numerics.calculus import Chart, inside, is_bounded, room
 from reference.numerics.crossing import crossing
 from reference.numerics.maximiser import climb_anywhere
 from reference.numerics.precision import GUARD, Measured, Point, PrecisionError, decades, rational, real, reals, ten_to
@@ -147,7 +147,7 @@ class ParameterPath(Path):
         for doubling in range(-2, 12):
             y = moderate - self.side * (2**doubling if doubling > -2 else 0)
             with suppress(NoAnswer):
-                found = highest(self.model, self.x, {**self.fixed, self.name: rational(x_at(y, self.span))})
+                found = self._held_at(x_at(y, self.span), None)
                 if self.top.loglik - found.loglik < allowed:
                     self.visited = {mp.zero: found}
                     return found.theta
@@ -166,8 +166,12 @@ class ParameterPath(Path):
         return super().end()
 
     def climbed(self, distance: mpf, start: Point | None) -> Maximum:
-        fixed = {**self.fixed, self.name: rational(self.value(distance))}
-        return highest(self.model, self.x, fixed, None if start is None else [start])
+        return self._held_at(self.value(distance), start)
+
+    def _held_at(self, value: mpf, start: Point | None) -> Maximum:
+        fixed = {**self.fixed, self.name: rational(value)}
+        with mp.extradps(decades(value / room(value, self.span))):
+            return highest(self.model, self.x, fixed, None if start is None else [start])
 
     def end_at(self, distance: mpf) -> Measured:
         low, high = self.span

@@ -39,7 +39,7 @@ class Newton:
             rounding = ten_to(-accuracy - 2)
             self.slopes = [slope if abs(slope) > rounding * self.stencil.h else mp.zero for slope in slopes]
             self.bends = [[bend if abs(bend) > rounding else mp.zero for bend in row] for row in bends]
-            self.step, self.is_concave = _ascent(self.slopes, self.bends, noise=ten_to(-0.75 * accuracy))
+            self.step, self.is_concave = _ascent(self.slopes, self.bends, chart, noise=ten_to(-0.75 * accuracy))
             self.promise, self.length = mp.fdot(self.slopes, self.step), max(map(abs, self.step))
 
     def maximum(self) -> Point | None:
@@ -60,7 +60,7 @@ class Newton:
             return _line_search(self.f, self.chart, self.value, self.step, self.promise, self.stencil.h / 4)
 
 
-def _ascent(slopes: Point, bends: Rows, noise: mpf) -> tuple[list[mpf], bool]:
+def _ascent(slopes: Point, bends: Rows, chart: Chart, noise: mpf) -> tuple[list[mpf], bool]:
     """An uphill step, and whether it is Newton's own, at a point where the function is strictly concave."""
     p = len(slopes)
     try:
@@ -80,8 +80,14 @@ def _ascent(slopes: Point, bends: Rows, noise: mpf) -> tuple[list[mpf], bool]:
         distance = mp.fdot(axis, slopes) / max(abs(curvature), noise)
         if curvature > noise and abs(distance) < 0.1:
             distance = mpf(0.1 if distance >= 0 else -0.1)
+        # A nearly level direction must not use up the whole step.
+        distance /= max(1, _logged_length(chart, axis) * abs(distance) / _FIRST_TRY)
         step = [so_far + distance * part for so_far, part in zip(step, axis, strict=True)]
     return step, False
+
+
+def _logged_length(chart: Chart, step: Point) -> mpf:
+    return max([abs(d) for d, span in zip(step, chart.ranges, strict=True) if is_bounded(span)], default=mp.zero)
 
 
 def _line_search(f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slope: mpf, shortest: mpf) -> Move | None:
@@ -90,7 +96,7 @@ def _line_search(f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slo
     def along(t: mpf) -> list[mpf]:
         return chart.curved([t * d for d in step])
 
-    bounded = max([abs(d) for d, span in zip(step, chart.ranges, strict=True) if is_bounded(span)], default=0)
+    bounded = _logged_length(chart, step)
     t = first = mp.one / max(1, bounded / _FIRST_TRY)
     shrink = 2
     # Shorten the step, ever faster, until it gains a tenth of what the slope promises.

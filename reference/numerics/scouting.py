@@ -62,7 +62,7 @@ def _differences(f: Objective, points: Floats, values: Floats, widths: Floats, c
 
 def _adapted(widths: Floats, bends: Floats, logged: NDArray[np.bool_]) -> Floats:
     factors = np.sqrt(_BEND / abs(np.diagonal(bends, axis1=1, axis2=2))).clip(1e-3, 30)
-    return np.minimum(widths * factors, np.where(logged, 0.05, 1e300))
+    return np.asarray(np.minimum(widths * factors, np.where(logged, 0.05, 1e300)))
 
 
 def _ascent(slopes: Floats, bends: Floats) -> tuple[Floats, Any]:

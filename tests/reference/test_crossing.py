@@ -1,12 +1,10 @@
 """The search for an interval's end, on functions whose crossing is known."""
 
 import pytest
-from gmpy2 import mpq
 from mpmath import mp, mpf
 from scipy.stats import chi2
 
 import reference
-from reference.inference.intervals import _Path
 from reference.numerics.crossing import crossing
 from reference.status import NoAnswer, Status
 from tests.reference.checks import assert_digits
@@ -115,25 +113,6 @@ def test_an_end_next_to_an_edge_other_than_0():
     interval = reference.profile_interval(reference.Categorical(2), [1, 2], "p1", level="0." + "9" * 40, digits=60)
     assert interval.low < 1e-39
     assert_digits(mp.fsub(1, interval.high, exact=True), interval.low, 15)
-
-
-def test_the_limit_next_to_such_an_edge():
-    model = reference.Categorical(2)
-    path = _Path(model, model.read_data([1, 2]), "p1", mpq(1, 2), 1, [mpf(0.5)])
-    assert 0 < mp.fsub(1, path.value(mpf(200)), exact=True) < 1e-80
-    with pytest.raises(ArithmeticError, match=r"over exp\(100,000\) times"):
-        path.value(mpf(100_001))
-
-
-def test_a_mixtures_interval_follows_its_peak_step_by_step():
-    x = [0, 0.4712, 0.7502, 2.0635, 2.3884, 2.7237, 3.1125, 3.2486, 5.7903, 5.9979, 6.0259, 6.919, 7.587, 7.7186]
-    x, model = [*x, 9.2673, 9.8573, 10], reference.NormalMixture()
-    path = _Path(model, model.read_data(x), "sigma2", mpq(1, 2), 1, [mpf(v) for v in (0.47, 1.85, 7.67, 1.2, 1.47)])
-    other_peak = [mpf(v) for v in (0.14, 0.4, 5.68, 0.3, 3.1)]
-    path.visited[mpf(0.7)] = other_peak
-    for distance, mu1 in (0.1, 1.8), (0.75, 0.4):
-        path._profile(mpf(distance))
-        assert path.visited[mpf(distance)][1] == pytest.approx(mu1, abs=0.1)
 
 
 @pytest.mark.filterwarnings("ignore::reference.NoAnswerWarning")

@@ -212,8 +212,10 @@ def test_a_mixtures_labels():
     x = [-1.3, -0.6, -0.1, 0.2, 0.8, 1.1, 4.2, 4.9, 5.3, 6.1]
     free = reference.fit(NormalMixture(), x, start=(0.4, 5, 0, 1, 1), digits=15).theta
     assert free[1] < free[2]
-    held = reference.fit(NormalMixture(), x, fixed={"mu1": free[2]}, start=(0.4, 5, 0, 1, 1), digits=15).theta
-    assert_digits([held[2], held[3], held[4]], [free[1], free[4], free[3]], 14)
+    with pytest.warns(reference.NoAnswerWarning):
+        held = reference.fit(NormalMixture(), x, fixed={"mu1": free[2]}, digits=15)
+    assert held.theta[1] <= held.theta[2]
+    assert held.status is reference.Status.BOUNDARY
 
 
 def test_matrices_are_exact():

@@ -238,9 +238,12 @@ class NegativeBinomial:
         return choices + x * xp.log(mean / size) - (x + size) * xp.log1p(mean / size)
 
 
-def test_a_likelihood_that_rises_for_ever():
-    assert warned(r.fit, NegativeBinomial(), [3, 4, 3, 4], digits=15).status is Status.NOT_CONVERGED
-    assert warned(r.fit, NegativeBinomial(), [0, 0], digits=5).status is Status.CONSTANT_SAMPLE
+def test_a_likelihood_that_rises_to_a_limit():
+    fit = warned(r.fit, NegativeBinomial(), [3, 4, 3, 4], digits=15)
+    assert (list(fit.theta), fit.status) == ([inf, 3.5], Status.BOUNDARY)
+    assert_digits(fit.log_likelihood, r.log_likelihood(r.Poisson(), [3, 4, 3, 4], [3.5]), 15)
+    assert all_nan(fit.stderr, warned(r.wald_test, NegativeBinomial(), [3, 4, 3, 4], {"mean": 3}).pvalue)
+    assert warned(r.fit, NegativeBinomial(), [0, 0], digits=5).log_likelihood == 0
 
 
 def test_a_profile_that_levels_off():
