@@ -9,6 +9,10 @@ import numpy as np
 from fast.model.protocol import PROBABILITY, Family, Range
 
 
+def log_binomial(xp: Any, m: int, x: Any) -> Any:
+    return 0 if m == 1 else xp.lgamma(m + 1) - xp.lgamma(x + 1) - xp.lgamma(m - x + 1)
+
+
 class Binomial(Family):
     """The number of successes in `m` trials, each with probability `p`.
 
@@ -28,8 +32,7 @@ class Binomial(Family):
         self.support = (0, self.m)
 
     def log_density(self, xp: Any, x: Any, p: Any) -> Any:
-        ways = 0 if self.m == 1 else xp.lgamma(self.m + 1) - xp.lgamma(x + 1) - xp.lgamma(self.m - x + 1)
-        return ways + x * xp.log(p) + (self.m - x) * xp.log1p(-p)
+        return log_binomial(xp, self.m, x) + x * xp.log(p) + (self.m - x) * xp.log1p(-p)
 
     def information(self, xp: Any, p: Any) -> Any:
         return [[self.m / (p * (1 - p))]]

@@ -28,11 +28,19 @@ class Link(NamedTuple):
     reach: Range
 
 
+def _logistic_density(eta: Any) -> Any:
+    return expit(eta) * expit(-eta)
+
+
+def _normal_density(eta: Any) -> Any:
+    return np.exp(-eta * eta / 2) / np.sqrt(2 * np.pi)
+
+
 LINKS = {
     "identity": Link(np.positive, np.positive, np.ones_like, REAL),
     "log": Link(np.log, np.exp, np.exp, POSITIVE),
-    "logit": Link(special.logit, expit, lambda eta: expit(eta) * expit(-eta), PROBABILITY),
-    "probit": Link(special.ndtri, special.ndtr, lambda eta: np.exp(-eta * eta / 2) / np.sqrt(2 * np.pi), PROBABILITY),
+    "logit": Link(special.logit, expit, _logistic_density, PROBABILITY),
+    "probit": Link(special.ndtri, special.ndtr, _normal_density, PROBABILITY),
 }
 
 

@@ -30,7 +30,7 @@ def in_scalars(likelihood: Likelihood[Any], kernel: Kernel, x: NDArray[Any]) -> 
 
 def map_samples(likelihood: Likelihood[Any], kernel: Kernel, x: Columns, *others: Operand) -> tuple[Any, ...]:
     """`map_rows` for a kernel that takes checked samples, and all else with the problems last."""
-    p, n = len(likelihood.parameters), x[0].shape[-1]
+    n = x[0].shape[-1]
 
     def prepared(*blocks: NDArray[Any]) -> Sequence[Any]:
         columns = [_checked(likelihood, *each) for each in zip(likelihood.columns, blocks, x, strict=False)]
@@ -42,9 +42,9 @@ def map_samples(likelihood: Likelihood[Any], kernel: Kernel, x: Columns, *others
         return [part.T for part in kernel(columns if likelihood.whole_sample else columns[0], *values)]
 
     operands = [*[(column, 1) for column in x], *others]
-    numbers = n * sum(column.ndim > 1 for column in x)  # a width is about how many numbers a problem holds at once
+    numbers = n * sum(column.ndim > 1 for column in x)
     if likelihood.sufficient:
-        return map_rows(prepared, *operands, block=_BLOCK, width=max(numbers, 32 * p))
+        return map_rows(prepared, *operands, block=_BLOCK, width=likelihood.width(numbers))
 
     turns = threading.Semaphore(_SEARCHES)
 
@@ -52,7 +52,7 @@ def map_samples(likelihood: Likelihood[Any], kernel: Kernel, x: Columns, *others
         with turns:
             return prepared(*blocks)
 
-    return map_rows(in_turn, *operands, block=2 * _BLOCK, width=2 * max(n, numbers) + 25 * p * p)
+    return map_rows(in_turn, *operands, block=_BLOCK, width=likelihood.width(max(n, numbers)))
 
 
 def map_problems(
@@ -67,6 +67,7 @@ def map_problems(
             data = take(data, np.zeros(values[0].shape[-1], np.intp))
         return kernel(data, dict(zip(fixed, values, strict=False)), *values[len(fixed) :])
 
+    likelihood.check_data(x, fixed)
     return map_samples(likelihood, summarised, x, *[(value, 0) for value in fixed.values()], *others)
 
 

@@ -5,6 +5,7 @@ used where it agrees with the derived one. So a slip in any of them cannot chang
 """
 
 import warnings
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,18 +13,21 @@ import numpy as np
 from fast.inference.likelihood import Fixed, Peak
 from fast.inference.multistart import Multistart, Problems
 from fast.model import formula, xp
+from fast.model.differences import Unrecorded
 from fast.model.formula import Formula, Pointwise, symmetric
 from fast.model.inputs import Floats, real
 from fast.model.program import stacked
-from fast.model.protocol import is_built_in
+from fast.model.protocol import is_built_in, log_density
 from fast.model.trace import Traced, node_of, record
 from fast.numerics.newton import Expansion
 from fast.numerics.quadrature import expectation
 from fast.numerics.rows import inverse, matrix, tally
 
+_UNRECORDABLE = TypeError, ValueError, AttributeError, IndexError
+
 
 class Prepared(NamedTuple):
-    formula: Formula
+    formula: Formula | Unrecorded
     statistics: list[Floats]
     columns: list[Floats]
 
@@ -39,23 +43,47 @@ class Derived(Multistart):
                 raise ValueError(f"the start of {self!r} must have one number for each of its parameters")
             self.check_theta(dict(enumerate(self.start)), f"the start of {self!r}")
 
-    def compile(self, n: int, *, counted: bool = False) -> Formula:
+    def compile(self, n: int, *, counted: bool = False) -> Formula | Unrecorded:
         """For samples of n observations, or of n distinct values with their counts."""
         columns = formula.column_symbols(len(self.columns) + counted, n)
         theta, _ = formula.parameter_symbols(len(self.ranges))
-        if self.whole_sample:
-            loglik = record(lambda *arguments: self.model.log_likelihood(xp, *arguments), *columns, *theta)
-            if loglik.length is not None:
-                raise ValueError(f"the `log_likelihood` of {self!r} must be one number: add up its terms with xp.sum")
-        else:
-            term = formula.density_graph(self.model, columns[0], theta)
-            loglik = formula.over_sample(node_of(Traced(columns[1]) * Traced(term)) if counted else term, n)
-            loglik = loglik if is_built_in(self.model) else formula.within_space(self.model, loglik, theta)
-        return formula.compiled(loglik, tuple(columns), len(theta))
+        try:
+            if self.whole_sample:
+                loglik = record(partial(self.model.log_likelihood, xp), *columns, *theta)
+            else:
+                term = formula.density_graph(self.model, columns[0], theta)
+                loglik = formula.over_sample(node_of(Traced(columns[1]) * Traced(term)) if counted else term, n)
+                loglik = loglik if is_built_in(self.model) else formula.within_space(self.model, loglik, theta)
+            if loglik.length is None:
+                return formula.compiled(loglik, tuple(columns), len(theta))
+        except _UNRECORDABLE:
+            return Unrecorded(self._summed_on_arrays, len(columns), self.ranges)
+        raise ValueError(f"the `log_likelihood` of {self!r} must be one number: add up its terms with xp.sum")
 
-    def density(self) -> Pointwise:
+    def density(self) -> Pointwise | Unrecorded:
         (x,), (theta, _) = formula.column_symbols(1, 2), formula.parameter_symbols(len(self.ranges))
-        return formula.pointwise(formula.density_graph(self.model, x, theta), (x,), len(theta))
+        try:
+            return formula.pointwise(formula.density_graph(self.model, x, theta), (x,), len(theta))
+        except _UNRECORDABLE:
+            return Unrecorded(self._on_arrays, 1, self.ranges)
+
+    def _on_arrays(self, *arguments: Floats) -> Any:
+        try:
+            return (
+                self.model.log_likelihood(xp, *arguments) if self.whole_sample else log_density(self.model, *arguments)
+            )
+        except _UNRECORDABLE as cause:
+            advice = "write it with xp's functions and arithmetic, not with math, int or float"
+            raise ValueError(f"the formula of {self!r} failed on arrays ({cause}): {advice}") from cause
+
+    def _summed_on_arrays(self, x: Floats, *others: Floats) -> Any:
+        value = self._on_arrays(x, *others)
+        if not self.whole_sample:
+            return xp.sum(np.broadcast_to(value, x.shape))
+        if np.shape(value) not in ((len(x),), (len(x), 1)):
+            advice = "add up its terms with xp.sum, and take one observation as x[..., :1]"
+            raise ValueError(f"the `log_likelihood` of {self!r} must be one number for each sample: {advice}")
+        return np.reshape(value, (-1, 1))
 
     def summarise(self, x: Any) -> Problems:
         columns = x if self.whole_sample else [x]
@@ -73,8 +101,9 @@ class Derived(Multistart):
 
     def jet(self, data: Problems, point: Floats) -> Expansion:
         """In the parameters' plain `units`."""
-        p, units = len(point), self.units(point)
-        values = data.x.formula.jet(*data.x.statistics, *point[..., None], *units[..., None], rows=data.row)
+        p, units, distinct = len(point), self.units(point), distinct_points(point)
+        inputs = *point[:, distinct, None], *units[:, distinct, None]
+        values = data.x.formula.jet(*data.x.statistics, *inputs, rows=data.row)
         jet = stacked(values, len(data.row))
         return Expansion(jet[0], jet[2 : 2 + p], symmetric(jet[2 + p :], p), units, jet[1])
 
@@ -126,7 +155,7 @@ class Derived(Multistart):
     def expected_information(self, theta: Floats) -> Floats:
         """-H if that is free of x, and otherwise E ss′."""
         density, p, (_, support, discrete) = self.density(), len(theta), self.columns[0]
-        if density.is_curved_alike():
+        if isinstance(density, Pointwise) and density.is_curved_alike():
             hessian = density.hessian(np.zeros((1, 2)), *theta[..., None], *self.units(theta)[..., None])
             return -symmetric(stacked(hessian, theta.shape[1]), p)
 
@@ -148,6 +177,12 @@ class Derived(Multistart):
             return super().inverse_information(np.where(np.isfinite(theta), theta, np.nan), kept, free)
         p = len(theta)
         return inverse(kept[p:].reshape(p, *theta.shape)[np.ix_(free, free)]), kept[:p]
+
+
+def distinct_points(point: Floats) -> slice:
+    """Only the first, if all problems are at one point, as they are at a common start."""
+    alike = point.shape[1] > 1 and np.array_equal(point[:, 0], point[:, -1]) and np.all(point == point[:, :1])
+    return slice(1 if alike else None)
 
 
 def _grouped(x: Floats) -> list[Floats] | None:

@@ -7,6 +7,7 @@ from fast import families
 from fast.inference.derived import Derived
 from fast.inference.likelihood import Likelihood
 from fast.inference.shortcuts import categorical, cauchy, gamma, linear, logistic, mixture, normal, weibull
+from fast.model.differences import Unrecorded
 from fast.model.protocol import require_model
 
 # By exact type, since a subclass may have another density. These have no state, so one of each serves all calls.
@@ -25,8 +26,14 @@ _SHARED: dict[type, Likelihood[Any]] = {
 }
 _MADE: dict[type, Callable[[Any], Likelihood[Any]]] = {
     families.Categorical: categorical.CategoricalLikelihood,
-    families.Linear: lambda model: linear.LinearLikelihood(model, likelihood_of(model.family)),
+    families.Linear: lambda model: _regression(model, likelihood_of(model.family)),
 }
+
+
+def _regression(model: families.Linear, family: Likelihood[Any]) -> Likelihood[Any]:
+    if isinstance(family, Derived) and isinstance(family.density(), Unrecorded):
+        raise ValueError(f"the family of a Linear must be written with xp's functions, and {family!r} is not")
+    return linear.LinearLikelihood(model, family)
 
 
 def likelihood_of(model: Any) -> Likelihood[Any]:

@@ -12,6 +12,7 @@ from fast.inference.arguments import read_fixed, read_sample, read_theta
 from fast.inference.batches import in_scalars, map_points, map_problems
 from fast.inference.dispatch import likelihood_of
 from fast.inference.likelihood import Fixed, Likelihood
+from fast.inference.searched import Searched
 from fast.model.inputs import Floats
 from fast.status import Status, Statuses, codes, public, warn_once
 from fast.tables import Tabular
@@ -112,7 +113,7 @@ def fit(model: Any, x: Any, *, fixed: Mapping[str, ArrayLike] | None = None, sta
     def kernel(data: Any, fixed: Fixed, start: Floats | None = None) -> list[Any]:
         peak = likelihood.maximise(data, fixed, start)
         loglik = likelihood.log_likelihood(data, peak)
-        if not likelihood.sufficient:  # the height of a flat top is known, but that is no fit
+        if isinstance(likelihood, Searched):  # the height of a flat top is known, but that is no fit
             loglik = np.where(peak.status == Status.NOT_CONVERGED, np.nan, loglik)
         return [peak.theta, likelihood.for_covariance(data, peak), loglik, peak.status]
 

@@ -113,13 +113,19 @@ def _ends(likelihood: Likelihood[Any], j: int, data: Any, top: Peak, given: Fixe
     ends, status = np.where(top.theta[j] == edge, edge, np.nan), top.status.copy()
     searched = np.flatnonzero(np.isnan(ends) & ~np.isnan(top.loglik))
 
+    left = take(data, searched), take(top, searched)
+
+    def still_searched(problems: Index) -> tuple[Any, Peak]:
+        nonlocal left
+        if len(problems) < len(left[1].status):
+            left = take(data, searched[problems]), take(top, searched[problems])
+        return left
+
     def walk(problems: Index, t: Floats) -> Floats:
-        rows = searched[problems]
-        return likelihood.walk(take(data, rows), take(top, rows), j, t)
+        return likelihood.walk(*still_searched(problems), j, t)
 
     def ratio(problems: Index, value: Floats) -> tuple[Floats, Codes]:
-        rows = searched[problems]
-        some, peak = take(data, rows), take(top, rows)
+        rows, (some, peak) = searched[problems], still_searched(problems)
         if given:
             result = likelihood.further_ratio(some, peak, {j: value}, pick(given, rows))
         else:

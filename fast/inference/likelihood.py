@@ -5,7 +5,7 @@ for both μ and σ. So a formula is the textbook's without its powers of σ, and
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -125,6 +125,14 @@ class Likelihood(ABC, Generic[Data]):
                 inside = (low < values[j]) & (values[j] < high)
                 if not everywhere(inside):
                     require(inside, values[j], name, f"lie in ({low}, {high}) in {source}")
+
+    def check_data(self, columns: Sequence[Any], fixed: Fixed) -> None:
+        """Refuse data in which no sample could be fitted."""
+
+    def width(self, numbers: int) -> int:
+        """About how many numbers a problem holds at once, if its sample has so many."""
+        p = len(self.parameters)
+        return max(numbers, 32 * p) if self.sufficient else numbers + 25 * p * p
 
     def admits(self, theta: Floats) -> Any:
         """Whether a point that is in range, and has a likelihood, also meets the model's other conditions."""

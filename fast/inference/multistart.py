@@ -11,12 +11,12 @@ from fast.inference.likelihood import Fixed, Peak, pick
 from fast.inference.searched import Searched, highest, joined
 from fast.model.inputs import Floats
 from fast.model.protocol import REAL, edge_distance, is_built_in, move, usual_value
-from fast.numerics.newton import Expansion, Summit
+from fast.numerics.newton import Expansion, Summit, climb
 from fast.numerics.rows import Index, Mask, inverse, put, take
-from fast.status import Status
+from fast.status import Codes, Status, codes
 
 _ROUNDS = 4, 10, 10  # climbs for each free parameter
-_PILOT = 8  # samples whose fits give the others of a block their start
+_PILOT = 16  # samples whose fits give the others of a block their start
 
 
 class Problems(NamedTuple):
@@ -51,6 +51,10 @@ class Multistart(Searched[Problems]):
         """Whether three climbs that agree may be trusted."""
         return False
 
+    def width(self, numbers: int) -> int:
+        p = len(self.ranges)
+        return numbers + p * (15 + 3 * p)
+
     def units(self, theta: Floats) -> Floats:
         return np.array([edge_distance(value, bounds) for value, bounds in zip(theta, self.ranges, strict=True)])
 
@@ -70,10 +74,9 @@ class Multistart(Searched[Problems]):
     def walk(self, data: Problems, top: Peak, j: int, t: Floats) -> Floats:
         if self.ranges[j] == REAL:
             local = self.expand(data, top.point)
-            inflation = np.sqrt(data.n * inverse(-local.hessian)[j, j])
-            return move(
-                top.point[j], t * local.units[j] * np.where((top.status == 0) & (inflation > 1), inflation, 1), REAL
-            )
+            unit = local.units[j] * np.fmax(np.sqrt(data.n * inverse(-local.hessian)[j, j]), 1)
+            # Where there is no strict maximum, the curvature may be as good as 0.
+            return move(top.point[j], t * np.where(top.status, np.fmin(unit, 1 + np.abs(top.point[j])), unit), REAL)
         # Slowly, so that a profile is seen to level off before the formula drowns in rounding.
         return move(top.point[j], 3 * np.arcsinh(t / 3) * self.units(top.point)[j], self.ranges[j])
 
@@ -81,45 +84,62 @@ class Multistart(Searched[Problems]):
         if start is not None:
             return self.best_of(data, fixed, [start])
         known = [] if top is None else [np.where(np.isnan(top.loglik), np.nan, top.point)]
-        one_peak = self.has_one_peak(data)
-        if not (one_peak or (len(self.free(fixed)) == 2 and self.is_simple(data))) or not len(data.row):
-            return self._widely(data, fixed, known)
-
-        tried = known or [self.quick_start(data, fixed)]
-        peak = self.best_of(data, fixed, tried)
-        # A limit may be a false one: beyond the edge of an angle's range lies its other edge.
-        settled = (peak.status == 0) | ((peak.status == Status.BOUNDARY) & is_built_in(self.model) & (top is None))
-        if not one_peak:
-            tried = [*tried, *self._opposite_starts(data, fixed, peak.point)]
-            settled &= _agree(self.climb(data, fixed, tried[1:]), peak)
-        if (rows := np.flatnonzero(~settled)).size:
-            put(peak, rows, self._widely(take(data, rows), pick(fixed, rows), [point[:, rows] for point in tried]))
+        one_peak, count = self.has_one_peak(data), len(data.row)
+        if count and (one_peak or (len(self.free(fixed)) == 2 and self.is_simple(data))):
+            known = known or [self._quick_start(data, fixed)]
+            peak = self.best_of(data, fixed, known)
+            # A user's limit may be a false one: beyond the edge of an angle's range lies its other edge.
+            settled = (peak.status == 0) | ((peak.status == Status.BOUNDARY) & is_built_in(self.model) & (top is None))
+            for point in [] if one_peak else self._opposite_starts(data, fixed, peak):
+                known = [*known, point]
+                settled &= self._returns(data, fixed, point, peak)
+            doubtful = np.flatnonzero(~settled)
+        else:
+            points = np.empty((2, len(self.ranges), count))
+            peak, doubtful = Peak(points[0], np.empty(count, np.int8), points[1], np.empty(count)), np.arange(count)
+        step = 2**20 // (100 * len(self.ranges) ** 2 + 200 * len(self.columns)) + 1
+        for rows in (doubtful[first : first + step] for first in range(0, len(doubtful), step)):
+            put(peak, rows, self._widely(take(data, rows), pick(fixed, rows), [point[:, rows] for point in known]))
         return peak
 
-    def quick_start(self, data: Problems, fixed: Fixed) -> Floats:
+    def _quick_start(self, data: Problems, fixed: Fixed) -> Floats:
         """The model's own estimate, or else that of a few samples: in a simulation all are alike."""
         if hasattr(self.model, "mle"):
             return self.suggestions(data, fixed)[0]
-        few = np.arange(min(_PILOT, len(data.row)))
-        some, held = take(data, few), pick(fixed, few)
-        point = self._scaled(some, held, starts.landmarks(self._rows(some)))
-        if len(few) == len(data.row):
-            return point
-        middle = np.sort(self.best_of(some, held, [point]).point)[:, len(few) // 2]
+        if len(data.row) < 4 * _PILOT:
+            return self.rough_start(data, fixed)
+        some, held = take(data, np.arange(_PILOT)), pick(fixed, np.arange(_PILOT))
+        point = self.rough_start(some, held)
+        for j, value in held.items():
+            point[j] = value
+        middle = np.sort(climb(self.objective(some, held), point, steps=4).point)[:, _PILOT // 2]
         return np.outer(middle, np.ones(len(data.row)))
 
-    def _opposite_starts(self, data: Problems, fixed: Fixed, point: Floats) -> list[Floats]:
-        """Two starts far out on either side of a peak."""
-        units, tries = self.expand(data, point).units, [point.copy(), point.copy()]
+    def rough_start(self, data: Problems, fixed: Fixed) -> Floats:
+        return self._scaled(data, fixed, starts.landmarks(self._rows(data)))
+
+    def _opposite_starts(self, data: Problems, fixed: Fixed, peak: Peak) -> list[Floats]:
+        """Two starts a unit out on either side of a peak, which is √n standard errors."""
+        units, tries = self.expand(data, peak.point).units, np.array([peak.point] * 2)
         first, second = sorted(self.free(fixed), key=lambda j: self.ranges[j] != REAL)
         # Beside a location, a scale starts small both times: a large one would smooth the other peaks away.
-        for j, signs in (
-            (first, (-1, 1)),
-            (second, (-1, -1) if self.ranges[first] == REAL != self.ranges[second] else (1, -1)),
-        ):
-            for side, sign in zip(tries, signs, strict=True):
-                side[j] = move(point[j], sign * units[j], self.ranges[j])
-        return tries
+        is_scale = self.ranges[first] == REAL != self.ranges[second]
+        for j, signs in (first, [[-1], [1]]), (second, [[-0.5], [-0.5]] if is_scale else [[1], [-1]]):
+            tries[:, j] = move(peak.point[j], signs * units[j], self.ranges[j])
+        return list(tries)
+
+    def _returns(self, data: Problems, fixed: Fixed, start: Floats, peak: Peak) -> Mask:
+        """Whether the climb from `start` comes most of the way back to the peak, without rising above it."""
+        free = self.free(fixed)
+        near = np.abs(start - peak.point)[free] / 3
+
+        def is_back(problems: Index, point: Floats) -> Codes:
+            distance = np.abs(point[free] - peak.point[free].take(problems, axis=1))
+            return codes(np.all(distance < near.take(problems, axis=1), axis=0), Status.COLLAPSED)
+
+        summit = climb(self.objective(data, fixed)._replace(degenerate=is_back), start)
+        back: Mask = (summit.status == Status.COLLAPSED) & (summit.reached <= peak.loglik + 1e-6)
+        return back | np.isnan(summit.reached)
 
     def _widely(self, data: Problems, fixed: Fixed, known: list[Floats]) -> Peak:
         """Rounds of scattered starts, for as long as they find different summits, and then higher ones."""

@@ -2,10 +2,11 @@
 
 A maximum of ℓ less a penalty on g is also a maximum of ℓ among the points with its own value of g. So each target
 gives an exact point of the profile, with no constraint to solve. The penalty is K (h - target)² / 2, where
-h = asinh((g - ĝ)/se) keeps a far end within reach. The three numbers are carried as more parameters, all fixed.
+h = asinh((g - centre)/scale) keeps a far end within reach. A g that is never negative is replaced by its logarithm.
+The centre, the scale and the target are carried as three more parameters, all fixed.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from fast.model.formula import symmetric
 from fast.model.graph import ancestors
 from fast.model.inputs import Floats
 from fast.model.program import stacked
-from fast.model.protocol import REAL
+from fast.model.protocol import REAL, move, usual_value
 from fast.model.trace import Traced, node_of, record
 from fast.numerics.newton import Expansion
 from fast.numerics.rows import inverse, quadratic_form, take
@@ -38,61 +39,81 @@ class Tethered(Multistart):
         theta, _ = formula.parameter_symbols(self.p + 3)
         try:
             g = record(lambda *point: function(xp, *point), *theta[: self.p])
-            estimate, error, target = map(Traced, theta[self.p :])
-            penalty = _STIFFNESS / 2 * (np.arcsinh((Traced(g) - estimate) / error) - target) ** 2
             self.function = formula.pointwise(g, (), self.p)
-            self.penalty = formula.pointwise(node_of(penalty), (), self.p + 3)
         except TypeError as cause:
             wanted = f"(xp, {', '.join(exact.parameters)}), written with xp's functions, that gives one number"
             raise ValueError(f"name must be a parameter's name or a function {wanted}: {cause}") from cause
         self.used = [j for j in range(self.p) if theta[j] in ancestors([g])]
+        self.in_logs = self._is_never_negative()
+        scaled = np.log(Traced(g)) if self.in_logs else Traced(g)
+        centre, scale, target = map(Traced, theta[self.p :])
+        penalty = _STIFFNESS / 2 * (np.arcsinh((scaled - centre) / scale) - target) ** 2
+        self.function = formula.pointwise(node_of(scaled), (), self.p)
+        self.penalty = formula.pointwise(node_of(penalty), (), self.p + 3)
+
+    @np.errstate(all="ignore")
+    def _is_never_negative(self) -> bool:
+        """Judged at points all over the ranges."""
+        steps = np.sinh(np.random.default_rng(0).uniform(-4, 4, (self.p, 1024)))
+        points = [
+            np.sinh(step) if bounds == REAL else move(np.array(usual_value(bounds)), step / 2, bounds)
+            for step, bounds in zip(steps, self.exact.ranges, strict=True)
+        ]
+        values = self._value(np.array(points))
+        return bool(np.any(values > 0) and not np.any(values < 0))
 
     def ends(self, search: Callable[..., Any], data: Problems, given: Fixed, cut: Floats) -> tuple[Floats, Codes]:
         """The lower ends and then the upper. `search` finds the targets at which Λ meets the cut-off."""
-        if all(j in given for j in self.used):
-            raise ValueError("name must be a function of at least one parameter that is not fixed")
         both = np.tile(np.arange(len(data.row)), 2)
         top = take(self._top(data, given), both)
-        data, given = take(data, both), pick(given, both) | {j: top.point[j] for j in (self.p, self.p + 1)}
+        data, (centre, scale, start) = take(data, both), top.point[self.p :]
+        given = pick(given, both) | {self.p: centre, self.p + 1: scale}
         targets, status = search(self, self.p + 2, data, top, given, cut)
-        far = np.isinf(targets)
-        held = self._held(data, top, given | {self.p + 2: np.where(far, 40 * np.sign(targets), targets)})
-        ends, (estimate, error, _) = self._value(held.point), top.point[self.p :]
-        # Where the profile never crosses, the end is the function's value with the parameters at their edges.
-        limit = np.where(np.abs(ends - estimate) > 1e9 * error, targets, self._value(held.theta))
-        ends = np.where(far, np.where(held.status == Status.BOUNDARY, limit, np.nan), ends)
-        ends = np.where(far & (np.abs(self._value(held.point) - estimate) > 1e9 * error), targets, ends)
-        status[far] = Status.BOUNDARY
+        endless = np.isinf(targets)
+        status[endless] = Status.BOUNDARY
+        held = self._held(data, top, given | {self.p + 2: np.where(endless, start + 8 * np.sign(targets), targets)})
         status[(status == 0) & np.isnan(held.loglik)] = Status.NOT_CONVERGED
-        return np.where((status == 0) | far, ends, np.nan), status
+        ends = self._value(held.point)
+        # Where the profile never crosses, g runs off to infinity, or to its value with the parameters at their edges.
+        limit = np.where(held.status == Status.BOUNDARY, self._value(held.theta), np.nan)
+        runs_off = (np.abs(ends - centre) > 500 * scale) | (top.theta[-1] == targets)
+        ends = np.where(endless, np.where(runs_off, targets, limit), np.where(status, np.nan, ends))
+        return np.exp(ends) if self.in_logs else ends, status
 
     def _top(self, data: Problems, given: Fixed) -> Peak:
-        """The fit, with the estimate of g, its standard error and a target of 0."""
+        """The fit, with a centre and a scale for g, and the target that does not pull it."""
+        inner, free = self._inner(data), self.exact.free(given)
         peak = self.exact.maximise(take(data.x[0], data.row), given)
         point = peak.point if self.exact is self.general else np.where(peak.status, np.nan, peak.theta)
         if self.exact is not self.general and (edges := np.flatnonzero(peak.status == Status.BOUNDARY)).size:
-            point[:, edges] = self.general.maximise(take(self._inner(data), edges), pick(given, edges)).point
-        local, free = self.general.expand(self._inner(data), point), self.exact.free(given)
-        slopes = stacked(self.function.gradient(*point[..., None], *local.units[..., None]), len(data.row))[free]
+            point[:, edges] = self.general.maximise(take(inner, edges), pick(given, edges)).point
+        # At an edge g may be infinite, and the curvature gives no scale, so both are taken further in.
+        low, high = np.transpose(self.exact.ranges)[..., None]
+        usual = [[usual_value(bounds)] for bounds in self.exact.ranges]
+        inside = np.where((peak.theta == low) | (peak.theta == high), usual, point)
+        local = self.general.expand(inner, inside)
+        slopes = stacked(self.function.gradient(*inside[..., None], *local.units[..., None]), len(data.row))[free]
         error = np.sqrt(quadratic_form(inverse(-local.hessian[np.ix_(free, free)]), slopes))
-        # Near an edge the curvature can be so slight that it gives no scale.
-        error = np.fmin(error, np.abs(slopes).sum(axis=0))
-        more = np.array([self._value(point), np.where(error > 0, error, 1e-3), np.zeros(len(error))])
-        loglik = np.where(peak.status == 0, local.value, peak.loglik)
-        return Peak(np.vstack([peak.theta, more]), peak.status, np.vstack([point, more]), loglik)
+        scale = np.fmin(error, np.abs(slopes).sum(axis=0))
+        centre, scale = self._value(inside), np.where(scale > 0, scale, 1e-3)
+        theta, point = (
+            np.vstack([at, centre, scale, np.arcsinh((self._value(at) - centre) / scale)]) for at in (peak.theta, point)
+        )
+        return Peak(theta, peak.status, point, np.where(peak.status == 0, local.value, peak.loglik))
 
     def _held(self, data: Problems, top: Peak, fixed: Fixed) -> Peak:
         """The point of the profile for a target, with ℓ itself."""
         held = self.search(data, fixed, None, top)
-        return held._replace(loglik=held.loglik + self._penalty(held.point))
+        at_edges = self._penalty(held.theta)
+        return held._replace(loglik=held.loglik + np.where(np.isfinite(at_edges), at_edges, self._penalty(held.point)))
 
     def further_ratio(self, data: Problems, top: Peak, fixed: Fixed, given: Fixed) -> tuple[Floats, Codes]:
         held = self._held(data, top, given | fixed)
         ratio = 2 * (top.loglik - held.loglik)
-        return np.where((ratio < 0) & (ratio > -1e-6), 0, ratio), status_of_ratio(top, held)
+        return np.where((ratio < 0) & (ratio > -1e-5), 0, ratio), status_of_ratio(top, held)
 
     def walk(self, data: Problems, top: Peak, j: int, t: Floats) -> Floats:
-        target: Floats = np.arcsinh(t * np.sqrt(data.n)) + 2 * t * np.sqrt(data.n) / _STIFFNESS
+        target: Floats = top.point[j] + np.arcsinh(t * np.sqrt(data.n)) + 2 * t * np.sqrt(data.n) / _STIFFNESS
         return target
 
     def summarise(self, x: Any) -> Problems:
@@ -127,14 +148,19 @@ class Tethered(Multistart):
     def observed(self, data: Problems) -> list[Floats]:
         return self.general.observed(self._inner(data))
 
+    def has_one_peak(self, data: Problems) -> bool:
+        return self.general.has_one_peak(self._inner(data))
+
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         return []
 
+    def check_data(self, columns: Sequence[Any], fixed: Fixed) -> None:
+        if all(j in fixed for j in self.used):
+            raise ValueError("name must be a function of at least one parameter that is not fixed")
+        self.exact.check_data(columns, fixed)
+
     def derivative(self, x: Any, theta: Floats, order: int) -> Floats:
-        raise NotImplementedError
+        return self.exact.derivative(x, theta, order)
 
     def information(self, theta: Floats) -> Floats:
-        raise NotImplementedError
-
-    def lr_statistic(self, data: Any, top: Peak, held: Peak, fixed: Collection[int]) -> Floats:
-        raise NotImplementedError
+        return self.exact.information(theta)

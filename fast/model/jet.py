@@ -100,8 +100,7 @@ class Jet(Algebra):
 
 
 def _is_flat(node: Node) -> bool:
-    is_truth = getattr(node.operation, "types", [""])[-1].endswith("?")
-    return not node.moves or node.operation is None or node.operation in STEPS or is_truth
+    return not node.moves or node.operation is None or node.operation in STEPS
 
 
 def rounding(formula: Node, n: int) -> Node:

@@ -8,7 +8,7 @@ from scipy import special
 
 from fast.model import xp
 from fast.model.graph import ONE, Node, Operation, apply, constant
-from fast.model.trace import Traced, as_number, node_of, traceable
+from fast.model.trace import TESTS, Traced, as_number, node_of, traceable
 from fast.numerics import special as stable
 
 _ROOT_2PI, _ROOT_PI = np.sqrt(2 * np.pi), np.sqrt(np.pi)
@@ -82,7 +82,7 @@ PARTIALS: dict[Operation, tuple[Callable[..., Any] | None, ...]] = {
     _polygamma: (None, lambda f, k, u: _polygamma(k + 1, u)),
     _mills: (lambda f, u: -f * (u + f),),
 }
-STEPS = {as_number, np.sign, np.floor, np.ceil, np.rint, np.floor_divide, np.heaviside}  # whose derivative is 0
+STEPS = TESTS | {as_number, np.sign, np.floor, np.ceil, np.rint, np.floor_divide, np.heaviside}  # whose derivative is 0
 
 _SYNONYMS: dict[Operation, Callable[..., Any]] = {
     np.positive: lambda u: u,

@@ -19,8 +19,18 @@ _LOGICAL: dict[Operation, Operation] = {
     np.bitwise_xor: np.logical_xor,
     np.invert: np.logical_not,
 }
-_TESTS = {np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal, np.isnan, np.isfinite, np.isinf}
-_TESTS |= set(_LOGICAL.values())  # type: ignore[arg-type]
+TESTS: set[Operation] = {
+    np.less,
+    np.less_equal,
+    np.greater,
+    np.greater_equal,
+    np.equal,
+    np.not_equal,
+    np.isnan,
+    np.isfinite,
+    np.isinf,
+}
+TESTS |= set(_LOGICAL.values())
 
 # The outcome of each `if` on this run of a formula, in the order in which it met them.
 _outcomes: ContextVar[dict[Node, bool]] = ContextVar("outcomes")
@@ -42,7 +52,7 @@ class Traced(NDArrayOperatorsMixin):
             raise TypeError(f"it uses numpy's {ufunc.__name__}.{method}")
         ufunc = _LOGICAL.get(ufunc, ufunc)
         result = elementwise(ufunc, *inputs)
-        return elementwise(as_number, result) if ufunc in _TESTS else result
+        return elementwise(as_number, result) if ufunc in TESTS else result
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         if function is np.where:

@@ -14,7 +14,6 @@ from fast.model.protocol import REAL, Range, edge_distance, move
 from fast.numerics.rows import Index, Mask, inverse, put, take, until_finished
 from fast.status import Codes, Status
 
-_STEPS = 200
 LAST_STEP = 1e-7  # a Newton step this short leaves an error near its square
 _TRUSTED = 1e-4  # a Newton step this short gains too little to be judged by the values
 _LEAST_RADIUS = 1e-12  # a search that not even so short a step improves is stuck
@@ -61,26 +60,29 @@ class _Search(NamedTuple):
     units: Floats  # of the free parameters, as are the next two
     gradient: Floats
     direction: Floats  # Newton's step
+    length: Floats
     gain: Floats  # what that step promises; NaN where the function is not concave
     softness: Floats  # the largest diagonal entry of the inverse curvature
     radius: Floats
     boost: Floats  # the multiple of the step to take, radius allowing
     last_step: Floats  # the direction at the point before, times its units
+    last_length: Floats
     drift: Floats  # how far the extrapolated limit, value + 2 gain, moved with the last step
     idle: Floats  # steps since the value last rose
 
 
-def climb(objective: Objective, start: Floats) -> Summit:
+def climb(objective: Objective, start: Floats, steps: int = 200) -> Summit:
     """The supremum uphill of each start. A start of NaN is skipped."""
     status = np.full(start.shape[1], Status.NOT_CONVERGED, np.int8)
     summit = Summit(np.full_like(start, np.nan), status, start.copy(), *np.full((3, len(status)), np.nan))
 
     def finish(here: _Search) -> Mask:
-        length = np.abs(here.direction).max(axis=0)
         verdict = objective.degenerate(here.problem, here.theta)
         failed = (verdict != 0) | np.isnan(here.value)
-        near = np.flatnonzero(failed | (here.gain < 1e-3) | (here.idle >= _IDLE_STEPS) | (here.radius < _LEAST_RADIUS))
-        finished = np.zeros(len(length), bool)
+        slow = (here.drift < 1e-4) & (here.length > here.last_length / 10)
+        stuck = (here.idle >= _IDLE_STEPS) | (here.radius < _LEAST_RADIUS)
+        near = np.flatnonzero(failed | slow | stuck | _is_close(here))
+        finished = np.zeros(len(failed), bool)
         if near.size:
             ended, finished[near] = _conclude(objective, take(here, near), verdict[near], failed[near])
             put(summit, here.problem[finished], take(ended, np.flatnonzero(finished[near])))
@@ -88,7 +90,7 @@ def climb(objective: Objective, start: Floats) -> Summit:
 
     begun = np.flatnonzero(~np.isnan(start).any(axis=0))
     first = _survey(objective, begun, start[:, begun], np.ones(len(begun)))
-    left = until_finished(first, finish, lambda here, _: _step(objective, here), _STEPS)
+    left = until_finished(first, finish, lambda here, _: _step(objective, here), steps)
     summit.point[:, left.problem], summit.reached[left.problem] = left.theta, left.value
     summit.rounding[left.problem] = left.rounding
     return summit
@@ -96,19 +98,18 @@ def climb(objective: Objective, start: Floats) -> Summit:
 
 def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask) -> tuple[Summit, Mask]:
     """The result if the search were to end here, and whether it does."""
-    length, before = np.abs(here.direction).max(axis=0), np.abs(here.last_step / here.units).max(axis=0)
     running = _is_running_off(objective, here)
     concave, runs = (here.gain >= 0) & ~failed, running.any(axis=0)
     # Towards a strict maximum each step is about the square of the last. Towards an inflection it only halves.
-    converges = (length < 1e-11) | (length < before / 10)
-    close = (length < LAST_STEP) | ((length < 1e-5) & (length**3 < 1e-13 * before**2))
+    converges = (here.length < 1e-11) | (here.length < here.last_length / 10) | (not objective.has_limits)
     slope = np.abs(here.gradient).max(axis=0)
     # Beside a curved ridge there is a curvature as large as the slope, which vanishes with it.
-    arrived = concave & converges & close & ~runs & (here.softness * slope < 0.01)
-    strict = arrived & (here.softness * objective.least_curvature < 1)
-    limit = concave & runs & (here.drift < np.minimum(4 * here.rounding + 1e-13, 1e-4))
+    arrived = concave & converges & _is_close(here) & ~runs & (here.softness * slope < 0.01)
+    strict = arrived & (here.softness * (objective.least_curvature + 100 * here.rounding) < 1)
+    precise = here.rounding < 1e-5 + 1e-13 * np.abs(here.value)
+    limit = concave & runs & (here.drift < 4 * here.rounding + 1e-13) & precise
     stalled = (here.idle >= _IDLE_STEPS) & (slope < 1e-3) & ~failed
-    flat = (arrived | stalled) & ~strict & ~limit & (here.rounding < 1e-5 + 1e-13 * np.abs(here.value))
+    flat = (arrived | stalled) & ~strict & ~limit & precise
 
     following = _advance(objective, here, 1)
     theta = np.where(strict | limit, following, np.nan)
@@ -121,6 +122,12 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     point = np.where(strict, following, here.theta)
     summit = Summit(theta, status.astype(np.int8), point, supremum, here.value, here.rounding)
     return summit, strict | limit | flat | failed | (here.radius < _LEAST_RADIUS) | (here.idle > 3 * _IDLE_STEPS)
+
+
+def _is_close(here: _Search) -> Mask:
+    """Whether the next step leaves an error at rounding level, judging by how the last one shrank."""
+    length = here.length
+    return (length < LAST_STEP) | ((length < 1e-5) & (length * length * length < 1e-13 * here.last_length**2))
 
 
 def _is_running_off(objective: Objective, here: _Search) -> Mask:
@@ -137,12 +144,15 @@ def _is_running_off(objective: Objective, here: _Search) -> Mask:
 
 def _survey(objective: Objective, problem: Index, theta: Floats, radius: Floats) -> _Search:
     local, free = objective.expand(problem, theta), objective.free
-    gradient, units = local.gradient[free], local.units[free]
-    direction, gain, softness = _newton_step(objective, gradient, -local.hessian[np.ix_(free, free)], units, theta)
+    gradient, hessian, units = local.gradient, local.hessian, local.units
+    if len(free) < len(theta):
+        gradient, hessian, units = gradient[free], hessian[free][:, free], units[free]
+    direction, gain, softness = _newton_step(objective, gradient, -hessian, units, theta)
     value = np.where(np.isfinite(local.value + direction.sum(axis=0)), local.value, np.nan)
-    ones, no_step = np.ones_like(value), np.zeros_like(units)
-    newton = units, gradient, direction, gain, softness
-    return _Search(problem, theta, value, local.rounding, *newton, radius, ones, no_step, ones * np.inf, ones * 0)
+    newton = units, gradient, direction, np.abs(direction).max(axis=0), gain, softness
+    zero = np.zeros(len(value))
+    history = np.zeros_like(units), zero, zero + np.inf, zero.copy()
+    return _Search(problem, theta, value, local.rounding, *newton, radius, zero + 1, *history)
 
 
 def _advance(objective: Objective, here: _Search, factor: Any) -> Floats:
@@ -153,22 +163,25 @@ def _advance(objective: Objective, here: _Search, factor: Any) -> Floats:
 
 
 def _step(objective: Objective, here: _Search) -> _Search:
-    length = np.abs(here.direction).max(axis=0)
-    factor = np.minimum(here.boost, here.radius / length)
-    taken = factor * length
+    factor = np.minimum(here.boost, here.radius / here.length)
+    taken = factor * here.length
     there = _survey(objective, here.problem, _advance(objective, here, factor), np.maximum(here.radius, 2 * taken))
     rise = there.value - here.value
-    there.last_step[:] = here.direction * here.units
-    there.drift[:] = np.where(factor < 0.5, np.inf, np.abs(rise + 2 * (there.gain - here.gain)))
-    there.idle[:] = (here.idle + 1) * ~(rise > 4 * there.rounding + 1e-12)
+    there = there._replace(
+        last_step=here.direction * here.units,
+        last_length=here.length.copy(),
+        drift=np.abs(rise + 2 * (there.gain - here.gain)) / (factor >= 0.5),
+        idle=(here.idle + 1) * ~(rise > 4 * there.rounding + 1e-12),
+    )
     # On an exponential wall Newton's step never shortens, so double it for as long as that lasts.
     onward = (there.direction * here.direction).sum(axis=0) > 0.9 * (here.direction**2).sum(axis=0)
     onward &= ~(there.gain < 0.3)
-    there.boost[onward] = 2 * np.maximum(factor[onward], 0.5)
+    if onward.any():
+        there.boost[onward] = 2 * np.maximum(factor[onward], 0.5)
 
     # A rise must exceed the rounding that it adds, or the search would wander off to where a formula is all noise.
     noise = np.maximum(there.rounding - here.rounding, 0)
-    too_small = (length < _TRUSTED) | (here.gain < here.rounding)
+    too_small = (here.length < _TRUSTED) | (here.gain < here.rounding)
     trusted = too_small & (here.gain >= 0) & (noise < here.rounding) & (rise > -1e-6 - 100 * here.rounding)
     worse = np.flatnonzero(~(trusted | (rise > noise)))
     if worse.size:
@@ -202,9 +215,18 @@ def _newton_step(
 
 def _uphill(gradient: Floats, curvature: Floats) -> Floats:
     """Newton's step along each principal axis, with its curvature taken as positive."""
-    values, axes = np.linalg.eigh(curvature.T)
+    values, axes = _eigh_of_pairs(curvature) if len(gradient) == 2 else np.linalg.eigh(curvature.T)
     slopes = np.einsum("rjk,jr->rk", axes, gradient)
     steps = slopes / (np.abs(values) + 1e-6 * np.abs(slopes) + 1e-300)  # finite where the function is straight
     steps = np.where(values < 0, np.copysign(np.maximum(np.abs(steps), 0.1), steps), steps)  # away from a saddle
     direction: Floats = np.einsum("rjk,rk->jr", axes, steps)
     return direction
+
+
+def _eigh_of_pairs(matrices: Floats) -> tuple[Floats, Floats]:
+    """`eigh` of 2 × 2 matrices by one rotation, which is ten times as quick."""
+    (a, b), (_, c) = matrices
+    angle = np.arctan2(2 * b, a - c) / 2
+    cos, sin = np.cos(angle), np.sin(angle)
+    values = [a * cos * cos + 2 * b * cos * sin + c * sin * sin, a * sin * sin - 2 * b * cos * sin + c * cos * cos]
+    return np.transpose(values), np.transpose([[cos, sin], [-sin, cos]])

@@ -9,6 +9,7 @@ from math import inf
 from typing import Any
 
 import numpy as np
+from scipy.special import log_ndtr
 
 from fast.model.inputs import Floats
 from fast.model.protocol import Range
@@ -17,12 +18,43 @@ from fast.numerics.sums import total
 
 # New nodes, the factor on the sums so far, the weight of the new terms, and a change small enough to stop at.
 Level = tuple[Floats, float, float, float]
+Formula = Callable[..., Any]  # of x and the parameters
 
 
-def expectation(
-    log_density: Callable[..., Any], integrands: Callable[..., list[Any]], theta: Floats, support: Range, discrete: bool
-) -> Floats:
+def expectation(log_density: Formula, integrands: Formula, theta: Floats, support: Range, discrete: bool) -> Floats:
     """The mean of each of `integrands(x, *theta)`: NaN unless the sums settle with a total mass of 1."""
+    means = _means(log_density, integrands, theta, support, discrete)
+    if discrete and (wide := np.flatnonzero(np.isnan(means[0]))).size:
+        means[:, wide] = _means_of_wide_counts(log_density, integrands, theta[:, wide], support)
+    return means
+
+
+def _means_of_wide_counts(log_density: Formula, integrands: Formula, theta: Floats, support: Range) -> Floats:
+    """A sum of terms that change slowly equals their integral. Only near the least count must they be added up."""
+    low = support[0]
+    if low == -inf:
+        return _means(log_density, integrands, theta, support, False)
+
+    def shared(x: Floats, side: int) -> Any:
+        """The logarithm of the integral's share of a term, or for side -1 of the sum's."""
+        return log_ndtr(side * np.log((x - low) / 100) / 0.3)
+
+    def sums(x: Floats, *theta: Floats) -> list[Any]:
+        return _weighted(np.exp(log_density(x, *theta) + shared(x, -1)), integrands(x, *theta))
+
+    (near,) = sum_tiles(sums, np.arange(low, min(low + 1200, support[1] + 1.0))[None], *theta)
+    return _means(lambda x, *theta: log_density(x, *theta) + shared(x, 1), integrands, theta, support, False, near)
+
+
+def _weighted(mass: Floats, values: list[Any]) -> list[Any]:
+    """The total mass, and then each value's share. Where there is no mass, a value may be infinite or NaN."""
+    return [[total(np.where(mass > 1e-200, mass * value, 0)) for value in [1, *values]]]
+
+
+def _means(
+    log_density: Formula, integrands: Formula, theta: Floats, support: Range, discrete: bool, rest: Floats | None = None
+) -> Floats:
+    """`rest` has the sums over a part of the law that `log_density` leaves out."""
     onto, levels = (_onto_integers, _integers()) if discrete else (_onto, _halvings())
 
     def density(y: Floats, *theta: Floats) -> tuple[Floats, Floats]:
@@ -32,12 +64,9 @@ def expectation(
         return x, np.where(log < inf, log, -inf)
 
     def sums(t: Floats, mode: Floats, width: Floats, *theta: Floats) -> list[Any]:
-        """The mass at the nodes t, and then each integrand's share."""
         offset, slope = (t, 1) if discrete else _stretched(t, width)
         x, log = density(mode + offset, *theta)
-        mass = np.exp(log) * slope
-        # Where there is no mass, an integrand may be infinite or NaN.
-        return [[total(np.where(mass > 1e-200, mass * value, 0)) for value in [1, *integrands(x, *theta)]]]
+        return _weighted(np.exp(log) * slope, integrands(x, *theta))
 
     def level_sum(t: Floats, rows: Index) -> Any:
         grid = np.broadcast_to(t, (len(rows), len(t)))
@@ -51,8 +80,9 @@ def expectation(
     for t, kept, weight, tolerance in levels:
         current = kept * previous + weight * level_sum(t, pending)
         change = np.abs(current - previous).max(axis=0) / np.abs(current).max(axis=0)
-        settled = (change < tolerance) & (np.abs(current[0] - 1) < 1e-6)
-        result[:, pending[settled]] = current[1:, settled] / current[0, settled]
+        whole = current if rest is None else current + rest[:, pending]
+        settled = (change < tolerance) & (np.abs(whole[0] - 1) < 1e-6)
+        result[:, pending[settled]] = whole[1:, settled] / whole[0, settled]
         pending, previous = pending[~settled], current[:, ~settled]
         if not pending.size:
             break
@@ -75,9 +105,9 @@ def _halvings() -> Iterator[Level]:
 
 
 def _integers() -> Iterator[Level]:
-    """32 integers around the mode, and then as many again each time, up to 4 million."""
+    """32 integers around the mode, and then as many again each time, up to 16,384."""
     yield np.arange(-16.0, 16), 0, 1, 0
-    for reach in 2.0 ** np.arange(4, 21):
+    for reach in 2.0 ** np.arange(4, 13):
         yield np.r_[-2 * reach : -reach, reach : 2 * reach], 1, 1, 1e-11
 
 

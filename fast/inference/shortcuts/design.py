@@ -1,6 +1,7 @@
 """Products with design matrices. A design is (samples, coefficients, observations), or has one sample for all."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,28 +64,37 @@ class Basis(NamedTuple):
 
 
 def orthonormal(design: Floats, free: list[int]) -> Basis:
-    """By Gram and Schmidt, twice over. The first step centres the columns, which keeps the digits of distant ones."""
-    turned, triangle = design.copy(), np.zeros((len(design), len(free), len(free)))
-    collinear, n = np.zeros((len(design), len(free)), bool), design.shape[2]
+    if len(design) == 1 and design.size < 2**16:  # a batch asks for the same one in every block
+        return _remembered(design.tobytes(), design.shape, tuple(free))
+    return _gram_schmidt(design, free)
+
+
+@lru_cache(maxsize=8)
+def _remembered(entries: bytes, shape: tuple[int, ...], free: tuple[int, ...]) -> Basis:
+    return _gram_schmidt(np.frombuffer(entries).reshape(shape), list(free))
+
+
+@np.errstate(all="ignore")
+def _gram_schmidt(design: Floats, free: list[int]) -> Basis:
+    """Each column is centred first, which keeps the digits of a distant one, and then made orthogonal twice over."""
+    (count, _, n), turned, sizes = design.shape, design.copy(), np.abs(design).max(axis=2)[:, free]
+    basis = Basis(turned, np.zeros((count, len(free), len(free))), np.zeros((count, len(free)), bool), free)
     for i, j in enumerate(free):
         column, before = turned[:, j], turned[:, free[:i]]
-        size = np.abs(column).max(axis=1)
-        for earlier in ([slice(1)] if i and free[0] == 0 else []) + [slice(i)] * 2:
+        for earlier in [slice(1)] * (i > 0 and free[0] == 0) + [slice(i)] * 2:
             shares = np.vecdot(before[:, earlier], column[:, None]) / n
             column -= np.einsum("rk,rkn->rn", shares, before[:, earlier])
-            triangle[:, earlier, i] += shares
+            basis.triangle[:, earlier, i] += shares
+        # All that is left of a combination of the earlier columns is the rounding of its terms.
+        combination = basis._replace(triangle=basis.triangle[:, :i, :i], free=list(range(i))).back(
+            basis.triangle[:, :i, i].T
+        )
         left = np.abs(column).max(axis=1)
-        # What is left of a combination is the rounding of its terms.
-        terms = size + np.abs(
-            _solved(triangle[:, :i, :i], triangle[:, :i, i]) * np.abs(design[:, free[:i]]).max(axis=2)
-        ).sum(axis=1)
-        collinear[:, i] = ~(left > 1e-14 * terms)
-        column /= np.where(collinear[:, i], np.inf, left)[:, None]
-        spread = np.sqrt(np.vecdot(column, column) / n) + collinear[:, i]
+        collinear = basis.collinear[:, i] = ~(
+            left > 1e-14 * (sizes[:, i] + np.vecdot(np.abs(combination.T), sizes[:, :i]))
+        )
+        column /= np.where(collinear, np.inf, left)[:, None]
+        spread = np.sqrt(np.vecdot(column, column) / n) + collinear
         column /= spread[:, None]
-        triangle[:, i, i] = np.where(collinear[:, i], 1, left * spread)
-    return Basis(turned, triangle, collinear, free)
-
-
-def _solved(triangle: Floats, right: Floats) -> Floats:
-    return Basis(right, triangle, right > 0, list(range(right.shape[1]))).back(right.T).T
+        basis.triangle[:, i, i] = np.where(collinear, 1, left * spread)
+    return basis

@@ -3,22 +3,23 @@
 The search replaces the free columns of X by orthonormal ones, so that a nearly collinear design costs it nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fast import families
+from fast.families.binomial import log_binomial
 from fast.families.linear import LINKS, Linear
-from fast.inference.derived import Derived
-from fast.inference.likelihood import Fixed, Likelihood, Peak
+from fast.inference.derived import Derived, distinct_points
+from fast.inference.likelihood import Fixed, Likelihood, Peak, pick
 from fast.inference.multistart import Problems
 from fast.inference.shortcuts.design import Basis, combined, design_matrix, gram, orthonormal, projected
 from fast.model import formula, xp
 from fast.model.formula import symmetric
 from fast.model.graph import ONE, Node, symbol
-from fast.model.inputs import Floats
+from fast.model.inputs import Floats, real
 from fast.model.jet import Jet, rounding
 from fast.model.program import Program, stacked, statistics_of
 from fast.model.protocol import REAL, Column, usual_value
@@ -80,7 +81,8 @@ class LinearLikelihood(Derived):
         self.columns[0] = Column(model.response, *family.columns[0][1:])
         usual = _ONE_PEAK.get(type(model.family)) == model.of and self.link.reach == model.span
         self.is_least_squares = usual and isinstance(model.family, families.Normal | families.NormalVariance)
-        self.one_peak = usual
+        self.one_peak, self.sufficient = usual, self.is_least_squares
+        self.is_logistic = usual and model.link == "logit"
 
     def summarise(self, x: Any) -> Problems:
         y, n, others = x[0], x[0].shape[1], len(self.ranges) - self.k
@@ -92,34 +94,33 @@ class LinearLikelihood(Derived):
         rows = len(design) if len(y) == 1 else len(y)
         return Problems(n, _Regressions(programs, programs.statistics(y), y, design), np.arange(rows))
 
-    def _bands(self, data: Problems, point: Floats) -> Iterator[tuple[slice, Floats, list[Floats]]]:
-        """A few problems at a time: their designs, and the programs' inputs."""
-        step = max(1, BLOCK // 2 // data.n)
-        for first in range(0, len(data.row), step):
-            band = slice(first, first + step)
-            design, *statistics = (a if len(a) == 1 else a[data.row[band]] for a in (data.x.design, *data.x.statistics))
-            yield band, design, [*statistics, combined(design, point[: self.k, band]), *point[self.k :, band, None]]
+    def _inputs(self, data: Problems, point: Floats) -> list[Floats]:
+        eta = combined(_of(data.x.design, data), point[: self.k])
+        return [*(_of(statistic, data) for statistic in data.x.statistics), eta, *point[self.k :, :, None]]
 
     def value(self, data: Problems, point: Floats) -> tuple[Floats, Floats]:
         values = np.empty((2, len(data.row)))
-        for band, _, inputs in self._bands(data, point):
-            values[:, band] = stacked(data.x.programs.value(*inputs), len(data.row[band]))
+        for band in _bands(data):
+            some = data._replace(row=data.row[band])
+            values[:, band] = stacked(data.x.programs.value(*self._inputs(some, point[:, band])), len(some.row))
         return values[0], values[1]
 
     def jet(self, data: Problems, point: Floats) -> Expansion:
-        (p, count), k, units = point.shape, self.k, self.units(point)
+        (p, count), units = point.shape, self.units(point)
         value, gradient, hessian = np.empty((2, count)), np.empty((p, count)), np.empty((p, p, count))
-        for band, design, inputs in self._bands(data, point):
-            shape = inputs[k - p - 1].shape
-            outputs = data.x.programs.jet(*inputs, *units[k:, band, None])
-            slope, bend, *mixed = (np.broadcast_to(each, shape) for each in outputs[: 2 + p - k])
-            sums = stacked(outputs[2 + p - k :], shape[0])
-            value[:, band], gradient[k:, band] = sums[:2], sums[2 : 2 + p - k]
-            gradient[:k, band], hessian[:k, :k, band] = projected(design, slope), gram(design, bend)
-            hessian[k:, k:, band] = symmetric(sums[2 + p - k :], p - k)
-            for j, each in enumerate(mixed, k):
-                hessian[j, :k, band] = hessian[:k, j, band] = projected(design, each)
+        for band in _bands(data):
+            some, at = data._replace(row=data.row[band]), point[:, band]
+            quick = self.is_logistic and _logistic_jet(some, at[:, distinct_points(at)], self.model.family.m)
+            value[:, band], gradient[:, band], hessian[..., band] = quick or self._jet(some, at, units[:, band])
         return Expansion(value[0], gradient, hessian, units, value[1])
+
+    def _jet(self, data: Problems, point: Floats, units: Floats) -> tuple[Floats, Floats, Floats]:
+        (p, count), k, design = point.shape, self.k, _of(data.x.design, data)
+        outputs = data.x.programs.jet(*self._inputs(data, point), *units[k:, :, None])
+        slope, bend, *mixed = (np.broadcast_to(each, (count, data.n)) for each in outputs[: 2 + p - k])
+        value, gradient, upper = np.split(stacked(outputs[2 + p - k :], count), [2, 2 + p - k])
+        hessian = _blocks(design, bend, mixed, symmetric(upper, p - k))
+        return value, np.vstack([projected(design, slope), gradient]), hessian
 
     def observed(self, data: Problems) -> list[Floats]:
         return [data.x.y]
@@ -130,14 +131,18 @@ class LinearLikelihood(Derived):
     def is_simple(self, data: Problems) -> bool:
         return False
 
+    def check_data(self, columns: Sequence[Any], fixed: Fixed) -> None:
+        if all(column.ndim == 1 for column in columns[1:]):
+            covariates = [real(column, name) for name, column in zip(self.model.covariates, columns[1:], strict=True)]
+            free = [j for j in self.free(fixed) if j < self.k]
+            design = design_matrix(covariates, columns[0].shape[-1])
+            for j in np.array(free, np.intp)[orthonormal(design, free).collinear[0]]:
+                name = list(self.parameters)[j]
+                raise ValueError(f"the design is collinear: {name!r} is constant, or a combination of those before it")
+
     def search(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         free = [j for j in self.free(fixed) if j < self.k]
         basis = orthonormal(data.x.design, free)
-        if len(basis.design) == 1 and basis.collinear.any():
-            name = list(self.parameters)[free[basis.collinear[0].argmax()]]
-            raise ValueError(
-                f"the design is collinear: {name!r} is constant, or a combination of the columns before it"
-            )
         turned, own = data._replace(x=data.x._replace(design=basis.design)), basis.of(data.row)
         if self.is_least_squares:
             peak = self._least_squares(turned, fixed, free)
@@ -163,32 +168,47 @@ class LinearLikelihood(Derived):
         beta[free] = projected(design, eta)[free] / data.n
         return beta
 
+    def _projection(
+        self, data: Problems, fixed: Fixed, free: list[int], origin: Floats, unit: Floats
+    ) -> tuple[Floats, Floats]:
+        """The least-squares coefficients and the residuals' root mean square, computed on (y - origin)/unit."""
+        beta, squares, moved = np.empty((self.k, len(unit))), np.empty(len(unit)), origin.any() or np.any(unit != 1)
+        for band in _bands(data, BLOCK):
+            some, held = data._replace(row=data.row[band]), {j: value[band] / unit[band] for j, value in fixed.items()}
+            y = _of(data.x.y, some)
+            y = (y - origin[band, None]) / unit[band, None] if moved else y
+            beta[:, band] = self._nearest(some, held, free, y)
+            residuals = combined(_of(data.x.design, some), beta[:, band])
+            residuals -= y
+            squares[band] = np.vecdot(residuals, residuals)
+        beta *= unit
+        beta[0] += origin
+        return beta, unit * np.sqrt(squares / data.n)
+
     def _least_squares(self, data: Problems, fixed: Fixed, free: list[int]) -> Peak:
-        y, count = data.x.y, len(data.row)
-        beta, sd, size = np.empty((self.k, count)), np.empty(count), np.empty(count)
-        step = max(1, BLOCK // data.n)
-        for band in (np.arange(first, min(first + step, count)) for first in range(0, count, step)):
-            some, held = take(data, band), {j: value[band] for j, value in fixed.items()}
-            design, response = _of(data.x.design, some), y[some.row % len(y)]
-            beta[:, band] = self._nearest(some, held, free, response)
-            residuals = combined(design, beta[:, band])
-            sd[band] = np.sqrt(
-                np.vecdot(residuals := np.subtract(response, residuals, out=residuals), residuals) / data.n
-            )
+        beta, sd = self._projection(data, fixed, free, np.zeros(len(data.row)), np.ones(len(data.row)))
         size = np.abs(beta[free]).sum(axis=0)
+        # Again, from the first response and in units of the largest, where those are far from the residuals' size.
+        if (rows := np.flatnonzero(~((sd > 1e-3 * size + 1e-140) & (sd < 1e140)))).size:
+            y = data.x.y[data.row[rows] % len(data.x.y)]
+            origin = y[:, 0] * (0 in free)
+            unit = np.ldexp(1.0, np.frexp(np.abs(y - origin[:, None]).max(axis=1))[1])
+            beta[:, rows], sd[rows] = self._projection(take(data, rows), pick(fixed, rows), free, origin, unit)
+            size[rows] = unit
         power = 2 if isinstance(self.model.family, families.NormalVariance) else 1
-        sigma = fixed[self.k] ** (1 / power) if self.k in fixed else np.where(sd > 4e-16 * size, sd, np.nan)
+        sigma = fixed[self.k] ** (1 / power) if self.k in fixed else np.where(sd > 1e-15 * size, sd, np.nan)
         point = np.vstack([beta, sigma**power])
         loglik = -data.n * ((sd / sigma) ** 2 / 2 + np.log(sigma) + LOG_ROOT_2PI)
         theta = np.where(np.isnan(sigma), np.nan, point)
         return Peak(theta, codes(np.isnan(sigma), Status.PERFECT_FIT), point, loglik)
 
-    def quick_start(self, data: Problems, fixed: Fixed) -> Floats:
+    def rough_start(self, data: Problems, fixed: Fixed) -> Floats:
         return self.suggestions(data, fixed)[0]
 
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         """No slopes, and the family's fit to the responses alone."""
-        alone = self.family.maximise(self.family.summarise(data.x.y), {}).theta[:, data.row % len(data.x.y)]
+        alone = self.family.maximise(self.family.summarise(_of(data.x.y, data)), {}).theta
+        alone = np.broadcast_to(alone, (len(alone), len(data.row))).copy()
         for values, (low, high) in zip(alone, self.family.ranges, strict=True):
             values[~((low < values) & (values < high))] = usual_value((low, high))
         level = self.link.predictor(alone[self.model.place])
@@ -207,7 +227,7 @@ class LinearLikelihood(Derived):
 
     def inverse_information(self, theta: Floats, kept: Floats, free: list[int], *design: Any) -> tuple[Floats, Floats]:
         """Of the expected information, whose entries in β are sums of w x x′."""
-        (p, count), k, n, place = theta.shape, self.k, design[0].shape[1], self.model.place
+        k, n, place = self.k, design[0].shape[1], self.model.place
         matrix, theta = design_matrix(design[1:], n), np.where(np.isfinite(theta), theta, np.nan)
         eta = combined(matrix, theta[:k])
         points = np.array(np.broadcast_arrays(*self.model.family_theta(eta, *theta[k:, :, None])))
@@ -223,15 +243,50 @@ class LinearLikelihood(Derived):
         weights *= factors * factors[:, None] / n
 
         basis: Basis = orthonormal(matrix, [j for j in free if j < k])
-        information = np.empty((p, p, count))
-        information[:k, :k], information[k:, k:] = gram(basis.design, weights[0, 0]), weights[1:, 1:].sum(axis=-1)
-        for j, each in enumerate(weights[0, 1:], k):
-            information[j, :k] = information[:k, j] = projected(basis.design, each)
+        information = _blocks(basis.design, weights[0, 0], weights[0, 1:], weights[1:, 1:].sum(axis=-1))
         covariance = np.zeros_like(information)
         covariance[np.ix_(free, free)] = inverse(information[np.ix_(free, free)])
         half = np.array([basis.back(line) for line in covariance])
         return np.array([basis.back(line) for line in half.swapaxes(0, 1)])[np.ix_(free, free)], units
 
 
-def _of(design: Floats, data: Problems) -> Floats:
-    return design if len(design) == 1 else design[data.row]
+def _logistic_jet(data: Problems, beta: Floats, trials: int) -> tuple[Floats, Floats, Floats] | None:
+    """`_jet` for the logit link, from one exponential. None if that would overflow."""
+    design, y = _of(data.x.design, data), _of(data.x.y, data)
+    odds = np.exp(combined(design, -beta))  # against a success
+    more = odds + 1
+    logs = trials * np.log(more) @ np.ones(data.n)
+    if not np.all(logs < np.inf):
+        return None
+    p = np.reciprocal(more, out=more)
+    odds *= p
+    successes, everything = projected(design, y), trials * design.sum(axis=2).T
+    ways = 0 if trials == 1 else log_binomial(xp, trials, y).sum(axis=1)
+    value = ways + ((successes - everything) * beta).sum(axis=0) - logs
+    error = 2e-16 * (logs + ways + data.n * trials * (1 + np.abs(beta * np.abs(design).mean(axis=2).T).sum(axis=0)))
+    hessian = -trials * gram(design, np.multiply(odds, p, out=odds))
+    return np.array(np.broadcast_arrays(value, error)), successes - trials * projected(design, p), hessian
+
+
+def _blocks(design: Floats, weights: Floats, mixed: Any, others: Floats) -> Floats:
+    """A matrix in β and the other parameters, from its entries in η for each observation."""
+    k, rest = design.shape[1], len(others)
+    matrix = np.empty((k + rest, k + rest, len(weights)))
+    matrix[:k, :k], matrix[k:, k:] = gram(design, weights), others
+    for j, each in enumerate(mixed, k):
+        matrix[j, :k] = matrix[:k, j] = projected(design, each)
+    return matrix
+
+
+def _bands(data: Problems, numbers: int = BLOCK // 2) -> Iterator[slice]:
+    """A few problems at a time."""
+    step = max(1, numbers // data.n)
+    return (slice(first, first + step) for first in range(0, len(data.row), step))
+
+
+def _of(values: Floats, data: Problems) -> Floats:
+    """Those problems' rows, or the one that they share."""
+    if len(values) == 1:
+        return values
+    in_order = len(data.row) > 1 and np.all(np.diff(data.row) == 1)
+    return values[data.row[0] : data.row[-1] + 1] if in_order else values[data.row]

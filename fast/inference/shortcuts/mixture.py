@@ -11,7 +11,7 @@ import numpy as np
 from fast.inference.likelihood import Fixed, Peak, pick
 from fast.inference.searched import highest, joined
 from fast.inference.shortcuts.location_scale import Located, Samples, by_moments, centred
-from fast.inference.shortcuts.mixture_starts import cluster_start, em_starts
+from fast.inference.shortcuts.mixture_starts import cluster_starts, em_starts
 from fast.model.inputs import Floats, require
 from fast.numerics.blocks import BLOCK
 from fast.numerics.newton import Expansion, Summit
@@ -89,7 +89,7 @@ class MixtureLikelihood(Located):
         best = np.fmax.reduce(summits.supremum)
         more = [np.where(best > alone.supremum[0], np.nan, point) for point in reserve]
         if not fixed:
-            more.append(cluster_start(data, np.fmax(best - alone.supremum[0], 0)))
+            more += cluster_starts(data, np.fmax(best - alone.supremum[0], 0))
         peak = highest(joined(summits, self._in_order(data, fixed, more), alone))
         if not fixed:  # one normal is then no fit, and no more than a bound on the supremum
             merged = peak.status != 0

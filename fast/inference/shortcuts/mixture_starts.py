@@ -5,12 +5,13 @@ import numpy as np
 from fast.inference.likelihood import Fixed
 from fast.inference.shortcuts.location_scale import Samples
 from fast.model.inputs import Floats
-from fast.numerics.rows import spans
+from fast.numerics.rows import Index, spans
 from fast.numerics.special import LOG_ROOT_2PI
 
 _BINS = 24  # of equal count, and as many of equal width: the histogram has the edges of both
 _EM_STEPS = 12
 _BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is kept in reserve
+_RUN = 7  # observations; a shorter run must stand out to be a start
 _ALIKE = 0.03  # the share of observations that two starts must assign differently
 
 
@@ -43,31 +44,47 @@ def em_starts(data: Samples, fixed: Fixed) -> tuple[list[Floats], list[Floats]]:
     return list(np.where(follow[:, None], theta, np.nan)), list(np.where(follow[:, None], np.nan, theta))
 
 
-def cluster_start(data: Samples, to_beat: Floats) -> Floats:
-    """One normal, and a narrow one on the run of observations that it fits worst.
+def cluster_starts(data: Samples, to_beat: Floats) -> list[Floats]:
+    """One normal, and a narrow one on a run of observations that it fits badly: at either end, or of a few lengths.
 
-    It is NaN unless that may gain `to_beat` in log-likelihood, and more than chance would give.
+    A start is NaN unless it may gain `to_beat` in log-likelihood over one normal alone.
     """
-    n, each = data.n, np.arange(len(data.row))
-    most, start = np.maximum(to_beat - _BEHIND, np.log(n) + 2), np.full((5, len(each)), np.nan)
-    for k in np.unique(np.geomspace(3, max(n / 5, 3), int(2 * np.log(n))).astype(int)):
-        first = np.unique(np.linspace(0, n - k, min(3 * n // k, n, 2**12)).astype(np.intp))
-        low, high = (
-            (data.x[data.row[:, None], i] - data.middle[:, None]) / data.spread[:, None] for i in (first, first + k - 1)
-        )
-        z, width = (low + high) / 2, np.where(high > low, high - low, np.nan)
-        rest = np.maximum(n - k * z * z * (n / (n - k)), 0.01 * n) / (n - k)  # the variance of the other observations
-        # Among the others the run is an excess over the count that they lead one to expect. Apart, it is a sample.
-        expected = np.minimum(n * width * np.exp(-z * z / 2 - LOG_ROOT_2PI), k)
-        among = (k - 1) * np.log(k / np.maximum(expected, 0.02 * k * width)) - k + expected
-        apart = (k - 1) * np.log(3 * k / n / width) - k - (n - k) / 2 * np.log(rest)
-        gain = np.nan_to_num(np.maximum(among, apart), nan=0)
-        best = each, gain.argmax(axis=1)
-        point = [k / n + 0 * most, z[best], -z[best] * k / (n - k), width[best] / 3, np.sqrt(rest[best])]
-        start, most = np.where(gain[best] > most, point, start), np.maximum(most, gain[best])
-    start[1:] *= data.spread
-    start[1:3] += data.middle
-    return start
+    z = data.x[data.row, :: -(-data.n // 2**16)]  # a longer sample is thinned
+    z, n, each = (z - data.middle[:, None]) / data.spread[:, None], z.shape[1], np.arange(len(z))
+    sizes = np.unique(np.geomspace(3, max(n / 5, 3), int(2 * np.log(n))).astype(int))
+    k = np.tile(sizes, 3)[:, None]
+    first = np.array([*[0 * each for _ in sizes], *[0 * each + n - k for k in sizes], *[_densest(z, k) for k in sizes]])
+    width, sums = z[each, first + k - 1] - z[each, first], np.cumsum(z, axis=1)
+    mean, width = (sums[each, first + k - 1] - sums[each, first] + z[each, first]) / k, np.where(width, width, np.nan)
+    rest = np.maximum(n - k * mean**2 * (n / (n - k)), 0.01 * n) / (n - k)  # the variance of the others
+
+    # Among the others a run is an excess over the count that they lead one to expect. Apart, it is a sample.
+    expected = np.minimum(n * width * np.exp(-(mean**2) / 2 - LOG_ROOT_2PI), 0.9 * k)
+    among = (k - 1) * np.log(k / np.maximum(expected, 0.02 * k * width)) - k + expected
+    apart = (k - 1) * np.log(3 * k / n / width) - k - (n - k) / 2 * np.log(rest)
+    gain = np.fmax(among, apart) * (data.n / n)
+    # In any sample a few observations lie close by chance.
+    gain = np.where((k >= _RUN) | (gain > np.log(n)), np.nan_to_num(gain), -np.inf)
+
+    points = np.array([(k - expected) / n, mean, -mean * k / (n - k), width / 3, np.sqrt(rest)])
+    points[1:] *= data.spread
+    points[1:3] += data.middle
+    low, high, dense = np.split(np.arange(len(k)), 3)
+    starts = []
+    for group in low, high, *np.array_split(dense, min(4, len(dense))):
+        best = group[gain[group].argmax(axis=0)], each
+        starts.append(np.where(1.3 * gain[best] > to_beat - _BEHIND, points[:, *best], np.nan))
+    return starts
+
+
+def _densest(z: Floats, k: int) -> Index:
+    """Where the run of k begins that has the least probability under a standard normal. Equal values are no run."""
+    stride = max(1, k // 3)
+    low, high = z[:, : z.shape[1] - k + 1 : stride], z[:, k - 1 :: stride]
+    width = high - low
+    mass = width * np.exp(-low * high / 2) + (width == 0)
+    first: Index = stride * mass.argmin(axis=1)
+    return first
 
 
 def _histogram(data: Samples, span: slice) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 from fast.families import Logistic
 from fast.inference.likelihood import Fixed, Likelihood, Peak
 from fast.inference.shortcuts.gumbel import Gumbel
-from fast.inference.shortcuts.location_scale import Samples
+from fast.inference.shortcuts.location_scale import Samples, by_moments
 from fast.model.inputs import Floats, everywhere
-from fast.numerics.rows import spans, sum_tiles
+from fast.numerics.rows import row_maxima, spans, sum_tiles
 from fast.numerics.special import log_ratio
 from fast.numerics.sums import dot, total
 from fast.status import Codes
@@ -46,10 +46,15 @@ class WeibullLikelihood(Likelihood[Samples]):
 
     def summarise(self, x: Floats) -> Samples:
         """The logarithms of x over its largest value, which is kept as the origin."""
-        largest, logs = x.max(axis=1).astype(np.float64), np.empty(x.shape)
-        for span in spans(x.shape[1]):
-            logs[:, span] = log_ratio(x[:, span], largest[:, None])
-        return _GUMBEL.summarise(logs)._replace(origin=largest)
+        largest = row_maxima(x).astype(np.float64)
+        logs = x / largest[:, None]
+        data = _GUMBEL.summarise(np.log(logs, out=logs))._replace(origin=largest)
+        # That ratio may underflow, and its rounding is felt in a narrow sample.
+        if (rows := np.flatnonzero(~((data.spread > 0.01) & (data.spread < 10)))).size:
+            for span in spans(x.shape[1]):
+                logs[rows, span] = log_ratio(x[rows, span], largest[rows, None])
+            data.middle[:], data.spread[:] = by_moments(logs)
+        return data
 
     def maximise(self, data: Samples, fixed: Fixed, start: Floats | None = None) -> Peak:
         peak = _GUMBEL.maximise(data, _in_logs(data, fixed))
