@@ -144,8 +144,8 @@ class ParameterPath(Path):
     def _off_the_edge(self) -> Point:
         """From an estimate at the other edge the profile is level for ever. This point is less far out."""
         moderate, allowed = y_at(mpf(inside(self.span, 0.25)), self.span), tails.chi2_quantile(self.level) / 4
-        for doubling in range(-2, 12):
-            y = moderate - self.side * (2**doubling if doubling > -2 else 0)
+        for distance in [0, 1, 2, 4, 8, *range(16, 1000, 16)]:
+            y = moderate - self.side * distance
             with suppress(NoAnswer):
                 found = self._held_at(x_at(y, self.span), None)
                 if self.top.loglik - found.loglik < allowed:

@@ -22,10 +22,12 @@ every_model = pytest.mark.parametrize("family", FAMILIES, ids=str)
 but_the_mixture = pytest.mark.parametrize("family", [family for family in FAMILIES if family is not MIXTURE], ids=str)
 
 
-def scales(model, x, theta):
+def scales(family, x, theta):
     """For ℓ, score and Hessian: the sum of the terms' sizes, or the information's if that is larger."""
-    point = theta[:, None]
-    roots = np.sqrt(model.information(point)[..., 0].diagonal()) / [mp.mpf(u) for u in model.units(point)[:, 0]]
+    model, diagonal = family.fast, fast.information(family.fast, theta).diagonal()
+    if not np.all((diagonal > 1e-300) & (diagonal < 1e300)):
+        diagonal = np.diagonal(reference.information(family.reference, theta, digits=2).tolist())
+    roots = np.array([mp.sqrt(entry) for entry in diagonal])
     for function, least in zip(DERIVATIVES, [0, roots, roots * roots[:, None]], strict=True):
         sizes = np.abs(getattr(fast, function)(model, np.asarray(x)[:, None], theta)).sum(axis=0)
         yield np.maximum(np.minimum(sizes, 1e308), least)
@@ -43,7 +45,7 @@ def errors_of_locations(family, fit):
 @given(data=st.data())
 def test_log_likelihood_and_its_derivatives(family, data):
     x, theta, _ = data.draw(problems(family))
-    for name, scale in zip(DERIVATIVES, scales(family.fast, x, theta), strict=True):
+    for name, scale in zip(DERIVATIVES, scales(family, x, theta), strict=True):
         got = getattr(fast, name)(family.fast, x, theta)
         exact = getattr(reference, name)(family.reference, x, theta, **EXACT)
         agrees(got, list(exact) if name == "score" else exact, name, scale=scale, digits=family.digits)
@@ -168,7 +170,7 @@ def test_a_batch_equals_its_rows(family, data, rng):
     theta, names = np.array([point_for(family, row, rng) for row in x]), subset_of(family, rng)
     together = [value for value, _ in everything(family.fast, x, theta, names)]
     for i in range(len(x)):
-        sizes = [*scales(family.fast, x[i], theta[i])]
+        sizes = [*scales(family, x[i], theta[i])]
         sizes.append(sizes[-1])
         for k, (alone, scale) in enumerate(everything(family.fast, x[i], theta[i], names)):
             scale = sizes.pop(0) if scale is None else scale
