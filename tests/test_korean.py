@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from dataclasses import astuple
 from pathlib import Path
 from string import Formatter
 
@@ -14,7 +15,7 @@ from wilks.language import korean
 from wilks.pages import environment
 from wilks.report.figures import PLOTS
 from wilks.verification.catalogue import select
-from wilks.verification.statements import statement, table
+from wilks.verification.statements import remark_on, statement, table
 
 CLAIMS, PRODUCT = Path(proofs_as_tests.__file__).parent, Path(wilks.__file__).parent
 SYMBOLS = {"log", "exp", "max", "min", "sup", "diag", "cov", "var", "sxx", "sxy", "syy", "rss", "mle", "wald"}
@@ -44,15 +45,22 @@ def test_claims():
 
 def test_messages():
     made = calls(
-        [CLAIMS, PRODUCT / "verification", PRODUCT / "report"], "Mismatch", "Fault", "Lacking", "t", "translate"
+        [CLAIMS, PRODUCT / "verification", PRODUCT / "report"],
+        "Mismatch",
+        "Fault",
+        "Lacking",
+        "remark",
+        "t",
+        "translate",
     )
     assert not untranslated(literals(call.args[0] for call in made))
+    assert not untranslated(literals(text for call in calls([PRODUCT], "_counted") for text in call.args))
     assert not untranslated(plot.caption for plot in PLOTS)
 
 
 def test_the_report():
-    page = environment.parse((PRODUCT / "templates/report.html").read_text("utf-8"))
-    filtered = [node.node for node in page.find_all(nodes.Filter) if node.name == "t"]
+    pages = [environment.parse(file.read_text("utf-8")) for file in PRODUCT.glob("templates/report*.html")]
+    filtered = [node.node for page in pages for node in page.find_all(nodes.Filter) if node.name == "t"]
     constants = [
         part for node in filtered for part in (node, *node.iter_child_nodes()) if isinstance(part, nodes.Const)
     ]
@@ -63,6 +71,9 @@ def test_statements():
     for id in table():
         about = statement(id, "ko")
         assert all(re.search("[가-힣]", text) for text in (about.title, about.text, about.conditions)), id
+    for claim in select([]):
+        if claim.kind in ("erratum", "caveat"):
+            assert all(re.search("[가-힣]", text) for text in astuple(remark_on(claim.id, "ko"))), claim.id
 
 
 def fields(text):

@@ -17,6 +17,7 @@ import pytest
 from tests.command import command_line, wilks
 
 ROOT = Path(__file__).parent.parent
+posix = pytest.mark.skipif(os.name == "nt", reason="needs signals and the layout of a POSIX system")
 CLAIM = """
 from hypothesis import given
 from proofs_as_tests import claim, holds
@@ -27,6 +28,12 @@ from proofs_as_tests.strategies import locations
 def test_square(says, a, b):
     {body}
 """
+
+
+@pytest.fixture(autouse=True)
+def one_worker(monkeypatch):
+    """These runs are short, and each further worker would only load the claims again."""
+    monkeypatch.setenv("PYTEST_XDIST_AUTO_NUM_WORKERS", "1")
 
 
 def own_file(folder, says="a*a + 2*a*b + b*b", body="holds((a + b) ** 2, says(a, b), scale=1)"):
@@ -42,7 +49,9 @@ def test_statements_come_in_the_notes_order_with_their_records(tmp_path):
         "verify", "reg-1/prediction-is-unbiased-not-equal", "lem-1.5", "--seed", 7, "--json", "out.json", cwd=tmp_path
     )
     assert run.returncode == 0, run.stdout + run.stderr
-    assert run.stdout.index("lem-1.5") < run.stdout.index("reg-1") < run.stdout.index("Errata found")
+    assert run.stdout.index("lem-1.5") < run.stdout.index("reg-1") < run.stdout.index("Wrong as written")
+    assert "Everything checked holds (Lemma 1.5, Regression 1)" in run.stdout
+    assert "Not run: all or part of 19 statements" in run.stdout
     result = json.loads((tmp_path / "out.json").read_text())
     assert (result["format"], result["seed"]) == (1, 7)
     assert {record["kind"] for record in result["claims"]} == {"exact", "erratum"}
@@ -70,9 +79,12 @@ def test_the_printed_line_replays_a_failure(tmp_path):
         assert "input: a=1.0, b=1.0" in run.stdout
 
 
-@pytest.mark.parametrize("body", ["import os; os._exit(0)", "import pytest; pytest.skip()", "raise SystemExit(0)"])
-def test_a_claim_that_never_reports_is_an_error(tmp_path, body):
-    run = wilks("verify", own_file(tmp_path, body=body), "ex-1.2")
+@pytest.mark.parametrize(
+    ("body", "others"),
+    [("import os; os._exit(0)", ["ex-1.2"]), ("import pytest; pytest.skip()", []), ("raise SystemExit(0)", [])],
+)
+def test_a_claim_that_never_reports_is_an_error(tmp_path, body, others):
+    run = wilks("verify", own_file(tmp_path, body=body), *others)
     assert run.returncode == 1
     assert "the check did not finish" in run.stdout
 
@@ -85,6 +97,9 @@ def test_a_claim_that_never_reports_is_an_error(tmp_path, body):
         (["verify", "absent.py"], "there is no file"),
         (["verify", "--json", "absent/out.json"], "does not exist"),
         (["verify", "--json", "claims.py"], "is a Python file"),
+        (["verify", "--html", "lecture.tex"], "is a document"),
+        (["verify", "--html", "out", "--json", "out"], "the same file"),
+        (["verify", "."], "is a folder"),
         (["verify", "lem-1.5", "--input", "{'a': 1}"], "one claim"),
     ],
 )
@@ -108,6 +123,7 @@ def test_help_imports_nothing_heavy():
     assert not any(name in imported for name in ("numpy", "mpmath", "pytest", "hypothesis"))
 
 
+@posix
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process(tmp_path, sent):
     path = own_file(tmp_path, body="open('started', 'w').close(); import time; time.sleep(60)")
@@ -122,6 +138,7 @@ def test_an_interrupt_leaves_no_process(tmp_path, sent):
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=1)[1])
 
 
+@posix
 def test_the_wheel_runs_beside_a_users_own_fast_and_reference(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
@@ -131,6 +148,6 @@ def test_the_wheel_runs_beside_a_users_own_fast_and_reference(tmp_path):
     folder.mkdir()
     for name in ("fast.py", "reference.py"):
         (folder / name).write_text("raise SystemExit('shadowed')")
-    command = [tmp_path / "env/bin/python", "-m", "wilks", "verify", "lem-1.5", "--lang", "ko", "--html", "a.html"]
+    command = [tmp_path / "env/bin/python", "-m", "wilks", "verify", "ex-1.2", "--lang", "ko", "--html", "a.html"]
     subprocess.run(command, cwd=folder, check=True)
     assert sorted(os.listdir(folder)) == ["a.html", "fast.py", "reference.py"]

@@ -15,6 +15,7 @@ from scipy.special import chdtri
 
 import fast
 from wilks.language import Say, speaker
+from wilks.verification.result import Record
 
 BLUE, ORANGE, GREY = "#1f5fa8", "#c8551b", "#8a929c"
 STYLE: dict[Any, Any] = {
@@ -120,7 +121,7 @@ class Plot:
             self.draw(axes, data, speaker(lang))
             if axes.get_legend_handles_labels()[1]:
                 figure.legend(loc="outside upper left", ncols=1 if self.draw is distance else 3)
-            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+            figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
         return "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
 
 
@@ -153,3 +154,12 @@ PLOTS = [
     ),
     Plot("regression-joint-law", centred_coefficients, "The same samples with x centred: now they are independent."),
 ]
+
+
+def figures(records: list[Record], lang: str) -> list[tuple[str, str]]:
+    """The image and the caption of each figure whose numbers these claims kept."""
+    kept: dict[str, Any] = {}
+    for record in records:
+        for name, data in record["data"].items():
+            kept[name] = kept.get(name, {}) | data if isinstance(data, dict) else data
+    return [(plot.image(kept[plot.kept], lang), plot.caption) for plot in PLOTS if plot.kept in kept]

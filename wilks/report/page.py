@@ -1,65 +1,87 @@
-"""Arranging a run's records for the report's template."""
+"""Arranging a run's result for the report's template."""
 
 import inspect
-import re
+from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from latex2mathml.converter import convert
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from proofs_as_tests.harness.claim import Claim
-from wilks.pages import environment, render
-from wilks.report.figures import PLOTS
-from wilks.verification.statements import statement
-from wilks.verification.tally import Record, chance, errata, grouped, tally, verdict, worded
+from wilks.pages import render
+from wilks.report.typeset import formula, prose, with_shared_glyphs
+from wilks.verification.answer import answer, evidence
+from wilks.verification.result import Record, Result, misprints, steps_of
+from wilks.verification.statements import group_of, group_title, statement, worked_formulas
+from wilks.verification.tally import grouped, lacking, reason, remarks, tally, worded
 
-FORMATTER = HtmlFormatter(style="friendly", cssclass="source", nobackground=True)
+if TYPE_CHECKING:
+    from proofs_as_tests.harness.claim import Claim
+
+LIGHT, DARK = (
+    HtmlFormatter(style=style, cssclass="source", nobackground=True) for style in ("friendly", "github-dark")
+)
 
 
-def render_report(result: dict[str, Any], claims: list[Claim], lang: str) -> str:
+def render_report(result: Result, claims: list["Claim"], lang: str) -> str:
     records, declared = result["claims"], {claim.id: claim for claim in claims}
-    return render(
+    by_statement = grouped(records, itemgetter("statement"))
+    sections = [_section(statement_id, own, result, declared, lang) for statement_id, own in by_statement.items()]
+    page = render(
         "report.html",
         lang,
         result=result,
-        verdict=verdict(records, lang),
-        chance=chance(records, lang),
-        errata=errata(records),
-        sections=[_section(id, own, declared, lang) for id, own in grouped(records, itemgetter("statement")).items()],
-        heading=lambda id: statement(id, lang).title or id,
-        worded=lambda finding: worded(finding, lang),
-        formatter=FORMATTER,
+        answer=answer(result, lang),
+        evidence=evidence(result, lang),
+        misprints=misprints(result),
+        errata=remarks(records, "erratum", lang),
+        caveats=remarks(records, "caveat", lang),
+        lacking=lacking(result["not_run"], lang),
+        groups=grouped(sections, lambda section: group_title(group_of(section["about"].id), lang)),
+        documents=[_document(summary, steps_of(result, summary["file"])) for summary in result["documents"]],
+        statement=partial(statement, lang=lang),
+        worded=partial(worded, lang=lang),
+        reason=partial(reason, lang=lang),
+        formula=formula,
+        prose=prose,
+        light_code=LIGHT,
+        dark_code=DARK,
     )
+    return with_shared_glyphs(page)
 
 
-def _section(id: str, records: list[Record], declared: dict[str, Claim], lang: str) -> dict[str, Any]:
-    about = statement(id, lang)
-    kept: dict[str, Any] = {}
-    for record in records:
-        for name, data in record["data"].items():
-            kept[name] = kept.get(name, {}) | data if isinstance(data, dict) else data
+def _section(id: str, records: list[Record], result: Result, declared: dict[str, "Claim"], lang: str) -> dict[str, Any]:
+    from wilks.report.figures import figures  # matplotlib is slow to load, and a document's report has no figure
+
     checks = grouped(records, lambda record: declared[record["id"]].check).values()
+    total = tally(records)
     return {
-        "about": about,
-        "formulas": [Markup(convert(formula, display="block")) for formula in about.formulas],
-        "total": tally(records),
-        "figures": [(plot.image(kept[plot.kept], lang), plot.caption) for plot in PLOTS if plot.kept in kept],
+        "about": statement(id, lang),
+        "chains": _chains([step for step in steps_of(result, None) if step["section"] == id]),
+        "worked": worked_formulas().get(id, []),
+        "total": total,
+        "passed": total.passed and all(step["section"] != id for step in misprints(result)),
+        "figures": figures(records, lang),
         "checks": [{"records": own, "total": tally(own), "source": _source(declared[own[0]["id"]])} for own in checks],
     }
 
 
-def _source(claim: Claim) -> Markup:
-    return Markup(highlight(inspect.getsource(claim.function), PythonLexer(), FORMATTER))
+def _document(summary: Record, steps: list[Record]) -> dict[str, Any]:
+    numbered = [step | {"number": number} for number, step in enumerate(steps, 1)]
+    return summary | {"steps": numbered}
 
 
-def _typeset(text: str) -> Markup:
-    """Titles are plain text, for the terminal. Here I_ψλ gets its subscript and I^ψψ its superscript."""
-    lowered = re.sub(r"_([α-ω]{1,2}|jj|[nr](?![a-z]))", r"<sub>\1</sub>", str(escape(text)))
-    return Markup(re.sub(r"\^([α-ω]{2}|-?½|\d+\.\d+)", r"<sup>\1</sup>", lowered))
+def _chains(steps: list[Record]) -> list[list[Record]]:
+    """The steps of a = b = c belong together."""
+    chains: list[list[Record]] = []
+    for step in steps:
+        if not (chains and step["continues"]):
+            chains.append([])
+        chains[-1].append(step)
+    return chains
 
 
-environment.filters["typeset"] = _typeset
+def _source(claim: "Claim") -> Markup:
+    return Markup(highlight(inspect.getsource(claim.function), PythonLexer(), LIGHT))

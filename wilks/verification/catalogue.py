@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from proofs_as_tests import cases
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.claim import Claim
 from proofs_as_tests.user_file import run_file
-from wilks.verification.statements import group_of, position
+from wilks.verification.statements import NOTES, group_of, position, worked_formulas
 
 
 def to_run(names: Sequence[str]) -> list[Claim]:
@@ -33,12 +34,30 @@ def to_run(names: Sequence[str]) -> list[Claim]:
     return [claim for claim in claims if claim.in_this_run]
 
 
+def left_out(names: Sequence[str]) -> tuple[list[Claim], list[Claim]]:
+    """The claims passed over by a choice among the built-in ones, and those chosen that wait for --thorough."""
+    chosen = select(names)
+    ids = {claim.id for claim in chosen}
+    groups = {group_of(claim.statement) for claim in chosen if claim.built_in}
+    rest = [claim for claim in _built_in() if claim.id not in ids and claim.in_this_run]
+    if not options.model_file():
+        rest = [claim for claim in rest if group_of(claim.statement) in groups]
+    applicable = [claim for claim in chosen if claim.case or not claim.built_in or not options.model_file()]
+    return rest, [claim for claim in applicable if not claim.in_this_run]
+
+
+def on_the_sheet(names: Sequence[str]) -> list[str]:
+    """The chosen statements that have worked formulas. Those are about the notes' models, not a user's."""
+    whole = not names or NOTES in names
+    return [id for id in worked_formulas() if (whole or id in names) and not options.model_file()]
+
+
 def select(names: Sequence[str]) -> list[Claim]:
     """The claims named, in the notes' order. A file stands for its claims, unless an id picks among them."""
     files = [name for name in names if name.endswith(".py")]
     ids = [name for name in names if name not in files]
     own = [claim for file in dict.fromkeys(Path(file).resolve() for file in files) for claim in _from_file(file)]
-    known = _of_the_notes() + own
+    known = _built_in() + own
     if doubled := [id for id, count in Counter(claim.id for claim in known).items() if count > 1]:
         raise UsageError(f"two claims have the id {doubled[0]}: rename one function")
     for name in ids:
@@ -55,13 +74,16 @@ def _matches(claim: Claim, name: str) -> bool:
 
 
 def _unknown(name: str, known: list[Claim]) -> str:
+    if Path(name).is_dir():
+        return f"{name} is a folder: name the files in it, as in {Path(name, '*.tex')}"
     ids = list(dict.fromkeys(claim.id if "/" in name else claim.statement for claim in known))
     same_number = [id for id in ids if id.rpartition("-")[2] == name.rpartition("-")[2]]
     near = list(dict.fromkeys(same_number + get_close_matches(name.lower(), ids, n=4, cutoff=0.5)))[:5]
     return f"unknown id {name!r}. " + (f"Near it: {', '.join(near)}." if near else "`wilks show` lists them.")
 
 
-def _of_the_notes() -> list[Claim]:
+@cache
+def _built_in() -> list[Claim]:
     files = sorted(Path(proofs_as_tests.__file__).parent.glob("claims/test_*.py"))
     claims = [
         claim for file in files for claim in _declared(vars(import_module(f"proofs_as_tests.claims.{file.stem}")))
@@ -75,6 +97,7 @@ def _reading_order(claim: Claim) -> tuple[bool, bool, str]:
     return claim.kind in ("caveat", "erratum"), claim.kind == "counterexample", step.replace("Steps", "Step")
 
 
+@cache
 def _from_file(path: Path) -> list[Claim]:
     try:
         claims = _declared(run_file(path))

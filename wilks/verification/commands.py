@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from ast import literal_eval
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +14,15 @@ import click
 from wilks.language import LANGUAGES
 
 
+def _is_document(name: str | Path) -> bool:
+    return Path(name).suffix.lower() in (".tex", ".md")
+
+
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
     """Refuse now what would otherwise fail, or destroy a source file, after the whole run."""
-    if path and path.suffix == ".py":
-        raise click.BadParameter(f"{path} is a Python file; this option names the file to write")
+    if path and (path.suffix == ".py" or _is_document(path)):
+        source = "a document" if _is_document(path) else "a Python file"
+        raise click.BadParameter(f"{path} is {source}; this option names the file to write")
     if path and not path.exists() and not os.access(path.parent, os.W_OK):
         raise click.BadParameter(f"the folder {path.parent} does not exist or cannot be written to")
     return path
@@ -31,22 +36,22 @@ def _literal(context: click.Context, option: click.Parameter, text: str | None) 
 
 
 @contextmanager
-def _session(**settings: object) -> Iterator[None]:
+def _session(names: Sequence[str], **settings: object) -> Iterator[None]:
     """Put the run's options where claims and workers read them, and keep every cache out of the user's folder."""
-    sys.dont_write_bytecode = True
     with TemporaryDirectory(prefix="wilks-") as scratch:
         os.environ.update({f"WILKS_{name.upper()}": str(value) for name, value in settings.items()})
-        os.environ.update(HYPOTHESIS_STORAGE_DIRECTORY=scratch, PYTHONDONTWRITEBYTECODE="1")
+        os.environ.update(HYPOTHESIS_STORAGE_DIRECTORY=scratch)
+        if settings["model"] or any(name.endswith(".py") for name in names):
+            sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"
         yield
 
 
 _output = click.Path(dir_okay=False, writable=True, path_type=Path)
-_names = click.argument("names", nargs=-1, metavar="[STATEMENT | CLAIM | FILE.py]...")
 _lang = click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="English (the default) or Korean.")
 
 
 @click.command()
-@_names
+@click.argument("names", nargs=-1, metavar="[DOCUMENT | STATEMENT | CLAIM | FILE.py]...")
 @click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True, help="Fixes every random input.")
 @click.option("--thorough", is_flag=True, help="More inputs, finer twins and the slow models.")
 @click.option("--model", type=click.Path(exists=True, dir_okay=False), help="Check your own model, from this file.")
@@ -64,18 +69,27 @@ def verify(
     at: str | None,
     lang: str,
 ) -> None:
-    """Check the notes' statements, or those named (thm-1.6), or the claims in your own file.
+    """Check the formulas in your own documents (.tex, .md, .qmd, .Rmd, .ipynb), the notes' statements (thm-1.6),
+    or the claims in a Python file. Without a name, check all of the notes.
 
-    Exits 0 only if every selected claim held and every false twin was refuted.
+    Exits 0 on a pass, 1 if something fails or nothing could be checked, and 2 on input that cannot be read.
     """
-    with _session(seed=seed, thorough=int(thorough), model=model or "", input=at or ""):
-        from wilks.verification import catalogue, runner, terminal
+    others, files = list(names), ()
+    if json_file and html and json_file.resolve() == html.resolve():
+        raise click.UsageError("--json and --html name the same file")
+    with _session(names, seed=seed, thorough=int(thorough), model=model or "", input=at or ""):
+        from wilks.verification import terminal
+        from wilks.verification.result import gathering
 
-        claims = catalogue.to_run(names)
-        if at and len(claims) > 1:
-            raise click.UsageError("--input needs the id of one claim")
-        with terminal.progress(len(claims), lang) as advance:
-            result = runner.run(names, claims, advance)
+        claims = []
+        with gathering(names, seed, thorough, model) as result:
+            if others or model or at or not files:  # documents alone need neither pytest nor Hypothesis
+                from wilks.verification import catalogue, runner
+
+                claims = catalogue.to_run(others)
+                if at and len(claims) > 1:
+                    raise click.UsageError("--input needs the id of one claim")
+                result.update(runner.run(others, claims, lang))
         if json_file:
             json_file.write_text(json.dumps(result, indent=1) + "\n", "utf-8")
         terminal.print_result(result, lang)
@@ -83,18 +97,19 @@ def verify(
             from wilks.report.page import render_report
 
             html.write_text(render_report(result, claims, lang), "utf-8")
-    sys.exit(0 if result["passed"] else 1)
+    unreadable = any(document["problem"] for document in result["documents"])
+    sys.exit(0 if result["passed"] else 2 if unreadable else 1)
 
 
 @click.command()
-@_names
+@click.argument("names", nargs=-1, metavar="[STATEMENT | CLAIM | FILE.py]...")
 @_lang
 def show(names: tuple[str, ...], lang: str) -> None:
     """Print what a statement claims, its conditions, and where its checks are. Without one, list them all."""
-    with _session(model=""):
-        from wilks.verification import catalogue, terminal
+    with _session(names, model=""):
+        from wilks.verification import catalogue, listing
 
-        display = terminal.print_statements if names else terminal.print_index
+        display = listing.print_statements if names else listing.print_index
         display(catalogue.select(names), lang)
 
 

@@ -3,35 +3,40 @@
 import json
 import os
 import signal
-import time
-from collections.abc import Callable, Sequence
-from importlib.metadata import version
+from collections.abc import Sequence
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import psutil
 import pytest
 
-from proofs_as_tests.harness import options
 from proofs_as_tests.harness.claim import Claim
-from proofs_as_tests.harness.trial import Record, blank_record
+from proofs_as_tests.harness.trial import blank_record
+from wilks.language import translate
+from wilks.verification import catalogue
+from wilks.verification.console import Meter, progress
+from wilks.verification.result import Record, Result
 
-FORMAT = 1
-Result = dict[str, Any]
+SIMULATION = 4  # takes about as long as this many exact claims
 
 
 class _Gatherer:
     """The pytest plugin. It runs in the controlling process, which every worker's reports reach."""
 
-    def __init__(self, advance: Callable[[Record], None]) -> None:
+    def __init__(self, claims: list[Claim], meter: Meter) -> None:
+        self.work = {claim.id: 1 if claim.kind == "exact" else SIMULATION for claim in claims}
         self.records: dict[str, Record] = {}
-        self.advance, self.interrupted = advance, False
+        self.sheet: dict[str, list[Record]] = {}
+        self.meter, self.interrupted = meter, False
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "call" and (text := dict(report.user_properties).get("claim")):
-            record = json.loads(str(text))
+        attached = dict(report.user_properties) if report.when == "call" else {}
+        if "sheet" in attached:
+            self.sheet.update(json.loads(str(attached["sheet"])))
+        if "claim" in attached:
+            record = json.loads(str(attached["claim"]))
             self.records[record["id"]] = record
-            self.advance(record)
+            share = sum(map(self.work.__getitem__, self.records)) / sum(self.work.values())
+            self.meter.update(len(self.records), len(self.work), share)
 
     def pytest_keyboard_interrupt(self) -> None:
         self.interrupted = True
@@ -39,9 +44,22 @@ class _Gatherer:
             worker.kill()  # xdist would wait for each to finish its simulation
 
 
-def run(names: Sequence[str], claims: list[Claim], advance: Callable[[Record], None]) -> Result:
-    started, gatherer = time.perf_counter(), _Gatherer(advance)
-    groups = len({claim.group or claim.id for claim in claims})
+def run(names: Sequence[str], claims: list[Claim], lang: str) -> Result:
+    """The part of a result that is about claims and the notes."""
+    with progress(translate("Checking claims", lang), lang) as meter:
+        gatherer = _Gatherer(claims, meter)
+        _run_pytest(names, len({claim.group or claim.id for claim in claims}), gatherer)
+    found = [gatherer.records.get(claim.id) or blank_record(claim) for claim in claims]
+    not_selected, slow = catalogue.left_out(names)
+    return {
+        "claims": [record for record in found if "needs" not in record],
+        "not_run": [record for record in found if "needs" in record],
+        "not_selected": list(map(_mention, not_selected)),
+        "needs_thorough": list(map(_mention, slow)),
+    }
+
+
+def _run_pytest(names: Sequence[str], groups: int, gatherer: _Gatherer) -> None:
     os.environ.update(WILKS_SELECTED=json.dumps(names), PYTHONSAFEPATH="1")
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     if groups > 1:
@@ -55,15 +73,7 @@ def run(names: Sequence[str], claims: list[Claim], advance: Callable[[Record], N
         pytest.main([*arguments, "-p", "no:cacheprovider", "-p", "no:terminal"], plugins=[gatherer])
     if gatherer.interrupted:
         raise KeyboardInterrupt
-    found = [gatherer.records.get(claim.id) or blank_record(claim) for claim in claims]
-    records = [record for record in found if "needs" not in record]
-    return {
-        "format": FORMAT,
-        "wilks": version("wilks"),
-        "seed": options.seed(),
-        "thorough": options.thorough(),
-        "passed": bool(records) and all(record["status"] == "holds" for record in records),
-        "seconds": round(time.perf_counter() - started, 1),
-        "claims": records,
-        "not_run": [record for record in found if "needs" in record],
-    }
+
+
+def _mention(claim: Claim) -> Record:
+    return {"id": claim.id, "statement": claim.statement, "title": claim.title}

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from wilks.language import translate
+from wilks.verification.result import Record
+from wilks.verification.statements import Remark, remark_on
 
-Record = dict[str, Any]
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -15,7 +16,7 @@ Key = TypeVar("Key", bound=Hashable)
 class Tally:
     claims: int
     held: int
-    twins: int
+    twins: int  # that were tried: a failed claim's are not
     refuted: int
     digits: float | None
     fast_digits: float | None
@@ -30,7 +31,7 @@ class Tally:
 
 
 def tally(records: list[Record]) -> Tally:
-    twins = [twin for record in records for twin in record["twins"]]
+    twins = [twin for record in records for twin in record["twins"] if twin["tried"]]
     bounds = [record["guarantee"] for record in records if record["guarantee"]]
     return Tally(
         claims=len(records),
@@ -59,27 +60,26 @@ def worded(finding: Record, lang: str) -> str:
     return translate(wording["template"], lang, **wording["fields"])
 
 
-def verdict(records: list[Record], lang: str) -> str:
-    total = tally(records)
-    if not records:
-        return translate("FAILED: no claim could run.", lang)
-    if total.passed:
-        text = "All {claims} claims hold, and all {twins} false twins are refuted."
-        return translate(text, lang, claims=total.claims, twins=total.twins)
-    text = "FAILED: {failed} of {claims} claims did not hold."
-    return translate(text, lang, failed=total.claims - total.held, claims=total.claims)
+def reason(step: Record, lang: str) -> str:
+    return str(step["reason_ko" if lang == "ko" else "reason"])
 
 
-def chance(records: list[Record], lang: str) -> str:
-    """What the simulations' error bounds add up to, or nothing if none ran."""
-    total = tally(records)
-    text = (
-        "A correct suite fails by chance with probability at most {bound}. "
-        "That is proved for {proved} simulated claims and rests on a declared margin for {margins}."
-    )
-    fields = {"proved": total.simulated - total.on_margins, "margins": total.on_margins}
-    return translate(text, lang, bound=f"{total.false_alarm + total.miss:.1e}", **fields) if total.simulated else ""
+def of_kind(records: list[Record], kind: str) -> list[Record]:
+    return [record for record in records if record["kind"] == kind and record["status"] == "holds"]
 
 
-def errata(records: list[Record]) -> list[Record]:
-    return [record for record in records if record["kind"] == "erratum" and record["status"] == "holds"]
+def remarks(records: list[Record], kind: str, lang: str) -> list[tuple[Record, Remark]]:
+    """The errata or the caveats that were confirmed. A user's own is told by its twins and its title."""
+
+    def as_declared(record: Record) -> Remark:
+        return Remark(record["id"], "; ".join(twin["name"] for twin in record["twins"]), record["title"])
+
+    return [(record, remark_on(record["id"], lang) or as_declared(record)) for record in of_kind(records, kind)]
+
+
+def lacking(waiting: list[Record], lang: str) -> dict[str, list[Record]]:
+    """The claims that could not run, by what they lack. Needs that hold up one claim each share an entry."""
+    by_need = grouped(waiting, lambda record: ", ".join(translate(need, lang) for need in record["needs"]))
+    single = {need: records for need, records in by_need.items() if len(records) == 1}
+    together = {", ".join(single): [record for (record,) in single.values()]} if single else {}
+    return together | {need: records for need, records in by_need.items() if need not in single}

@@ -1,110 +1,128 @@
-"""What `wilks verify` and `wilks show` print."""
+"""What `wilks verify` prints: the details first and the answer last, where the eye comes to rest."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from operator import attrgetter, itemgetter
-from typing import Any
+from operator import itemgetter
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
-from proofs_as_tests.harness.claim import Claim
-from wilks.language import speaker, translate
-from wilks.verification.statements import statement
-from wilks.verification.tally import Record, chance, errata, grouped, tally, verdict, worded
+from wilks.language import speaker
+from wilks.verification.answer import answer, evidence
+from wilks.verification.console import console
+from wilks.verification.result import Record, Result, misprints, steps_of
+from wilks.verification.statements import NOTES, Remark, group_of, group_title, statement
+from wilks.verification.tally import grouped, lacking, reason, remarks, tally, worded
 
 SHOWN_FAILURES = 10
+SHOWN_UNCHECKED = 20  # of one document
+STEP_STYLES = {"fails": "bold red", "unchecked": "yellow"}
 
 
-def _console(**settings: Any) -> Console:
-    """Markup is off because titles and inputs are full of brackets; lines are not folded, so they can be pasted."""
-    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, **settings)
-    if not console.is_terminal:
-        console.width = 200
-    return console
+def print_result(result: Result, lang: str) -> None:
+    out, t, records = console(), speaker(lang), result["claims"]
+    if records:
+        _print_table(out, result, lang)
+        _print_remarks(out, records, lang)
+    _print_not_run(out, result, lang)
+
+    failed = [record for record in records if record["failure"]]
+    for record in failed[:SHOWN_FAILURES]:
+        _print_failure(out, record, lang)
+    if others := [record["id"] for record in failed[SHOWN_FAILURES:]]:
+        out.print("\n" + t("These failed too:"), *others, sep="\n  ")
+    for step in misprints(result):
+        _print_step(out, step, lang)
+    for document in result["documents"]:
+        _print_document(out, document, steps_of(result, document["file"]), lang)
+
+    out.print("\n" + answer(result, lang), style="bold green" if result["passed"] else "bold red")
+    if records:
+        run = t("Seed {seed}, {seconds} s.", seed=result["seed"], seconds=round(result["seconds"]))
+        out.print(*evidence(result, lang), run, sep="\n")
 
 
-@contextmanager
-def progress(total: int, lang: str) -> Iterator[Callable[[Record], None]]:
-    """A bar on a terminal, and a line for each tenth of the claims in a log."""
-    console, label = _console(stderr=True), translate("Checking claims", lang)
-    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=total)
-
-        def advance(record: Record) -> None:
-            bar.advance(task)
-            done = int(bar.tasks[0].completed)
-            if not console.is_terminal and (done % max(total // 10, 10) == 0 or done == total):
-                console.print(f"{label} {done}/{total}")
-
-        yield advance
-
-
-def print_result(result: dict[str, Any], lang: str) -> None:
-    console, t, records = _console(), speaker(lang), result["claims"]
+def _print_table(out: Console, result: Result, lang: str) -> None:
+    t, misprinted = speaker(lang), {step["section"] for step in misprints(result)}
     headings = ("", t("statement"), "", t("claims held"), t("twins refuted"), t("digits"), "fast")
     lines = Table(*headings, box=None, pad_edge=False)
     for column in lines.columns[3:]:
         column.justify, column.no_wrap = "right", True
     lines.columns[0].no_wrap = lines.columns[1].no_wrap = True
-    for id, own in grouped(records, itemgetter("statement")).items():
-        total = tally(own)
-        digits = ["-" if value is None else str(int(value)) for value in (total.digits, total.fast_digits)]
-        counts = [f"{total.held}/{total.claims}", f"{total.refuted}/{total.twins}"]
-        mark, style = ("ok", None) if total.passed else ("FAIL", "bold red")
-        lines.add_row(mark, id, statement(id, lang).title.rpartition(" · ")[2], *counts, *digits, style=style)
-    console.print(lines, soft_wrap=False)
-
-    if found := errata(records):
-        console.print("\n" + t("Errata found"), style="bold")
-    for record in found:
-        said = "; ".join(t(twin["name"]) for twin in record["twins"])
-        console.print(f"  {record['statement']}  {t('The notes')}: {said}\n    {t('Instead')}: {t(record['title'])}")
-
-    for needs, waiting in grouped(result["not_run"], lambda record: tuple(record["needs"])).items():
-        console.print("\n" + t("Not run, for lack of: {needs}", needs=", ".join(map(t, needs))), style="bold")
-        for record in waiting:
-            console.print(f"  {record['statement']}  {t(record['title'])}")
-
-    failed = [record for record in records if record["failure"]]
-    for record in failed[:SHOWN_FAILURES]:
-        _print_failure(console, record, lang)
-    if others := [record["id"] for record in failed[SHOWN_FAILURES:]]:
-        console.print("\n" + t("These failed too:"), *others, sep="\n  ")
-
-    console.print("\n" + verdict(records, lang), style="bold green" if result["passed"] else "bold red", end=" ")
-    console.print(t("Seed {seed}, {seconds} s.", seed=result["seed"], seconds=round(result["seconds"])))
-    if bound := chance(records, lang):
-        console.print(bound)
+    groups = grouped(result["claims"], lambda record: group_of(record["statement"]))
+    for group, records in groups.items():
+        if len(groups) > 1 or group not in (NOTES, None):
+            lines.add_row("", "", group_title(group, lang), style="bold")
+        for id, own in grouped(records, itemgetter("statement")).items():
+            total = tally(own)
+            digits = ["-" if value is None else str(int(value)) for value in (total.digits, total.fast_digits)]
+            counts = [f"{total.held}/{total.claims}", f"{total.refuted}/{total.twins}" if total.twins else "-"]
+            mark, style = ("ok", None) if total.passed and id not in misprinted else ("FAIL", "bold red")
+            lines.add_row(mark, id, statement(id, lang).topic, *counts, *digits, style=style)
+    out.print(lines, soft_wrap=False)
 
 
-def _print_failure(console: Console, record: Record, lang: str) -> None:
+def _print_remarks(out: Console, records: list[Record], lang: str) -> None:
+    t = speaker(lang)
+    if found := [(record["id"], wording) for record in records for wording in record["remarks"]]:
+        out.print()
+        for id, wording in found:
+            out.print(f"{id}: {worded({'wording': wording}, lang)}")
+    for kind, heading in (("erratum", t("Wrong as written")), ("caveat", t("Right in its setting, with a condition"))):
+        if of_this_kind := remarks(records, kind, lang):
+            out.print("\n" + heading, style="bold")
+        for record, remark in of_this_kind:
+            out.print(f"  {record['statement']}  {remark.about}\n{remark_lines(remark, kind, lang)}")
+
+
+def remark_lines(remark: Remark, kind: str, lang: str) -> str:
+    t = speaker(lang)
+    amendment = t("Correction") if kind == "erratum" else t("Condition to add")
+    return f"    {t('The remark, in our words')}: {remark.says}\n    {amendment}: {remark.amendment}"
+
+
+def _print_not_run(out: Console, result: Result, lang: str) -> None:
+    t = speaker(lang)
+    if slow := result["needs_thorough"]:
+        out.print("\n" + t("Slow, and left for --thorough"), style="bold")
+        out.print(*(f"  {record['id']}" for record in slow), sep="\n")
+    for needs, records in lacking(result["not_run"], lang).items():
+        out.print("\n" + t("Not run, for lack of: {needs}", needs=needs), style="bold")
+        for id, own in grouped(records, itemgetter("statement")).items():
+            what = t(own[0]["title"]) if len(own) == 1 else t("{count} claims", count=len(own))
+            out.print(f"  {id}  {what}")
+
+
+def _print_failure(out: Console, record: Record, lang: str) -> None:
     t, failure = speaker(lang), record["failure"]
-    console.print(f"\n{t(record['status'])}: {record['id']}", style="bold red")
-    console.print(f"  {t(record['title'])}\n  {worded(failure, lang)}")
+    out.print(f"\n{t(record['status'])}: {record['id']}", style="bold red")
+    out.print(f"  {t(record['title'])}\n  {worded(failure, lang)}")
     for key in ("twin", "input", "traceback", "replay"):
         if key in failure:
-            console.print(f"  {t(key)}: {failure[key]}")
+            out.print(f"  {t(key)}: {failure[key]}")
 
 
-def print_statements(claims: list[Claim], lang: str) -> None:
-    console, t = _console(), speaker(lang)
-    for id, own in grouped(claims, attrgetter("statement")).items():
-        about = statement(id, lang)
-        console.print(f"{id}  {about.title}", style="bold")
-        if about.text:
-            console.print(f"\n{about.text}\n\n{t('Conditions')}: {about.conditions}")
-        for (file, line), (claim, *others) in grouped(own, attrgetter("location")).items():
-            console.print(f"\n  [{t(claim.kind)}] {t(claim.title)}", style="bold")
-            console.print(f"    {claim.id.removesuffix(f'/{claim.case}')}" + " (--thorough)" * claim.thorough)
-            if claim.case:
-                console.print(f"    {t('Models')}: {', '.join(str(each.case) for each in (claim, *others))}")
-            console.print(f"    {t('False twins')}: {'; '.join(map(t, claim.twins))}\n    {file}:{line}")
-        console.print()
+def _print_document(out: Console, document: Record, steps: list[Record], lang: str) -> None:
+    """Each convention that was taken, once; then what is unchecked; then, nearest the answer, what fails."""
+    t, by_status = speaker(lang), grouped(steps, itemgetter("status"))
+    if document["problem"]:
+        out.print(_printable(document["problem"][lang]), style="bold red")
+    for why, (first, *_) in grouped(by_status.get("holds", []), lambda step: reason(step, lang)).items():
+        if why:
+            _print_step(out, first, lang)
+    unchecked = by_status.get("unchecked", [])
+    for step in unchecked[:SHOWN_UNCHECKED]:
+        _print_step(out, step, lang)
+    if more := len(unchecked[SHOWN_UNCHECKED:]):
+        out.print(t("{file}: {count} more unchecked; --html shows them all.", file=document["file"], count=more))
+    for step in by_status.get("fails", []):
+        _print_step(out, step, lang)
 
 
-def print_index(claims: list[Claim], lang: str) -> None:
-    for id in grouped(claims, attrgetter("statement")):
-        _console().print(f"{id:8} {statement(id, lang).title}")
+def _print_step(out: Console, step: Record, lang: str) -> None:
+    place = f"{step['file']}:{step['line']}: {speaker(lang)(step['status'])}:"
+    out.print(_printable(place), style=STEP_STYLES.get(step["status"]), end=" ")
+    out.print(f"{_printable(step['text'])}\n    {_printable(reason(step, lang))}")
+
+
+def _printable(text: str) -> str:
+    """A document's text on one line, with nothing in it that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else "?" for letter in " ".join(text.split()))
