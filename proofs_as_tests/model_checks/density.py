@@ -1,93 +1,123 @@
-"""Whether a user's log-density is that of a law. Every other definition comes from it."""
+"""Whether the one method that is believed can be: every definition comes from it."""
 
-from itertools import pairwise
-from math import inf
+from functools import cache
+from typing import Any
 
 import numpy as np
 from mpmath import mp
 
+import fast
 import reference
+from proofs_as_tests.harness.case import Point
 from proofs_as_tests.harness.compare import DIGITS, holds
 from proofs_as_tests.harness.evidence import Fault, Mismatch
-from proofs_as_tests.model_checks.formulas import compare, describe, on_arrays, running, told_apart
-from proofs_as_tests.model_checks.inputs import Point, points, typical
-from reference.inference.expectations import moments
-from reference.model.user_model import DropsToFloat, Own, as_model
+from proofs_as_tests.model_checks.draws import rows
+from proofs_as_tests.model_checks.formulas import close, compare, describe, running, told_apart
+from proofs_as_tests.model_checks.pieces import believed, definition
+from proofs_as_tests.model_checks.points import points
+from proofs_as_tests.model_checks.samples import datasets, grid
+from reference.inference.expectations import mass_below
+from reference.model.base import Model
+from reference.model.user_model import DropsToFloat, as_model
 
 
-def check_density(own: Own, theta: Point, slip: float = 0) -> None:
-    """The causes are tried in order, because each would also show as the ones after it."""
-    with running(own, "log_density"):
-        _require_full_precision(own)
-        _require_fixed_support(own)
-        _require_unit_mass(own, theta, slip)
-        x = typical(own, theta)
-    for value, yours in zip(x, on_arrays(own, "log_density", 0, theta, x), strict=True):
-        exact = reference.log_likelihood(own, [value], theta, digits=DIGITS)
-        compare("log_density", describe(own, theta, value), yours, exact, scale=1)
+def check_likelihood(model: Model, theta: Point, slip: float = 0) -> None:
+    """It can be differentiated, and `fast` reads it as `reference` does.
+
+    The causes are tried in order, because each would also show as the ones after it.
+    """
+    name = definition(model)
+    with running(model, name):
+        _require_full_precision(model, theta)
+        if not model.columns:
+            _require_fixed_support(model)
+        for data in datasets(model, theta)[:5]:
+            exact = reference.log_likelihood(model, data, theta, digits=DIGITS)
+            twice = rows(data if model.columns else np.array(data), np.newaxis)
+            in_a_batch = fast.log_likelihood(believed(model), rows(twice, [0, 0]), theta)[0]
+            if not close(in_a_batch, exact, 1):
+                raise Fault(
+                    "{piece} at {place} is {exact}, but {rounded} on a batch of samples in floats. "
+                    "Reduce with xp.sum, slice as x[..., 1:], and avoid overflow with xp.softplus and xp.logaddexp",
+                    piece=name,
+                    place=describe(model, theta, data),
+                    **dict(zip(("exact", "rounded"), told_apart(exact, in_a_batch), strict=True)),
+                )
+            compare(name, describe(model, theta, data), in_a_batch, exact, 1, slip)
 
 
-def _require_full_precision(own: Own) -> None:
+def check_density(model: Model, theta: Point, slip: float = 0) -> None:
+    check_likelihood(model, theta)
+    total = mass(model, theta) + slip
     try:
-        as_model(own.model)
+        holds(total, 1)
+    except Mismatch:
+        fields = {"place": describe(model, theta), "mass": told_apart(total, 1)[0]}
+        if slip or not has_one_mass(model):
+            raise Mismatch("the density does not integrate to 1 at {place}: its total mass is {mass}", **fields) from None
+        raise Mismatch(
+            "the density does not integrate to 1 at {place}: its total mass is {mass}, as at the other points. "
+            "So only a constant is missing or wrong, and the derivations are checked all the same",
+            **fields,
+        ) from None
+
+
+@cache
+def mass(model: Model, theta: Point) -> Any:
+    try:
+        with running(model, definition(model)):
+            return mass_below(model, theta, model.support[1], digits=14)
+    except reference.PrecisionError as error:
+        raise Fault(
+            "the density cannot be integrated at {place} ({cause})", place=describe(model, theta), cause=error
+        ) from None
+
+
+def has_one_mass(model: Model) -> bool:
+    """Whether the density is that of a law but for a constant factor."""
+    try:
+        first, *others = (mass(model, theta) for theta in points(model))
+    except Fault:
+        return False
+    return all(close(other, first, 0) for other in others)
+
+
+def _require_full_precision(model: Model, theta: Point) -> None:
+    try:
+        precise = as_model(model.source)
+        if model.columns:
+            reference.score(precise, datasets(model, theta)[0], theta, digits=DIGITS)
     except DropsToFloat as error:
         raise Fault(
-            "log_density drops to float precision in {name}, so it cannot be differentiated: "
+            "{piece} drops to float precision in {name}, so it cannot be differentiated: "
             "use xp.log, xp.lgamma and the like, not math, numpy or float()",
+            piece=definition(model),
             name=error.args[0],
         ) from None
 
 
-def _require_fixed_support(own: Own) -> None:
-    """The density is positive all over the support. An edge that moves would lie between parameter values."""
-    (low, high), steps = own.support, np.geomspace(1e-3, 1e3, 14)
-    between = [(a + b) / 2 for a, b in pairwise(sorted({value for point in points(own) for value in point}))]
-    grid = np.concatenate([between, steps, -steps, low + steps, high - steps])
-    inside = {x for x in grid.round() if low <= x <= high} if own.discrete else {x for x in grid if low < x < high}
-    without_density = []
-    for x in sorted(inside - {-inf, inf}, key=abs):
-        positive = {mp.isfinite(own.log_density(mp.mpf(x), *map(mp.mpf, at))): at for at in points(own)}
-        if len(positive) == 2:
+@cache
+def _require_fixed_support(model: Model) -> None:
+    """An edge that moves would lie between the parameters' values."""
+    nowhere_real = []
+    for x in grid(model):
+        with mp.workdps(300):  # so that a far tail, such as 1 + erf, is not rounded to nothing
+            log_f = {at: model.log_density(mp.mpf(x), *map(mp.mpf, at)) for at in points(model)}
+        likely, impossible = [at for at in log_f if log_f[at] > -30], [at for at in log_f if not mp.isfinite(log_f[at])]
+        if likely and impossible:
             raise Fault(
                 "the support moves with the parameter: x={x} is possible at {one} but not at {other}. "
                 "The theorems need one support for every parameter",
                 x=f"{x:.4g}",
-                one=describe(own, positive[True]),
-                other=describe(own, positive[False]),
+                one=describe(model, likely[0]),
+                other=describe(model, impossible[0]),
             )
-        if False in positive:
-            without_density.append(x)
-    if without_density:
+        if all(map(mp.isnan, log_f.values())):
+            nowhere_real.append(x)
+    if nowhere_real:
         raise Fault(
-            "log_density is not finite at x={x}, inside the support {support}. Is the support narrower?",
-            x=f"{without_density[0]:.4g}",
-            support=own.model.support,
-        )
-
-
-def _require_unit_mass(own: Own, theta: Point, slip: float) -> None:
-    place = describe(own, theta)
-    try:
-        mass = moments(own, theta, digits=DIGITS).mass + slip
-    except reference.PrecisionError as error:
-        raise Fault(
-            "the density cannot be integrated at {place} ({cause}). "
-            "It must be smooth, with finite mass and information, on a support that does not move",
-            place=place,
-            cause=error,
-        ) from None
-    try:
-        holds(mass, 1)
-    except Mismatch:
-        raise Mismatch(
-            "the density does not integrate to 1 at {place}: its total mass is {mass}. "
-            "Is a constant term missing, or the support wrong?",
-            place=place,
-            mass=told_apart(mass, 1)[0],
-        ) from None
-    if abs(mass - 1) > 10.0 ** -(DIGITS + 1):
-        raise Fault(
-            "log_density holds a constant of float precision, so that its mass is 1 only to within {gap}: "
-            "write xp.log(2 * xp.pi), not math.log(2 * math.pi), and x / 3, not x * (1 / 3)",
-            gap=mp.nstr(abs(mass - 1), 1),
+            "{piece} is not a real number at {place}, though the support is {support}",
+            piece=definition(model),
+            place=describe(model, points(model)[0], nowhere_real[:1]),
+            support=model.source.support,
         )

@@ -1,59 +1,49 @@
 """Reading a user's model file, and refusing one that cannot be used."""
 
 import inspect
-import runpy
-import sys
-import traceback
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from reference.model.user_model import Own
+from proofs_as_tests.model_checks.pieces import DEFINITIONS, PIECES, definition, due_arguments, states
+from proofs_as_tests.user_file import run_file
+from reference.model.base import Model
+from reference.model.user_model import read_model
 
-# The arguments of each method that come before the parameters.
-_LEADING = {
-    "log_density": ["xp", "x"],
-    "score": ["xp", "x"],
-    "hessian": ["xp", "x"],
-    "information": ["xp"],
-    "mle": ["xp", "x"],
-    "sample": ["rng", "size"],
+_COMPANIONS = {
+    "asymptotic_variance": "estimand",
+    "estimand": "asymptotic_variance",
+    "posterior": "log_joint",
+    "em_step": "log_joint",
+    "log_joint": "latent",
 }
 
 
-def load(path: str) -> Own:
-    """The file's model; the user's instance is its `.model`. A file that cannot be used raises ValueError."""
+def load(path: str) -> Model:
+    """The file's model; the user's instance is its `.source`. A file that cannot be used raises ValueError."""
+    names = run_file(Path(path))
     try:
-        model = _the_model(_run(Path(path)))
-        _check_support(model)
-        own = Own(model)
-        for method, leading in _LEADING.items():
-            if hasattr(model, method):
-                _check_signature(model, method, leading + ([] if method == "mle" else list(own.parameters)))
+        source = _the_model(names)
+        _check_support(source)
+        model = read_model(source)
+        _check_methods(model)
+        _check_data(model)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    return own
+    return model
 
 
-def _run(file: Path) -> list[Any]:
-    """What the file defines that has a log-density."""
-    sys.path.append(str(file.resolve().parent))  # last, so that its neighbours shadow nothing
-    try:
-        names = runpy.run_path(str(file), run_name="wilks_model")
-    except (Exception, SystemExit) as error:
-        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(file)]
-        where = f" at line {lines[-1]}" if lines else ""
-        raise ValueError(f"could not be loaded{where}: {type(error).__name__}: {error}") from None
-    models = {id(value): value for value in names.values() if hasattr(value, "log_density")}
-    return [model for model in models.values() if not inspect.ismodule(model)]
+def _is_model(value: Any) -> bool:
+    return not inspect.ismodule(value) and any(hasattr(value, method) for method in DEFINITIONS)
 
 
-def _the_model(found: list[Any]) -> Any:
+def _the_model(names: dict[str, Any]) -> Any:
+    found = list({id(value): value for value in names.values() if _is_model(value)}.values())
     instances = [model for model in found if not isinstance(model, type)]
     bases = {base for model in found if isinstance(model, type) for base in model.__mro__[1:]}
     candidates = instances or [model for model in found if model not in bases]
     if not candidates:
-        raise ValueError("there is no class with a `log_density` method in it")
+        raise ValueError("there is no class with a `log_density`, `log_likelihood` or `log_joint` method in it")
     if len(candidates) > 1:
         raise ValueError("it holds several models: choose one with a single line such as `model = Beta()`")
     if instances:
@@ -65,18 +55,40 @@ def _the_model(found: list[Any]) -> Any:
         raise ValueError(f"{name}() failed ({error}): add a line such as `model = {name}(...)`") from None
 
 
-def _check_support(model: Any) -> None:
-    support = getattr(model, "support", ())
+def _check_support(source: Any) -> None:
+    support, names = getattr(source, "support", ()), [*getattr(source, "parameters", ())]
     ends = support if isinstance(support, tuple | list) else [support]
-    if any(callable(end) or (not isinstance(end, Real) and end in [*getattr(model, "parameters", ())]) for end in ends):
+    if any(callable(end) or (not isinstance(end, Real) and end in names) for end in ends):
         raise ValueError("the support moves with the parameter, and the theorems need two fixed numbers (low, high)")
 
 
-def _check_signature(model: Any, method: str, expected: list[str]) -> None:
+def _check_methods(model: Model) -> None:
+    for method, companion in _COMPANIONS.items():
+        if states(model, method) and not states(model, companion):
+            raise ValueError(f"`{method}` is of no use without `{companion}`")
+    for method in (definition(model), *PIECES, "estimand", "sample"):
+        if states(model, method):
+            _check_signature(model, method)
+
+
+def _check_signature(model: Model, method: str) -> None:
     """Arguments go by position, so the right names in another order are a slip too."""
+    if not callable(function := getattr(model.source, method)):
+        raise ValueError(f"`{method}` must be a method")
+    due = due_arguments(model, method)
     try:
-        given = list(inspect.signature(getattr(model, method)).bind(*expected).arguments)
+        given = list(inspect.signature(function).bind(*due).arguments)
     except TypeError:
         given = None
-    if given is None or (given != expected and sorted(given) == sorted(expected)):
-        raise ValueError(f"`{method}` must be a method with the arguments (self, {', '.join(expected)})")
+    if given is None or (given != due and (sorted(given) == sorted(due) or method == "profile" and given[-1] != due[-1])):
+        raise ValueError(f"`{method}` must be a method with the arguments (self, {', '.join(due)})")
+
+
+def _check_data(model: Model) -> None:
+    if states(model, "example"):
+        try:
+            model.read_data(model.source.example)
+        except ValueError as error:
+            raise ValueError(f"`example` cannot be used: {error}") from None
+    elif model.columns and not states(model, "sample"):
+        raise ValueError("a model with `columns` needs data to be checked on: add `sample`, or an `example`")

@@ -1,0 +1,47 @@
+"""Expectations over whole samples, by simulation.
+
+Samples are averaged in batches, and a batch's mean is then about as often below the expectation as above it.
+That is a count, which the suite's one verdict can judge, whatever the variance is.
+"""
+
+from collections.abc import Callable
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from proofs_as_tests.harness.evidence import Fault, Lacking
+from proofs_as_tests.laws.verdict import happens
+
+BATCHES = 1000
+MARGIN = 0.05  # by which a batch's skewness may move the chance of ½
+_PILOT = 4000
+_MOST_OBSERVATIONS = 2e8
+_BLOCK = 2**18  # observations
+
+# Draws that many samples, and gives a row of statistics for each.
+Statistics = Callable[[int], Any]
+
+
+def batch_means(statistics: Statistics, n: int, detectable: Any) -> Any:
+    """One row a batch, with enough samples of n in it that an error of `detectable` in any column would show."""
+    pilot = _finite(statistics(min(_PILOT, max(400, _BLOCK // n))))
+    spread = pilot.std(axis=0)
+    skewness = np.mean((pilot - pilot.mean(axis=0)) ** 3, axis=0) / np.where(spread > 0, spread, 1) ** 3
+    # A shift of 1.2 standard deviations is caught. A skewness γ moves the chance by γ/(6√(2πm)).
+    m = ceil(max(1, *(1.2 * spread / detectable) ** 2, *(skewness / (15 * MARGIN)) ** 2))
+    if m * n * BATCHES > _MOST_OBSERVATIONS:
+        raise Lacking("a start at which the samples vary less")
+    together = max(1, _BLOCK // (m * n))
+    blocks = [_finite(statistics(together * m)) for _ in range(ceil(BATCHES / together))]
+    return np.concatenate([block.reshape(together, m, -1).mean(axis=1) for block in blocks])[:BATCHES]
+
+
+def has_mean(batches: Any, said: float, what: str = "T") -> None:
+    happens(batches, at_most=said, probability=0.5, margin=MARGIN, what=what)
+
+
+def _finite(values: Any) -> Any:
+    if not np.isfinite(values).all():
+        raise Fault("the sampler draws samples at which log_likelihood, or a piece, is not finite")
+    return values
