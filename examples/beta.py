@@ -4,7 +4,7 @@ from math import inf
 
 
 class Beta:
-    parameters = {"a": (0, inf), "b": (0, inf)}  # noqa: RUF012
+    parameters = {"a": (0, inf), "b": (0, inf)}
     support = (0, 1)
     start = (2, 3)
 

@@ -2,21 +2,21 @@
 
 from functools import cache, partial
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
 import fast
 import reference
 from proofs_as_tests.harness import options
-from proofs_as_tests.harness.case import Case as Case
-from proofs_as_tests.harness.case import Cases as Cases
-from proofs_as_tests.harness.case import Point
-from proofs_as_tests.model_checks import inputs
+from proofs_as_tests.harness.case import Case, Cases, Point
+from proofs_as_tests.model_checks.draws import generator, rows, sampler_of
 from proofs_as_tests.model_checks.loading import load
-from proofs_as_tests.model_checks.needs import SOUND, has
+from proofs_as_tests.model_checks.needs import DENSITY, INDEPENDENT, PEAKS, SMOOTH, meets
+from proofs_as_tests.model_checks.pieces import believed
+from proofs_as_tests.model_checks.points import points
+from proofs_as_tests.model_checks.samples import proper_sample
 
-DERIVED = ("sample", "score", "hessian")  # what it takes to draw data from a model and to fit it with `fast`
+FITTED = (SMOOTH, PEAKS)  # what a claim needs if it fits a user's model
 
 # No scale is 1, which would hide a wrong power, and no gamma shape is 1 or 2, where log Γ vanishes.
 # The last point of each is for --thorough, because quadrature is dear.
@@ -32,6 +32,14 @@ POINTS: dict[str, tuple[Point, ...]] = {
     "NormalMixture": ((0.375, 0.0, 5.0, 0.75, 1.25), (0.625, -4.0, 3.0, 1.5, 0.5)),
 }
 
+# Each is `Linear` over a family, with that family's arguments, at one point.
+REGRESSIONS: dict[str, tuple[str, tuple[int, ...], Point]] = {
+    "NormalRegression": ("Normal", (), (1.5, -0.75, 2.0)),
+    "LogisticRegression": ("Bernoulli", (), (-0.5, 0.625)),
+    "GroupedLogisticRegression": ("Binomial", (5000,), (-0.5, 0.625)),  # many trials at the cost of few
+}
+DESIGN = (-1.0, 0.5, 1.0, 3.0)  # repeated as often as needed. Its mean is not 0, so no estimate is orthogonal
+
 
 def by_model(case: Case) -> str:
     """The `group` of claims that share one model's quadrature and fits."""
@@ -40,39 +48,71 @@ def by_model(case: Case) -> str:
 
 @cache
 def built_in(name: str) -> Case:
+    if name in REGRESSIONS:
+        return _regression(name, *REGRESSIONS[name])
     arguments = (3,) if name == "Categorical" else ()
-    points = POINTS[name] if options.thorough() else POINTS[name][:-1]
-    model = getattr(fast, name)(*arguments)
-    return Case(name, getattr(reference, name)(*arguments), model, points, sample=partial(_stratified, name, model))
+    slow, quick = (getattr(package, name)(*arguments) for package in (reference, fast))
+
+    def draw(theta: Point, size: Any, rng: np.random.Generator) -> Any:
+        return fast.sample(quick, theta, size, rng=rng)
+
+    def sample(theta: Point) -> list[float]:
+        """One draw from each of n slices of equal probability, so that every seed's data have a proper fit."""
+        n, rng = 10 * len(theta) + 1, generator(name, theta)
+        return [float(rng.choice(draws)) for draws in np.sort(draw(theta, 400 * n, rng)).reshape(n, -1)]
+
+    return Case(name, slow, quick, POINTS[name] if options.thorough() else POINTS[name][:-1], sample=sample, draw=draw)
 
 
-def _stratified(name: str, model: Any, theta: Point) -> list[float]:
-    """One draw from each of n slices of equal probability, so that every seed's data have a proper fit."""
-    n = 10 * len(theta) + 1
-    rng = np.random.default_rng([options.seed(), crc32(repr((name, theta)).encode())])
-    slices = np.sort(fast.sample(model, theta, 400 * n, rng=rng)).reshape(n, -1)
-    return [float(rng.choice(draws)) for draws in slices]
+def _regression(name: str, family: str, arguments: tuple[int, ...], point: Point) -> Case:
+    slow, quick = (package.Linear(getattr(package, family)(*arguments), "y", ["x"]) for package in (reference, fast))
+
+    def draw(theta: Point, size: tuple[int, int], rng: np.random.Generator) -> Any:
+        return fast.sample(quick, theta, size, rng=rng, design={"x": np.resize(DESIGN, size[-1])})
+
+    def sample(theta: Point) -> Any:
+        """Of many samples, one whose score is small but not 0, so that its outcomes are not separated."""
+        batch = draw(theta, (100, 16), generator(name, theta))
+        whole = {column: np.broadcast_to(values, (100, 16)) for column, values in batch.items()}
+        return rows(whole, np.argsort(np.linalg.norm(fast.score(quick, batch, theta), axis=-1))[20])
+
+    return Case(name, slow, quick, (point,), sample=sample, draw=draw)
 
 
 @cache
 def user_case(path: str) -> Case:
     """The model in a user's file. One that cannot be used raises ValueError."""
     model = load(path)
-    sample, meets = partial(inputs.sample, model), partial(has, model)
-    return Case(type(model.model).__name__, model, model.model, inputs.points(model), True, sample, meets)
-
-
-own = user_case
+    return Case(
+        type(model.source).__name__,
+        model,
+        believed(model),
+        points(model),
+        from_user=True,
+        sample=cache(partial(proper_sample, model)),
+        draw=sampler_of(model),
+        meets=partial(meets, model),
+    )
 
 
 def cases(*names: str, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
-    """The named built-in models, or all of them. Under `--model`, the user's model takes their place."""
-    if options.model_file():
-        return own_cases(needs=(*needs, SOUND), least_parameters=least_parameters)
+    """The named built-in models, or all that have independent observations.
+
+    Under `--model` the user's model takes their place. It may be a whole sample if one of them is.
+    """
+    if path := options.model_file():
+        form = () if REGRESSIONS.keys() & set(names) else (INDEPENDENT,)
+        return Cases((user_case(path),), (*form, DENSITY, *needs), least_parameters)
     return Cases(tuple(map(built_in, names or POINTS)), needs, least_parameters)
 
 
-def own_cases(*, needs: tuple[str, ...] = (), least_parameters: int = 1) -> Cases:
-    """The user's model under `--model`, and nothing otherwise."""
+def fitted_cases(least_parameters: int = 1) -> Cases:
+    """Models of every form, for claims about one sample and its fit."""
+    return cases(*POINTS, "NormalRegression", "LogisticRegression", needs=FITTED, least_parameters=least_parameters)
+
+
+def user_cases(*needs: str, having: str = "parameters") -> Cases:
+    """The user's model under `--model`, if it is of the form that has that attribute, and nothing otherwise."""
     path = options.model_file()
-    return Cases((user_case(path),) if path else (), needs, least_parameters)
+    members = [user_case(path)] if path else []
+    return Cases(tuple(case for case in members if getattr(case.reference.source, having, None)), needs)

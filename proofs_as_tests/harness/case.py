@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 Point = tuple[float, ...]
+Sampler = Callable[[Point, tuple[int, int], np.random.Generator], Any]  # gives a batch of that size
 
 
 @dataclass(frozen=True, eq=False)  # caches go by identity: a user's model need not be hashable
@@ -15,6 +18,7 @@ class Case:
     points: tuple[Point, ...]
     from_user: bool = False
     sample: Callable[[Point], Any] = lambda theta: []  # data with a proper fit, the same for every claim
+    draw: Sampler = lambda theta, size, rng: []
     meets: Callable[[str], bool] = lambda need: True
 
     @property
@@ -24,6 +28,10 @@ class Case:
     @property
     def own(self) -> bool:
         return self.from_user
+
+    @property
+    def is_whole_sample(self) -> bool:
+        return hasattr(self.fast, "columns")
 
     def __repr__(self) -> str:
         return self.name

@@ -15,7 +15,7 @@ from proofs_as_tests.model_checks.draws import rows
 from proofs_as_tests.model_checks.formulas import close, compare, describe, running, told_apart
 from proofs_as_tests.model_checks.pieces import believed, definition
 from proofs_as_tests.model_checks.points import points
-from proofs_as_tests.model_checks.samples import datasets, grid
+from proofs_as_tests.model_checks.samples import datasets, grid, observations
 from reference.inference.expectations import mass_below
 from reference.model.base import Model
 from reference.model.user_model import DropsToFloat, as_model
@@ -71,6 +71,14 @@ def mass(model: Model, theta: Point) -> Any:
         raise Fault(
             "the density cannot be integrated at {place} ({cause})", place=describe(model, theta), cause=error
         ) from None
+
+
+def cells(model: Model, theta: Point) -> dict[float, float]:
+    """Each value of a discrete law with its probability, or nothing if they are too many to list."""
+    if not model.discrete:
+        return {}
+    chances = {x: float(mp.exp(log_f) / mass(model, theta)) for x, log_f in observations(model, theta).items()}
+    return chances if sum(chances.values()) > 1 - 1e-9 else {}
 
 
 def has_one_mass(model: Model) -> bool:

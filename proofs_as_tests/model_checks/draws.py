@@ -1,14 +1,14 @@
 """Data for a user's model, from its sampler or from its density."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
 from proofs_as_tests.harness import options
-from proofs_as_tests.harness.case import Point
+from proofs_as_tests.harness.case import Point, Sampler
 from proofs_as_tests.harness.evidence import Fault
 from proofs_as_tests.model_checks.formulas import Data, columns, running
 from proofs_as_tests.model_checks.pieces import states
@@ -39,10 +39,15 @@ def draw(model: Model, theta: Point, size: tuple[int, int], rng: np.random.Gener
 
 
 @cache
-def small_size(model: Model, theta: Point) -> int:
+def sampler_of(model: Model) -> Sampler:
+    return partial(draw, model)
+
+
+@cache
+def small_size(sampler: Sampler, theta: Point) -> int:
     """Few observations, where n − 1 for n shows, or 60 if the sampler cannot make groups of 12."""
     try:
-        draw(model, theta, (2, 12), generator())
+        sampler(theta, (2, 12), generator())
     except Fault:
         return 60
     return 12

@@ -13,7 +13,7 @@ from proofs_as_tests.harness.case import Point
 from proofs_as_tests.harness.compare import DIGITS, entries
 from proofs_as_tests.harness.evidence import Lacking, Mismatch, current, keep, remark
 from proofs_as_tests.model_checks.derivatives import score_sizes
-from proofs_as_tests.model_checks.draws import draw, example, generator, rows, shape, small_size
+from proofs_as_tests.model_checks.draws import draw, example, generator, rows, sampler_of, shape, small_size
 from proofs_as_tests.model_checks.formulas import (
     Data,
     close,
@@ -141,6 +141,6 @@ def _small_samples(model: Model, theta: Point) -> Data:
         scattered = rng.choice(list(observations(model, theta)), size)
         return np.vstack([from_density(model, theta, rng.uniform(0.001, 0.999, size)), scattered])
     if states(model, "sample"):
-        return draw(model, theta, (_SAMPLES, small_size(model, theta)), rng)
+        return draw(model, theta, (_SAMPLES, small_size(sampler_of(model), theta)), rng)
     (n,) = shape(example(model))
     return rows(example(model), np.vstack([np.arange(n), rng.integers(n, size=(_SAMPLES, n))]))

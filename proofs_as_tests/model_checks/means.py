@@ -5,16 +5,21 @@ That is a count, which the suite's one verdict can judge, whatever the variance 
 """
 
 from collections.abc import Callable
+from functools import cache
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+import fast
+from proofs_as_tests.harness.case import Point, Sampler
 from proofs_as_tests.harness.evidence import Fault, Lacking
 from proofs_as_tests.laws.verdict import happens
+from proofs_as_tests.model_checks.draws import generator, shape, small_size
 
 BATCHES = 1000
 MARGIN = 0.05  # by which a batch's skewness may move the chance of ½
+SCORE_ERROR, PRODUCT_ERROR = 0.15, 0.25
 _PILOT = 4000
 _MOST_OBSERVATIONS = 2e8
 _BLOCK = 2**18  # observations
@@ -39,6 +44,35 @@ def batch_means(statistics: Statistics, n: int, detectable: Any) -> Any:
 
 def has_mean(batches: Any, said: float, what: str = "T") -> None:
     happens(batches, at_most=said, probability=0.5, margin=MARGIN, what=what)
+
+
+class ScoreMeans(NamedTuple):
+    """Batch means over small whole samples, in units that give the information a diagonal of ones."""
+
+    n: int
+    units: Any  # the score's standard deviations
+    score: Any
+    products: Any  # ss′
+    hessian: Any
+
+
+@cache
+def score_means(model: Any, sampler: Sampler, theta: Point) -> ScoreMeans:
+    """Of a model of `fast`. Errors of SCORE_ERROR in E s, and of PRODUCT_ERROR in the others, would show."""
+    rng, p, size = generator("score means", theta), len(theta), small_size(sampler, theta)
+    pilot = sampler(theta, (1000, size), rng)
+    spreads = np.sqrt(np.mean(fast.score(model, pilot, theta) ** 2, axis=0))
+    n, units = shape(pilot)[-1], np.where(spreads > 0, spreads, 1)
+
+    def statistics(count: int) -> Any:
+        batch = sampler(theta, (count, size), rng)
+        s = fast.score(model, batch, theta) / units
+        H = -fast.observed_information(model, batch, theta) / np.outer(units, units)
+        return np.hstack([s, (s[:, :, None] * s[:, None]).reshape(count, -1), H.reshape(count, -1)])
+
+    means = batch_means(statistics, n, np.repeat([SCORE_ERROR, PRODUCT_ERROR], [p, 2 * p * p]))
+    products, hessian = (part.reshape(-1, p, p) for part in np.split(means[:, p:], 2, axis=1))
+    return ScoreMeans(n, units, means[:, :p], products, hessian)
 
 
 def _finite(values: Any) -> Any:

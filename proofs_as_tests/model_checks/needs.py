@@ -21,6 +21,7 @@ INDEPENDENT = "independent observations"
 LAW = "a density that is right up to a constant"
 DENSITY = "a valid density"
 SMOOTH = "a log-likelihood that is twice differentiable in θ"
+DRAWS = "a sampler"
 SAMPLER = "a right sampler"
 PEAKS = "a true one_peak"
 
@@ -44,11 +45,14 @@ _OF_WHOLE_SAMPLES: dict[str, Check] = {
     "asymptotic_variance": sample_information.check_sample_variance,
     "sample": sampler.check_whole_sampler,
 }
+_EXPECTATIONS = ("information", "asymptotic_variance", "sample")
 _DERIVED_FROM = {"em_step": "posterior", "asymptotic_variance": "information"}
 
 
 def check(model: Model, piece: str, theta: Point, slip: float = 0) -> None:
     """Check a piece. If it differs and so does what it is built on, the slip may be there, and it is not blamed."""
+    if piece in _EXPECTATIONS and not model.columns and not meets(model, LAW):
+        raise Lacking(LAW)
     try:
         _check_of(model, piece)(model, theta, slip)
     except Finding:
@@ -65,11 +69,11 @@ def check(model: Model, piece: str, theta: Point, slip: float = 0) -> None:
 @cache
 def meets(model: Model, need: str) -> bool:
     def sampler_is_right() -> bool:
-        return not _fails(model, "sample")
+        return not (states(model, "sample") and _fails(model, "sample"))
 
     def is_a_law() -> bool:
         if model.columns:  # only a sampler can contradict it
-            return not states(model, "sample") or sampler_is_right()
+            return sampler_is_right()
         return density.has_one_mass(model)
 
     conditions: dict[str, Callable[[], bool]] = {
@@ -78,6 +82,7 @@ def meets(model: Model, need: str) -> bool:
         LAW: lambda: meets(model, USABLE) and is_a_law(),
         DENSITY: lambda: meets(model, USABLE) and (bool(model.columns) or not _fails(model, "density")),
         SMOOTH: lambda: is_smooth(model),
+        DRAWS: lambda: states(model, "sample") or bool(density.cells(model, points(model)[0])),
         SAMPLER: sampler_is_right,
         PEAKS: lambda: not (model.one_peak and _fails(model, "one_peak")),
     }

@@ -16,7 +16,7 @@ from proofs_as_tests.harness.case import Point
 from proofs_as_tests.harness.evidence import Fault, Lacking, Mismatch, remark
 from proofs_as_tests.laws.verdict import happens
 from proofs_as_tests.model_checks.derivatives import observed_information, score, score_sizes
-from proofs_as_tests.model_checks.draws import draw, generator, rows, shape, small_size
+from proofs_as_tests.model_checks.draws import draw, generator, rows, sampler_of, shape, small_size
 from proofs_as_tests.model_checks.formulas import Data, close, compare_piece, describe, quietly, stated, told_apart
 from proofs_as_tests.model_checks.information import delta_variance, entry_sizes, estimand_gradient
 from proofs_as_tests.model_checks.means import batch_means, has_mean
@@ -134,7 +134,7 @@ def _information_gaps(model: Model, theta: Point, js: tuple[int, ...], ks: tuple
     """n, and for the entries (j, k) the mean of yours, its size, and the batch means of its gap from the definition."""
     if not states(model, "sample"):
         raise Lacking("sample")
-    rng, size = generator("information", theta), small_size(model, theta)
+    rng, size = generator("information", theta), small_size(sampler_of(model), theta)
 
     def simulated(count: int) -> tuple[Any, Any, Any]:
         batch = draw(model, theta, (count, size), rng)

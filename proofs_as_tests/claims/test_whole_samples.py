@@ -1,0 +1,50 @@
+"""Theorem 1.2 for the likelihood of a whole sample, whose observations need not be alike or independent."""
+
+import numpy as np
+
+from proofs_as_tests import claim
+from proofs_as_tests.cases import by_model, cases, user_cases
+from proofs_as_tests.harness import options
+from proofs_as_tests.model_checks.means import PRODUCT_ERROR, SCORE_ERROR, has_mean, score_means
+from proofs_as_tests.model_checks.needs import SAMPLER, SMOOTH, USABLE
+
+
+def whole_samples(*needs):
+    if options.model_file():
+        return user_cases("sample", USABLE, SAMPLER, *needs, having="columns")
+    return cases("NormalRegression", "LogisticRegression")
+
+
+@claim(
+    "thm-1.2",
+    "The score of a whole sample has mean zero at the true parameter",
+    says=0,
+    twins={"0.15 of its standard deviation above": SCORE_ERROR, "0.15 of its standard deviation below": -SCORE_ERROR},
+    kind="law",
+    over=whole_samples(),
+    group=by_model,
+)
+def test_sample_score_has_mean_zero(says, case, theta):
+    run = score_means(case.fast, case.draw, theta)
+    for j in range(len(theta)):
+        has_mean(run.score[:, j], says, what=f"mean s[{j}]")
+
+
+@claim(
+    "thm-1.2",
+    "A whole sample's information is both E ss′ and minus the expected Hessian",
+    says=lambda H: -H,
+    twins={
+        "no minus sign": lambda H: H,
+        "25% too large": lambda H: -H * (1 + PRODUCT_ERROR),
+        "25% too small": lambda H: -H * (1 - PRODUCT_ERROR),
+    },
+    kind="law",
+    over=whole_samples(SMOOTH),
+    group=by_model,
+)
+def test_sample_information_has_two_forms(says, case, theta):
+    run = score_means(case.fast, case.draw, theta)
+    gaps = run.products - says(run.hessian)
+    for j, k in zip(*np.triu_indices(len(theta)), strict=True):
+        has_mean(gaps[:, j, k], 0, what=f"mean (ss′ + H)[{j}, {k}]")
