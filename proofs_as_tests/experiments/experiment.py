@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from copy import deepcopy
 from functools import cache, wraps
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
@@ -11,9 +12,10 @@ import numpy as np
 
 import fast
 import reference
-from proofs_as_tests.cases import Case
+from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.compare import agree, entries
+from proofs_as_tests.model_checks.draws import rows
 from proofs_as_tests.simulation.simulator import simulate
 
 DIGITS = 12  # asked of `reference`: a little more than `agree` requires
@@ -89,7 +91,7 @@ def run(
 
     def statistic(x: Any) -> dict[str, Any]:
         if not first:
-            first.extend(x[: _affordable(case, n)].copy())
+            first.extend(deepcopy(rows(x, i)) for i in range(_affordable(case, n)))
         return measure(fast, case.fast, x)
 
     values = drawn(name, sampler or case.fast, n, statistic, replicates, theta)
@@ -111,6 +113,6 @@ def drawn(name: str, model: Any, n: int, statistic: Callable[[Any], Any], replic
 
 def _affordable(case: Case, n: int) -> int:
     """How many replicates `reference` redoes, at about a millisecond an observation for each fit."""
-    if case.own or n > 10_000:  # it meets `fast` on the same model in smaller samples
+    if case.from_user or case.is_whole_sample or n > 10_000:  # it meets `fast` on the same model in smaller samples
         return 0
     return 3 if n <= 100 else 2 if n <= 1000 else 1

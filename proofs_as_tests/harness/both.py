@@ -1,6 +1,7 @@
 """`both.f(...)` calls `reference.f` and `fast.f`, requires that they agree, and returns the reference's value.
 
-A record's fields are compared as they are read, so every number that a claim uses has been through both packages.
+A model is a case, such as `built_in("Gamma")`, or an instance of a user's class. A record's fields are compared
+as they are read, so every number that a claim uses has been through both packages.
 """
 
 import inspect
@@ -52,11 +53,9 @@ def _compared(name: str, by_reference: Any, by_fast: Any) -> Any:
 
 def _for_fast(argument: Any) -> Any:
     """mpmath's numbers as floats, and its columns as vectors."""
-    if isinstance(argument, Case):
-        return argument.fast
     if isinstance(argument, dict):
         return {name: _for_fast(value) for name, value in argument.items()}
-    if argument is None or isinstance(argument, int | str):
+    if argument is None or isinstance(argument, int | str) or callable(argument):
         return argument
     if isinstance(argument, mp.matrix):
         is_column = argument.rows > argument.cols
@@ -67,13 +66,16 @@ def _for_fast(argument: Any) -> Any:
 def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     function = getattr(reference, name)
     given = inspect.signature(function).bind(*arguments, **keywords).arguments
-    case = given.pop("model", None)
-    question = case, pickle.dumps((name, given))
-    if question not in _answers:
-        _answers[question] = function(*([case.reference] if case else []), **given, digits=DIGITS)
-    if case and not (case.meets("score") and case.meets("hessian")):
-        return _answers[question]
-    return _compared(name, _answers[question], getattr(fast, name)(*map(_for_fast, arguments), **_for_fast(keywords)))
+    model = given.pop("model", None)
+    slow, quick = ([getattr(model, package, model)] if model else [] for package in ("reference", "fast"))
+    if (model and not isinstance(model, Case)) or any(map(callable, given.values())):
+        exact = function(*slow, **given, digits=DIGITS)  # these cannot be told from others like them
+    else:
+        question = model, pickle.dumps((name, given))
+        if question not in _answers:
+            _answers[question] = function(*slow, **given, digits=DIGITS)
+        exact = _answers[question]
+    return _compared(name, exact, getattr(fast, name)(*quick, **_for_fast(given)))
 
 
 def __getattr__(name: str) -> Callable[..., Any]:
