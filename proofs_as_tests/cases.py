@@ -14,7 +14,7 @@ from proofs_as_tests.model_checks.loading import load
 from proofs_as_tests.model_checks.needs import DENSITY, INDEPENDENT, PEAKS, SMOOTH, meets
 from proofs_as_tests.model_checks.pieces import believed
 from proofs_as_tests.model_checks.points import points
-from proofs_as_tests.model_checks.samples import proper_sample
+from proofs_as_tests.model_checks.samples import few_observations, proper_sample
 
 FITTED = (SMOOTH, PEAKS)  # what a claim needs if it fits a user's model
 
@@ -61,7 +61,8 @@ def built_in(name: str) -> Case:
         n, rng = 10 * len(theta) + 1, generator(name, theta)
         return [float(rng.choice(draws)) for draws in np.sort(draw(theta, 400 * n, rng)).reshape(n, -1)]
 
-    return Case(name, slow, quick, POINTS[name] if options.thorough() else POINTS[name][:-1], sample=sample, draw=draw)
+    at = POINTS[name] if options.thorough() else POINTS[name][:-1]
+    return Case(name, slow, quick, at, sample=sample, observations=lambda theta: sample(theta)[::4], draw=draw)
 
 
 def _regression(name: str, family: str, arguments: tuple[int, ...], point: Point) -> Case:
@@ -90,6 +91,7 @@ def user_case(path: str) -> Case:
         points(model),
         from_user=True,
         sample=cache(partial(proper_sample, model)),
+        observations=partial(few_observations, model),
         draw=sampler_of(model),
         meets=partial(meets, model),
     )

@@ -7,9 +7,9 @@ from typing import Any
 from mpmath import mp
 from scipy import special
 
-from proofs_as_tests.cases import Case
+from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness.compare import DIGITS
-from reference.inference.expectations import moments
+from reference.inference.expectations import score_moments
 
 
 def exact(values: Iterable[Any]) -> list[Any]:
@@ -112,5 +112,5 @@ class Expectations:
 
 
 def expectations(model: Any, theta: Sequence[float]) -> Expectations:
-    found = moments(model.reference if isinstance(model, Case) else model, theta, digits=DIGITS)
+    found = score_moments(model.reference if isinstance(model, Case) else model, theta, digits=DIGITS)
     return Expectations(found.mass, column(found.mean_score), found.score_products, found.mean_hessian)

@@ -8,7 +8,8 @@ from scipy.integrate import quad_vec
 
 import fast
 from proofs_as_tests import at_most, both, claim, holds
-from proofs_as_tests.cases import DERIVED, built_in, by_model, cases
+from proofs_as_tests.cases import FITTED, built_in, by_model, cases, fitted_cases
+from proofs_as_tests.model_checks.draws import shape
 from proofs_as_tests.notation import column, diagonal, exact, expectations
 
 
@@ -28,7 +29,7 @@ def expansion(case, theta0):
     x = case.sample(theta0)
     theta_hat = both.fit(case, x, start=theta0).theta
     d = column(theta_hat) - column(theta0)
-    return len(x), d, both.score(case, x, theta0), hessian_along(case, x, theta0, theta_hat)
+    return shape(x)[-1], d, both.score(case, x, theta0), hessian_along(case, x, theta0, theta_hat)
 
 
 @claim(
@@ -36,7 +37,7 @@ def expansion(case, theta0):
     "Step 1: 0 = ∇ℓ(θ₀) + Hₙd, where Hₙ averages the Hessian along the segment from θ₀ to θ̂",
     says=average,
     twins={"the Hessian at the midpoint": lambda H: H(0.5), "the Hessian at θ̂": lambda H: H(1)},
-    over=cases(needs=DERIVED),
+    over=fitted_cases(),
     group=by_model,
 )
 def test_likelihood_equation_expands(says, case, theta):
@@ -154,7 +155,7 @@ def test_averaged_hessian_stays_near(says, model, offsets, shrink):
         "no minus sign": lambda n, H_n, score: (H_n / n) ** -1 * score / mp.sqrt(n),
         "the score over n": lambda n, H_n, score: (-H_n / n) ** -1 * score / n,
     },
-    over=cases(needs=DERIVED),
+    over=fitted_cases(),
     group=by_model,
 )
 def test_error_is_inverse_curvature_times_score(says, case, theta):
@@ -167,7 +168,7 @@ def test_error_is_inverse_curvature_times_score(says, case, theta):
     "Step 7: the sandwich I⁻¹ I I⁻¹ is I⁻¹, so the estimate's covariance is reported as I(θ̂)⁻¹/n",
     says=lambda I, n: I**-1 / n,
     twins={"I/n": lambda I, n: I / n, "n − 1 for n": lambda I, n: I**-1 / (n - 1)},
-    over=cases(needs=DERIVED),
+    over=cases(needs=FITTED),
     group=by_model,
 )
 def test_sandwich_is_the_inverse_information(says, case):

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from mpmath import mp
 
 import fast
-from proofs_as_tests import at_most, both, claim, holds
-from proofs_as_tests.cases import DERIVED, built_in, by_model, cases
+from proofs_as_tests import at_most, both, claim, expect, gradient, hessian, holds
+from proofs_as_tests.cases import built_in, by_model, cases
+from proofs_as_tests.model_checks.needs import SMOOTH
 from proofs_as_tests.notation import Expectations, column, diagonal, expectations, rank
-from reference.inference.expectations import expect
-from reference.numerics.calculus import gradient, hessian
 
 
 def log_density(case, x):
@@ -81,11 +80,11 @@ def test_density_has_mass_one(says, case, theta):
         "the gradient of f": lambda log_f, theta: gradient(lambda *t: mp.exp(log_f(*t)), theta),
         "the gradient of −log f": lambda log_f, theta: -gradient(log_f, theta),
     },
-    over=cases(needs=DERIVED),
+    over=cases(),
     group=by_model,
 )
 def test_score_is_the_gradient(says, case, theta):
-    for x in case.sample(theta)[::5]:
+    for x in case.observations(theta):
         holds(fast.score(case.fast, [x], theta), says(log_density(case, x), theta), scale=1, what=f"x={x}")
 
 
@@ -94,7 +93,7 @@ def test_score_is_the_gradient(says, case, theta):
     "The information matrix is E ss′",
     says=lambda case, theta: expectations(case, theta).ss,
     twins={NEARBY: lambda case, theta: mismatched(case, theta).ss},
-    over=cases(needs=("score", "hessian")),
+    over=cases(),
     group=by_model,
 )
 def test_information_is_the_mean_outer_product(says, case, theta):
@@ -137,7 +136,7 @@ def test_information_is_the_score_covariance(says, case, theta):
     "The information is minus the expected Hessian of log f",
     says=lambda E_H: -E_H,
     twins={"no minus sign": lambda E_H: E_H, "halved, as in Taylor's formula": lambda E_H: -E_H / 2},
-    over=cases(),
+    over=cases(needs=(SMOOTH,)),
     group=by_model,
 )
 def test_information_is_minus_the_mean_hessian(says, case, theta):
@@ -149,11 +148,11 @@ def test_information_is_minus_the_mean_hessian(says, case, theta):
     "A sample's log-likelihood, score and Hessian are the sums over its observations",
     says=total,
     twins={"the means": lambda terms: total(terms) / len(terms)},
-    over=cases(needs=DERIVED),
+    over=cases(),
     group=by_model,
 )
 def test_a_sample_adds_up(says, case, theta):
-    x = case.sample(theta)[1::4]
+    x = case.observations(theta)
     holds(both.log_likelihood(case, x, theta), says([log_density(case, xi)(*theta) for xi in x]), scale=1)
     holds(both.score(case, x, theta), says([score(case, xi, theta) for xi in x]), scale=1)
     holds(both.observed_information(case, x, theta), says([-hessian(log_density(case, xi), theta) for xi in x]))
@@ -189,7 +188,7 @@ def test_sample_information_is_n_times(says, n, theta):
     "Minus the expected Hessian is positive semidefinite",
     says=lambda E_H: -E_H,
     twins={"the expected Hessian is": lambda E_H: E_H},
-    over=cases(),
+    over=cases(needs=(SMOOTH,)),
     group=by_model,
 )
 def test_information_is_positive_semidefinite(says, case, theta):
@@ -205,11 +204,11 @@ def density(case, x):
     "(a) The gradient of f is s·f, so differentiating ∫f = 1 gives E s = 0",
     says=lambda s, f: s * f,
     twins={"s/f": lambda s, f: s / f, "s alone": lambda s, f: s},
-    over=cases(needs=DERIVED),
+    over=cases(),
     group=by_model,
 )
 def test_gradient_of_the_density(says, case, theta):
-    for x in case.sample(theta)[::7]:
+    for x in case.observations(theta)[::2]:
         f = density(case, x)
         holds(gradient(f, theta), says(both.score(case, [x], theta), f(*theta)), scale=f(*theta), what=f"x={x}")
 
@@ -219,11 +218,11 @@ def test_gradient_of_the_density(says, case, theta):
     "(b) The Hessian of f is (H + ss′)·f, so differentiating twice gives E H + E ss′ = 0",
     says=lambda H, s, f: (H + s * s.T) * f,
     twins={"H − ss′": lambda H, s, f: (H - s * s.T) * f, "no product rule": lambda H, s, f: H * f},
-    over=cases(needs=DERIVED),
+    over=cases(),
     group=by_model,
 )
 def test_hessian_of_the_density(says, case, theta):
-    for x in case.sample(theta)[::7]:
+    for x in case.observations(theta)[::2]:
         f, H, s = density(case, x), -both.observed_information(case, [x], theta), both.score(case, [x], theta)
         holds(hessian(f, theta), says(H, s, f(*theta)), scale=f(*theta), what=f"x={x}")
 

@@ -5,14 +5,13 @@ from hypothesis import example, given
 from mpmath import mp
 
 import fast
-from proofs_as_tests import at_most, both, claim, holds
-from proofs_as_tests.cases import DERIVED, built_in, by_model, cases
+from proofs_as_tests import at_most, both, claim, holds, maximise
+from proofs_as_tests.cases import FITTED, built_in, by_model, cases, fitted_cases
 from proofs_as_tests.harness.evidence import keep
 from proofs_as_tests.notation import blocks, chi2_quantile, chi2_tail, column, form, pvalues
 from proofs_as_tests.strategies import directions, partitions
-from reference.numerics.maximiser import maximise
 
-WITH_NUISANCE = cases(needs=DERIVED, least_parameters=2)
+WITH_NUISANCE = fitted_cases(least_parameters=2)
 
 
 def fitted(case):
@@ -92,7 +91,7 @@ def test_mixture_profile_is_unbounded(says):
     "Λ = 2[ℓ(θ̂) − ℓₚ(ψ₀)], referred to χ² with r degrees of freedom",
     says=lambda drop, r, p: (2 * drop, r),
     twins={"no factor 2": lambda drop, r, p: (drop, r), "p degrees of freedom": lambda drop, r, p: (2 * drop, p)},
-    over=cases(needs=DERIVED),
+    over=fitted_cases(),
     group=by_model,
 )
 def test_likelihood_ratio_statistic(says, case):
@@ -112,7 +111,7 @@ def test_likelihood_ratio_statistic(says, case):
         "I^ψψ for S": lambda n, u, I, j: n * u**2 * (I**-1)[j, j],
         "n − 1 for n": lambda n, u, I, j: (n - 1) * u**2 / (I**-1)[j, j],
     },
-    over=cases(needs=DERIVED),
+    over=cases(needs=FITTED),
     group=by_model,
 )
 def test_wald_statistic(says, case):
@@ -149,7 +148,7 @@ def test_minimum_is_the_schur_form(says, partition, direction):
         "the quantile of (1 + level)/2": lambda level: chi2_quantile(1, (1 + level) / 2),
         "2 degrees of freedom": lambda level: chi2_quantile(2, level),
     },
-    over=cases(needs=DERIVED),
+    over=fitted_cases(),
     group=by_model,
 )
 def test_profile_interval_inverts_the_test(says, case):

@@ -7,12 +7,13 @@ import numpy as np
 
 import fast
 from proofs_as_tests import claim
-from proofs_as_tests.cases import Cases, by_model, cases
+from proofs_as_tests.cases import by_model, cases
+from proofs_as_tests.harness.case import Cases
 from proofs_as_tests.harness import options
 from proofs_as_tests.laws.verdict import happens
 from reference.inference.expectations import mass_below
 
-BUILT_IN = Cases(tuple(case for case in cases().members if not case.own))  # a user's has a check of its own
+BUILT_IN = Cases(tuple(case for case in cases().members if not case.from_user))  # a user's has a check of its own
 
 
 @cache

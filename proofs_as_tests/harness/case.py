@@ -18,16 +18,13 @@ class Case:
     points: tuple[Point, ...]
     from_user: bool = False
     sample: Callable[[Point], Any] = lambda theta: []  # data with a proper fit, the same for every claim
+    observations: Callable[[Point], Any] = lambda theta: []  # a few, from across the law
     draw: Sampler = lambda theta, size, rng: []
     meets: Callable[[str], bool] = lambda need: True
 
     @property
     def names(self) -> list[str]:
         return list(self.fast.parameters)
-
-    @property
-    def own(self) -> bool:
-        return self.from_user
 
     @property
     def is_whole_sample(self) -> bool:

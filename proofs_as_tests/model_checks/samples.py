@@ -49,6 +49,12 @@ def observations(model: Model, theta: Point) -> dict[float, Any]:
     return {value: log_f[value] for value in sorted(filter(lambda v: mp.isfinite(log_f[v]), x), key=lambda v: -log_f[v])}
 
 
+def few_observations(model: Model, theta: Point) -> list[float]:
+    """Five of `observations`, from the bulk of the law."""
+    x = np.array(list(observations(model, theta)))
+    return [float(x[np.abs(x - q).argmin()]) for q in from_density(model, theta, [0.1, 0.3, 0.55, 0.7, 0.9])]
+
+
 @cache
 def datasets(model: Model, theta: Point) -> list[Data]:
     """Where a formula in the data is looked at: each observation alone, or else whole samples."""
