@@ -32,7 +32,6 @@ def linkage() -> Case:
     return Case("GeneticLinkage", as_model(model), model, ((0.5,),), sample=lambda theta: animals)
 
 
-@cache
 def latent_cases() -> Cases:
     if options.model_file():
         users = user_cases(USABLE, *FITTED, having="latent")

@@ -13,9 +13,11 @@ from proofs_as_tests.latent_cases import latent_cases, linkage
 from proofs_as_tests.notation import column, diagonal
 from reference.inference import latent
 
+LATENT = latent_cases()
+
 
 def on_em(title, **formulas):
-    return claim("em", title, **formulas, over=latent_cases(), group=lambda case: f"EM {case.name}")
+    return claim("em", title, **formulas, over=LATENT, group=lambda case: f"EM {case.name}")
 
 
 @cache
