@@ -1,6 +1,8 @@
 """`both` lets no number through that the two packages do not share."""
 
+from math import inf
 from types import SimpleNamespace
+from typing import ClassVar
 
 import pytest
 from mpmath import mp
@@ -8,10 +10,8 @@ from mpmath import mp
 import fast
 import reference
 from proofs_as_tests import both
-from proofs_as_tests.cases import Case, built_in
+from proofs_as_tests.cases import built_in
 from proofs_as_tests.harness.evidence import Fault, gathering
-from reference.model.user_model import Own
-from tests.fast.written_models import Exponential
 
 X = [1.0, 2.0, 4.5]
 NORMAL = built_in("Normal")
@@ -21,17 +21,12 @@ def returns(monkeypatch, name, result):
     monkeypatch.setattr(fast, name, lambda *arguments, **keywords: result)
 
 
-def users(model):
-    return Case(
-        type(model).__name__, Own(model), model, ((1.0,),), meets=lambda piece: hasattr(model, piece), from_user=True
-    )
+class Exponential:
+    parameters: ClassVar = {"rate": (0, inf)}
+    support = (0, inf)
 
-
-class Bare:
-    parameters, support, log_density = Exponential.parameters, Exponential.support, Exponential.log_density
-
-
-BARE, DERIVED = users(Bare()), users(Exponential())
+    def log_density(self, xp, x, rate):
+        return xp.log(rate) - rate * x
 
 
 def test_it_returns_the_references_value_and_notes_the_digits():
@@ -84,11 +79,16 @@ def test_only_what_may_be_zero_is_measured_against_one(monkeypatch):
         both.delta_variance([1], [[1e20]], 1)
 
 
-def test_fast_is_left_out_only_for_a_model_that_it_cannot_fit(monkeypatch):
+def test_a_users_class_goes_through_both_packages(monkeypatch):
+    assert both.score(Exponential(), X, (2.0,))[0] == pytest.approx(-6)
     returns(monkeypatch, "score", [7.0])
-    assert both.score(BARE, X, (2.0,))[0] == pytest.approx(-6)
     with pytest.raises(Fault, match="fast 7"):
-        both.score(DERIVED, X, (2.0,))
+        both.score(Exponential(), X, (2.0,))
+
+
+def test_an_interval_may_be_for_a_function():
+    doubled = both.profile_interval(NORMAL, X, lambda xp, mu, sigma: 2 * mu)
+    assert doubled.high == pytest.approx(2 * both.profile_interval(NORMAL, X, "mu").high)
 
 
 def test_a_remembered_answer_is_for_one_model_and_one_question():

@@ -1,6 +1,5 @@
 """`wilks verify --model`: a right model passes, and each slip is named, alone."""
 
-import inspect
 import json
 import re
 from pathlib import Path
@@ -8,16 +7,12 @@ from pathlib import Path
 import pytest
 
 import reference
-from proofs_as_tests.harness.evidence import Finding, Mismatch
-from proofs_as_tests.model_checks.density import check_density
-from proofs_as_tests.model_checks.inputs import points, sample
+from proofs_as_tests.cases import user_case
 from proofs_as_tests.model_checks.loading import load
-from proofs_as_tests.model_checks.needs import SOUND, has
-from proofs_as_tests.model_checks.pieces import CHECKS
 from tests.command import wilks
-from tests.fast.written_models import NegativeBinomial
+from tests.user_models import EXAMPLES, failures, held, records, remarks, written
 
-BETA = (Path(__file__).parent.parent / "examples/beta.py").read_text("utf-8")
+BETA = (EXAMPLES / "beta.py").read_text("utf-8")
 EXPONENTIAL = """
 import math
 from dataclasses import dataclass
@@ -64,17 +59,58 @@ class WideNormal:
     def mle(self, xp, x):
         return [xp.mean(x)]
 """
-NEGATIVE_BINOMIAL = "from math import inf\nfrom typing import ClassVar\n" + inspect.getsource(NegativeBinomial)
+NEGATIVE_BINOMIAL = """
+from math import inf
 
+class NegativeBinomial:
+    parameters = {"r": (0, inf), "p": (0, 1)}
+    support = (0, inf)
+    discrete = True
 
-@pytest.fixture
-def written(tmp_path):
-    def write(source, old="", new=""):
-        assert old in source
-        (tmp_path / "mine.py").write_text(source.replace(old, new, 1), "utf-8")
-        return str(tmp_path / "mine.py")
+    def log_density(self, xp, x, r, p):
+        return xp.lgamma(x + r) - xp.lgamma(r) - xp.lgamma(x + 1) + r * xp.log(p) + x * xp.log1p(-p)
 
-    return write
+    def score(self, xp, x, r, p):
+        return [xp.digamma(x + r) - xp.digamma(r) + xp.log(p), r / p - x / (1 - p)]
+
+    def sample(self, rng, size, r, p):
+        return rng.negative_binomial(r, p, size)
+"""
+NORMAL = """
+from math import inf
+
+class Normal:
+    parameters = {"mu": (-inf, inf), "v": (0, inf)}
+    support = (-inf, inf)
+    start = (52_000, 9e7)
+    one_peak = True
+
+    def log_density(self, xp, x, mu, v):
+        return -xp.log(2 * xp.pi * v) / 2 - (x - mu) ** 2 / (2 * v)
+
+    def information(self, xp, mu, v):
+        return [[1 / v, 0], [0, 1 / (2 * v**2)]]
+
+    def profile(self, xp, x, mu):
+        return -xp.count(x) / 2 * xp.log(xp.mean((x - mu) ** 2))
+
+    def estimand(self, xp, mu, v):
+        return xp.sqrt(v) / mu
+
+    def asymptotic_variance(self, xp, mu, v):
+        return v / mu**2 * (v / mu**2 + 0.5)
+"""
+CAUCHY = """
+from math import inf
+
+class Cauchy:
+    parameters = {"mu": (-inf, inf)}
+    support = (-inf, inf)
+    one_peak = True
+
+    def log_density(self, xp, x, mu):
+        return -xp.log(xp.pi * (1 + (x - mu) ** 2))
+"""
 
 
 def verify(file, *options):
@@ -84,40 +120,65 @@ def verify(file, *options):
     return run, json.loads(out.read_text("utf-8"))
 
 
-def test_the_example_passes_every_general_theorem(written):
-    run, result = verify(written(BETA))
+def test_the_example_passes_every_general_theorem(tmp_path):
+    run, result = verify(written(tmp_path, BETA))
     assert run.returncode == 0, run.stdout
     assert {"model", "thm-1.2", "thm-1.3", "thm-1.6", "thm-1.8"} <= {c["statement"] for c in result["claims"]}
     assert [(claim["id"], claim["needs"]) for claim in result["not_run"]] == [("model/mle/Beta", ["mle"])]
-    own = [claim for claim in result["claims"] if claim["statement"] == "model"]
-    assert [[twin["refuted"] for twin in claim["twins"]] for claim in own] == [[True]] * 5
+    pieces = [claim for claim in result["claims"] if claim["statement"] == "model"]
+    assert [[twin["refuted"] for twin in claim["twins"]] for claim in pieces] == [[True]] * 6
 
 
-def test_what_cannot_run_says_what_it_needs(written):
-    run, result = verify(written(EXPONENTIAL))
-    assert run.returncode == 0, run.stdout
-    needs = {claim["id"]: claim["needs"] for claim in result["not_run"]}
-    assert needs["thm-1.8/likelihood-ratio-statistic/Exponential"] == ["hessian"]
-    assert "thm-1.2/score-has-mean-zero/Exponential" not in needs
-
-
-def test_one_slip_is_one_failure(written):
-    run, result = verify(written(BETA, "- both, -both]", "- both, both]"))
+def test_a_slip_blocks_no_theorem_and_the_theorems_need_no_derivatives(tmp_path):
+    file = written(tmp_path, NEGATIVE_BINOMIAL, "- x / (1 - p)]", "+ x / (1 - p)]")
+    run, result = verify(file, "model", "thm-1.8", "--lang", "ko")
     assert run.returncode == 1
-    assert [claim["id"] for claim in result["claims"] if claim["failure"]] == ["model/information/Beta"]
-    assert "information[0, 1] at a=2, b=3: yours 0.221, the definition gives -0.221" in run.stdout
+    assert [claim["id"] for claim in result["claims"] if claim["failure"]] == ["model/score/NegativeBinomial"]
+    assert {claim["statement"] for claim in result["not_run"]} == {"model"}
+    assert re.search(r"x=\d+에서 score\[1\]: 유도한 값은", run.stdout)
 
 
-def test_a_wrong_density_is_not_blamed_on_the_derivations(written):
-    run, result = verify(written(BETA, " - log_beta", ""), "--lang", "ko")
-    assert [claim["id"] for claim in result["claims"]] == ["model/density/Beta"]
-    assert "a=2, b=3에서 밀도의 적분이 1이 아니라 0.0833입니다" in run.stdout
+def test_one_slip_is_one_failure(tmp_path):
+    found = records(written(tmp_path, BETA, "- both, -both]", "- both, both]"))
+    assert failures(found) == {"information": "information[0, 1] at a=2, b=3: yours 0.221, the definition gives -0.221"}
+    assert held(found) == {"names", "density", "score", "hessian", "sampler"}
 
 
-def check(file, piece, slip=0):
-    own = load(file)
-    for theta in points(own):
-        {"density": check_density, **CHECKS}[piece](own, theta, slip)
+def test_a_wrong_density_is_not_blamed_on_the_derivations(tmp_path):
+    found = records(written(tmp_path, BETA, " - log_beta", ""))
+    assert failures(found) == {"density": "the density does not integrate to 1 at a=2, b=3: its total mass is 0.0833"}
+    assert found["score"]["needs"] == ("a density that is right up to a constant",)
+
+
+def test_a_dropped_term_in_x_leaves_the_score_checked(tmp_path):
+    found = records(written(tmp_path, NEGATIVE_BINOMIAL, " - xp.lgamma(x + 1)", ""))
+    assert list(failures(found)) == ["density"]
+    assert "score" in held(found)
+
+
+@pytest.mark.parametrize(
+    ("name", "failure"),
+    [
+        ("hw3_cc_right", None),
+        ("hw3_cc_slip", r"score: score\[0\] at p=0.3, q=0.2, x=3: yours 4, the definition gives -4"),
+        ("normmix_far_right", None),
+        ("normmix_far_slip", r"score: score\[2\] at"),
+        ("misnamed_slip", r"names: .*fisher_information \(≈ information\)"),
+        ("multinomial5_right", None),
+        ("trinomial_right", None),
+        ("vonmises_right", None),
+        ("laplace_right", None),
+        ("laplace_slip", r"information: information\[0, 0\] at"),
+        ("normal_unnormalised_right", r"density: .* total mass is 2.51, as at the other points"),
+    ],
+)
+def test_models_that_were_once_misjudged(shared, name, failure):
+    path = shared / f"cases/faults/models/{name}.py"
+    found = records(path)
+    failed = [f"{piece}: {problem}" for piece, problem in failures(found).items()]
+    assert [bool(re.match(failure, text)) for text in failed] == [True] if failure else not failed
+    stated = set(re.findall(r"def (score|information|mle)\(", path.read_text("utf-8")))
+    assert stated <= held(found) | set(failures(found))
 
 
 DENSITY = "-xp.log(mean) - x / mean"
@@ -129,57 +190,83 @@ DENSITY = "-xp.log(mean) - x / mean"
         (EXPONENTIAL, "-xp.log(mean)", "", "density", "does not integrate to 1 at mean=2: its total mass is 2"),
         (EXPONENTIAL, "xp.log", "math.log", "density", "drops to float precision in mean"),
         (EXPONENTIAL, "x / mean", "float(x) / mean", "density", "drops to float precision in x"),
-        (EXPONENTIAL, DENSITY, f"{DENSITY} + xp.log(3) - math.log(3)", "density", "constant of float precision"),
         (EXPONENTIAL, "xp.log", "np.log", "density", "log_density failed at line 13 .* use xp's functions"),
         (EXPONENTIAL, DENSITY, f"{DENSITY} if x > 0 else -inf", "density", "line 13 .* xp.where, not `if`"),
         (EXPONENTIAL, "x / mean", "x / mu", "density", r"line 13 \(NameError: name 'mu' is not defined\)$"),
         (EXPONENTIAL, DENSITY, "xp.where(x < mean, -xp.log(mean), -inf)", "density", "the support moves"),
-        (EXPONENTIAL, DENSITY, "-xp.log(mean)", "density", "cannot be integrated .* does not move"),
-        (BETA, "support = (0, 1)", "support = (0, inf)", "density", "not finite at x=.* narrower"),
+        (EXPONENTIAL, DENSITY, "-xp.log(mean)", "density", "cannot be integrated"),
+        (BETA, "support = (0, 1)", "support = (0, inf)", "density", "not a real number at .* the support is"),
         (EXPONENTIAL, "/ mean**2", "/ mean", "score", r"score\[0\] at mean=2, x=[\d.]+: yours"),
         (EXPONENTIAL, "[(x - mean) / mean**2]", "(x - mean) / mean**2", "score", "must return a plain list"),
-        (EXPONENTIAL, "mean**2]", "math.pow(mean, 2)]", "score", "score failed at line 16"),
+        (EXPONENTIAL, "mean**2]", "mu**2]", "score", "score failed at line 16"),
         (EXPONENTIAL, "mean**2]", "mean**2 * 1.0000001]", "score", r"yours -?\d\.\d{6,}, the definition"),
         (BETA, "[both, both -", "[-both, both -", "hessian", r"hessian\[1, 0\] at a=2, b=3, x="),
         (BETA, "[-both, xp", "[both, xp", "information", r"information\[1, 0\] at a=2, b=3"),
         (EXPONENTIAL, "xp.count(x)", "(xp.count(x) - 1)", "mle", r"mle\[0\] at x=\[.*\]: yours"),
         (EXPONENTIAL, "[xp.sum(x) / xp.count(x)]", "xp.mean(x)", "mle", "must return a plain list"),
-        (EXPONENTIAL, "exponential(mean", "exponential(1 / mean", "sample", "sampler does not match .* in its draws"),
-        (EXPONENTIAL, "exponential(mean", "exponential(1.03 * mean", "sample", "sampler does not match"),
-        (EXPONENTIAL, "rng.exponential(mean", "rng.normal(mean, mean", "sample", "outside the support"),
-        (NEGATIVE_BINOMIAL, "(r, p, size)", "(r, p, size) + 1", "sample", "sampler does not match"),
+        (EXPONENTIAL, "exponential(mean", "exponential(1 / mean", "sampler", "sampler does not match .* in its draws"),
+        (EXPONENTIAL, "exponential(mean", "exponential(1.03 * mean", "sampler", "sampler does not match"),
+        (EXPONENTIAL, "rng.exponential(mean", "rng.normal(mean, mean", "sampler", "outside the support"),
+        (NEGATIVE_BINOMIAL, "(r, p, size)", "(r, p, size) + 1", "sampler", "sampler does not match"),
         (NEGATIVE_BINOMIAL, "support = (0", "support = (1", "density", "does not integrate to 1"),
-        (NEGATIVE_BINOMIAL, "- x / (1 - p)]", "+ x / (1 - p)]", "score", r"score\[1\] at r="),
+        (NEGATIVE_BINOMIAL, "(r, p, size)", "(r, p, size).clip(max=25)", "sampler", "sampler does not match"),
+        (EXPONENTIAL, "[(x - mean) /", "[(xp.where(x < 30, x, 30) - mean) /", "score", r"score\[0\] at mean=2"),
+        (NORMAL, "1 / (2 * v**2)", "2 / v**2", "information", r"information\[1, 1\] at mu=52000"),
+        (NORMAL, "+ 0.5", "+ 1", "asymptotic-variance", "asymptotic_variance at mu=52000, v=90000000: yours"),
+        (NORMAL, "xp.count(x) / 2", "(xp.count(x) - 1) / 2", "profile", r"profile\(mu=.*\) − profile\(mu=.*yours"),
+        (CAUCHY, "", "", "one-peak", r"one_peak is declared, but for x=\[.*\] the log-likelihood has a peak"),
+        (EXPONENTIAL, "def score", "def gradient", "names", r"gradient \(≈ score\)"),
+        (EXPONENTIAL, "def mle", "def meanHat", "names", r"meanHat \(≈ mle\)"),
+        (BETA, "def hessian", "def hesian", "names", r"hesian \(≈ hessian\)"),
+        (BETA, "    def sample", "def sample", "names", r"sample \(≈ sample\)"),
     ],
     ids=lambda value: value if len(value) < 60 else "",
 )
-def test_a_slip_gets_its_own_message(written, source, old, new, piece, message):
-    with pytest.raises(Finding, match=message):
-        check(written(source, old, new), piece)
+def test_a_slip_gets_its_own_message(tmp_path, source, old, new, piece, message):
+    assert re.search(message, failures(records(written(tmp_path, source, old, new), only=[piece]))[piece])
 
 
-def test_a_right_discrete_model_passes_its_own_checks(written):
-    assert has(load(written(NEGATIVE_BINOMIAL)), SOUND)
+def test_a_profile_may_drop_a_constant(tmp_path):
+    found = records(written(tmp_path, NORMAL))
+    assert held(found) == {"names", "density", "information", "profile", "asymptotic-variance", "one-peak"}
+    assert "by a term that is free of the parameter" in remarks(found["profile"])[0]
 
 
-@pytest.mark.parametrize("piece", ["density", "score", "hessian", "information", "mle"])
+def test_a_helper_is_no_misnamed_piece_and_another_method_is_mentioned(tmp_path):
+    methods = "def gradient(self, x, mean): return (x - mean) / mean**2\n    def cdf(self): ...\n    def mle"
+    source = EXPONENTIAL.replace("[(x - mean) / mean**2]", "[self.gradient(x, mean)]")
+    found = records(written(tmp_path, source, "def mle", methods), only=["names"])
+    assert remarks(found["names"]) == ["Not checked, since no piece has that name: cdf"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (DENSITY, f"{DENSITY} + xp.log(3) - math.log(3)"),
+        ("(x - mean) / mean**2", "((x + 1e9) - (mean + 1e9)) / mean**2"),
+        ("xp.sum(x) / xp.count(x)", "np.mean(x)"),
+    ],
+)
+def test_rounding_and_numpy_do_not_make_a_derivation_wrong(tmp_path, old, new):
+    pieces = {"density", "score", "mle"}
+    assert held(records(written(tmp_path, EXPONENTIAL, old, new), only=pieces)) == pieces
+
+
 @pytest.mark.parametrize("centre", [0, 1e6])
-def test_the_twins_slip_shows_in_a_value_far_smaller_or_larger_than_its_error(written, piece, centre):
-    file = written(WIDE_NORMAL, "start = (0,)", f"start = ({centre},)")
-    check(file, piece)
-    with pytest.raises(Mismatch):
-        check(file, piece, slip=1e-6)
+def test_a_planted_slip_shows_in_a_value_far_smaller_or_larger_than_its_error(tmp_path, centre):
+    found = records(written(tmp_path, WIDE_NORMAL, "start = (0,)", f"start = ({centre},)"))
+    assert held(found) == {"names", "density", "score", "hessian", "information", "mle"}
 
 
-def test_the_exact_claims_get_a_sample_with_a_proper_fit(written):
-    model = load(written(NEGATIVE_BINOMIAL))
-    x = sample(model, (20, 0.8))  # so near to Poisson that many small samples have no MLE
-    assert reference.profile_interval(model, x, "r", digits=10).high_status is reference.Status.OK
+def test_the_exact_claims_get_a_sample_with_a_proper_fit(tmp_path):
+    case = user_case(written(tmp_path, NEGATIVE_BINOMIAL))
+    x = case.sample((20, 0.8))  # so near to Poisson that many small samples have no MLE
+    assert reference.profile_interval(case.reference, x, "r", level=0.8, digits=10).high_status is reference.Status.OK
 
 
-def test_a_start_of_ones_hides_no_slip(written):
-    source = EXPONENTIAL.replace("(2,)", "(1,)")
-    assert not has(load(written(source, "/ mean**2", "/ mean")), SOUND)
+def test_a_start_of_ones_hides_no_slip(tmp_path):
+    file = written(tmp_path, EXPONENTIAL.replace("(2,)", "(1,)"), "/ mean**2", "/ mean")
+    assert list(failures(records(file, only=["score"]))) == ["score"]
 
 
 @pytest.mark.parametrize(
@@ -188,7 +275,7 @@ def test_a_start_of_ones_hides_no_slip(written):
         ("class Beta:", "class Beta", "could not be loaded: SyntaxError"),
         ("from math import inf", "", "could not be loaded at line 7: NameError"),
         ("from math import inf", "raise SystemExit", "could not be loaded at line 3"),
-        ("def log_density", "def logpdf", "no class with a `log_density` method"),
+        ("def log_density", "def logpdf", "no class with a `log_density`"),
         ("support = (0, 1)", "", "it has no `support`"),
         ("support = (0, 1)", 'support = (0, "a")', "the support moves with the parameter"),
         ("support = (0, 1)", "support = lambda self, a, b: (0, a)", "the support moves with the parameter"),
@@ -196,16 +283,19 @@ def test_a_start_of_ones_hides_no_slip(written):
         ("start = (2, 3)", "start = (2, -3)", "b must lie in its range"),
         ("score(self, xp, x, a, b)", "score(self, x, a, b)", "arguments (self, xp, x, a, b)"),
         ("information(self, xp, a, b)", "information(self, xp, b, a)", "arguments (self, xp, a, b)"),
+        ("def score(self, xp, x, a, b)", "def profile(self, xp, x, psi)", "arguments (self, xp, x, a)"),
+        ("def information", "def asymptotic_variance", "of no use without `estimand`"),
+        ("start = (2, 3)", "example = [0.5, 2]", "`example` cannot be used"),
         ("class Beta:", "class Beta:\n    def __init__(self, n): ...", "such as `model = Beta(...)`"),
         ("class Beta:", "class Other:\n    log_density = None\nclass Beta:", "several models"),
     ],
 )
-def test_a_file_that_cannot_be_used(written, old, new, message):
+def test_a_file_that_cannot_be_used(tmp_path, old, new, message):
     with pytest.raises(ValueError, match=re.escape(message)):
-        load(written(BETA, old, new))
+        load(written(tmp_path, BETA, old, new))
 
 
-def test_the_model_is_the_instance_or_else_the_last_heir(written):
+def test_the_model_is_the_instance_or_else_the_last_heir(tmp_path):
     heir = BETA + "class Heir(Beta): ...\n"
-    assert type(load(written(heir)).model).__name__ == "Heir"
-    assert type(load(written(heir + "model = Beta()\n")).model).__name__ == "Beta"
+    assert type(load(written(tmp_path, heir)).source).__name__ == "Heir"
+    assert type(load(written(tmp_path, heir + "model = Beta()\n")).source).__name__ == "Beta"

@@ -12,6 +12,13 @@ CLAIMS = Path(proofs_as_tests.__file__).parent / "claims"
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
+def written(folder, source, old="", new=""):
+    """A model file, with one change made in it."""
+    assert old in source
+    (folder / "mine.py").write_text(source.replace(old, new, 1), "utf-8")
+    return str(folder / "mine.py")
+
+
 def records(path, claims="test_user_model", only=None):
     """The records of one file of claims, by the middle part of their ids."""
     with patch.dict(os.environ, WILKS_MODEL=str(path)):
