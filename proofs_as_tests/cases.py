@@ -1,5 +1,6 @@
 """The models that general theorems run over, and the parameter points at which they are checked."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from proofs_as_tests.harness.case import Case, Cases, Point
 from proofs_as_tests.model_checks.draws import generator, rows, sampler_of
 from proofs_as_tests.model_checks.loading import load
 from proofs_as_tests.model_checks.needs import DENSITY, INDEPENDENT, PEAKS, SMOOTH, meets
-from proofs_as_tests.model_checks.pieces import believed
+from proofs_as_tests.model_checks.pieces import believed, states
 from proofs_as_tests.model_checks.points import points
 from proofs_as_tests.model_checks.samples import few_observations, proper_sample
 
@@ -113,8 +114,8 @@ def fitted_cases(least_parameters: int = 1) -> Cases:
     return cases(*POINTS, "NormalRegression", "LogisticRegression", needs=FITTED, least_parameters=least_parameters)
 
 
-def user_cases(*needs: str, having: str = "parameters") -> Cases:
-    """The user's model under `--model`, if it is of the form that has that attribute, and nothing otherwise."""
+def user_cases(*needs: str, having: Sequence[str] = ()) -> Cases:
+    """The user's model under `--model`, if it has each attribute in `having`, and nothing otherwise."""
     path = options.model_file()
-    members = [user_case(path)] if path else []
-    return Cases(tuple(case for case in members if getattr(case.reference.source, having, None)), needs)
+    case = user_case(path) if path else None
+    return Cases((case,) if case and all(states(case.reference, name) for name in having) else (), needs)

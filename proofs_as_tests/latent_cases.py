@@ -34,7 +34,7 @@ def linkage() -> Case:
 
 def latent_cases() -> Cases:
     if options.model_file():
-        users = user_cases(USABLE, *FITTED, having="latent")
+        users = user_cases(USABLE, *FITTED, having=["latent"])
         return replace(users, members=tuple(map(_on_its_example, users.members)))
     mixture = built_in("NormalMixture")
 

@@ -8,8 +8,8 @@ import numpy as np
 import fast
 from proofs_as_tests import claim
 from proofs_as_tests.cases import by_model, cases
-from proofs_as_tests.harness.case import Cases
 from proofs_as_tests.harness import options
+from proofs_as_tests.harness.case import Cases
 from proofs_as_tests.laws.verdict import happens
 from reference.inference.expectations import mass_below
 

@@ -12,7 +12,7 @@ from proofs_as_tests.model_checks.needs import USABLE, check
 ROUNDED = {"off by a millionth, as with a rounded constant": 1e-6}
 
 
-def no_slip(title, *needs, having="parameters", twins=ROUNDED, kind="exact"):
+def no_slip(title, *needs, having=(), twins=ROUNDED, kind="exact"):
     over = user_cases(*needs, having=having)
     return claim("model", title, says=0, twins=twins, kind=kind, over=over, group=by_model)
 
@@ -29,12 +29,12 @@ def test_names(says, case):
     check_names(case.reference, planted=says)
 
 
-@no_slip("The log-density is that of a law: precise, on a fixed support, and of total mass 1", having="support")
+@no_slip("The log-density is that of a law: precise, on a fixed support, and of total mass 1", having=["support"])
 def test_density(says, case, theta):
     check(case.reference, "density", theta, slip=says)
 
 
-@no_slip("The log-likelihood keeps its precision, and is the same on a batch of samples", having="columns")
+@no_slip("The log-likelihood keeps its precision, and is the same on a batch of samples", having=["columns"])
 def test_likelihood(says, case, theta):
     check(case.reference, "likelihood", theta, slip=says)
 
@@ -59,22 +59,27 @@ def test_mle(says, case, theta):
     check(case.reference, "mle", theta, slip=says)
 
 
-@no_slip("Your profile is the log-likelihood maximised over the nuisance, up to a constant", USABLE, having="profile")
+@no_slip("Your profile is the log-likelihood maximised over the nuisance, up to a constant", USABLE, having=["profile"])
 def test_profile(says, case, theta):
     check(case.reference, "profile", theta, slip=says)
 
 
-@no_slip("Your asymptotic variance is ∇g′I⁻¹∇g, where g is the estimand", USABLE, having="asymptotic_variance")
+@no_slip("Your asymptotic variance is ∇g′I⁻¹∇g, where g is the estimand", USABLE, having=["asymptotic_variance"])
 def test_asymptotic_variance(says, case, theta):
     check(case.reference, "asymptotic_variance", theta, slip=says)
 
 
-@no_slip("Your posterior is the joint density over its sum", "posterior", USABLE, having="latent")
+@no_slip("Your density is the joint density summed over the classes", USABLE, having=["latent", "log_density"])
+def test_marginal(says, case, theta):
+    check(case.reference, "log_density", theta, slip=says)
+
+
+@no_slip("Your posterior is the joint density over its sum", "posterior", USABLE, having=["latent"])
 def test_posterior(says, case, theta):
     check(case.reference, "posterior", theta, slip=says)
 
 
-@no_slip("Your EM step maximises Q", "em_step", USABLE, having="latent")
+@no_slip("Your EM step maximises Q", "em_step", USABLE, having=["latent"])
 def test_em_step(says, case, theta):
     check(case.reference, "em_step", theta, slip=says)
 
@@ -82,7 +87,7 @@ def test_em_step(says, case, theta):
 @no_slip(
     "As one_peak declares, climbs from different starts reach the same height",
     USABLE,
-    having="one_peak",
+    having=["one_peak"],
     twins={"one climb ends a millionth lower": 1e-6},
 )
 def test_one_peak(says, case, theta):

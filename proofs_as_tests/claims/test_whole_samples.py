@@ -11,7 +11,7 @@ from proofs_as_tests.model_checks.needs import SAMPLER, SMOOTH, USABLE
 
 def whole_samples(*needs):
     if options.model_file():
-        return user_cases("sample", USABLE, SAMPLER, *needs, having="columns")
+        return user_cases("sample", USABLE, SAMPLER, *needs, having=["columns"])
     return cases("NormalRegression", "LogisticRegression")
 
 

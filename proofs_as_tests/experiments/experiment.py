@@ -12,8 +12,8 @@ import numpy as np
 
 import fast
 import reference
-from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness import options
+from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness.compare import agree, entries
 from proofs_as_tests.model_checks.draws import rows
 from proofs_as_tests.simulation.simulator import simulate

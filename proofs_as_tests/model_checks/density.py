@@ -54,7 +54,9 @@ def check_density(model: Model, theta: Point, slip: float = 0) -> None:
     except Mismatch:
         fields = {"place": describe(model, theta), "mass": told_apart(total, 1)[0]}
         if slip or not has_one_mass(model):
-            raise Mismatch("the density does not integrate to 1 at {place}: its total mass is {mass}", **fields) from None
+            raise Mismatch(
+                "the density does not integrate to 1 at {place}: its total mass is {mass}", **fields
+            ) from None
         raise Mismatch(
             "the density does not integrate to 1 at {place}: its total mass is {mass}, as at the other points. "
             "So only a constant is missing or wrong, and the derivations are checked all the same",
@@ -64,13 +66,12 @@ def check_density(model: Model, theta: Point, slip: float = 0) -> None:
 
 @cache
 def mass(model: Model, theta: Point) -> Any:
-    try:
-        with running(model, definition(model)):
+    with running(model, definition(model)):
+        try:
             return mass_below(model, theta, model.support[1], digits=14)
-    except reference.PrecisionError as error:
-        raise Fault(
-            "the density cannot be integrated at {place} ({cause})", place=describe(model, theta), cause=error
-        ) from None
+        except reference.PrecisionError as error:
+            place = describe(model, theta)
+            raise Fault("the density cannot be integrated at {place} ({cause})", place=place, cause=error) from None
 
 
 def cells(model: Model, theta: Point) -> dict[float, float]:
@@ -92,9 +93,9 @@ def has_one_mass(model: Model) -> bool:
 
 def _require_full_precision(model: Model, theta: Point) -> None:
     try:
-        precise = as_model(model.source)
+        as_model(model.source)
         if model.columns:
-            reference.score(precise, datasets(model, theta)[0], theta, digits=DIGITS)
+            model.read_data(datasets(model, theta)[0])
     except DropsToFloat as error:
         raise Fault(
             "{piece} drops to float precision in {name}, so it cannot be differentiated: "

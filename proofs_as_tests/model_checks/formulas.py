@@ -77,12 +77,10 @@ def running(model: Model, piece: str) -> Iterator[None]:
     except (Finding, Lacking):
         raise
     except Exception as error:
-        file = getattr(getattr(getattr(model.source, piece), "__code__", None), "co_filename", None)
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-        cause = f"{type(error).__name__}: {error}"
-        if not frames:
+        line, cause = raised_in(model, piece, error), f"{type(error).__name__}: {error}"
+        if line is None:
             raise Fault("{piece} gave an unusable result ({cause})", piece=piece, cause=cause) from None
-        fields = {"piece": piece, "line": frames[-1].lineno, "cause": cause}
+        fields = {"piece": piece, "line": line, "cause": cause}
         if any(sign in cause for sign in ("truth value", "mpf", "scalars")):
             raise Fault(
                 "{piece} failed at line {line} ({cause}). It must work on arrays and at high precision: "
@@ -90,6 +88,13 @@ def running(model: Model, piece: str) -> Iterator[None]:
                 **fields,
             ) from None
         raise Fault("{piece} failed at line {line} ({cause})", **fields) from None
+
+
+def raised_in(model: Model, piece: str, error: Exception) -> int | None:
+    """The last line of the user's file that the error came through."""
+    file = getattr(getattr(getattr(model.source, piece), "__code__", None), "co_filename", None)
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    return lines[-1] if lines else None
 
 
 def compare_piece(

@@ -21,6 +21,12 @@ from reference.model.base import Model
 _LEAST_CHANCE = 1e-6  # a smaller posterior is measured against this
 
 
+def check_marginal(model: Model, theta: Point, slip: float = 0) -> None:
+    """Beside `log_joint`, a `log_density` is a derivation too."""
+    for x, log_f in observations(model, theta).items():
+        compare_piece(model, "log_density", [x], theta, log_f, 1, describe(model, theta, [x]), slip)
+
+
 def check_posterior(model: Model, theta: Point, slip: float = 0) -> None:
     for x in observations(model, theta):
         for z, chance in enumerate(latent.posterior(model, x, theta, digits=DIGITS), start=model.latent[0]):

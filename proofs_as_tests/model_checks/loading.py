@@ -5,9 +5,11 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from proofs_as_tests.model_checks.formulas import raised_in
 from proofs_as_tests.model_checks.pieces import DEFINITIONS, PIECES, definition, due_arguments, states
 from proofs_as_tests.user_file import run_file
 from reference.model.base import Model
+from reference.model.inputs import columns
 from reference.model.user_model import read_model
 
 _COMPANIONS = {
@@ -66,7 +68,7 @@ def _check_methods(model: Model) -> None:
     for method, companion in _COMPANIONS.items():
         if states(model, method) and not states(model, companion):
             raise ValueError(f"`{method}` is of no use without `{companion}`")
-    for method in (definition(model), *PIECES, "estimand", "sample"):
+    for method in (definition(model), "log_density", *PIECES, "estimand", "sample"):
         if states(model, method):
             _check_signature(model, method)
 
@@ -80,15 +82,23 @@ def _check_signature(model: Model, method: str) -> None:
         given = list(inspect.signature(function).bind(*due).arguments)
     except TypeError:
         given = None
-    if given is None or (given != due and (sorted(given) == sorted(due) or method == "profile" and given[-1] != due[-1])):
+    if given is None or (
+        given != due and (sorted(given) == sorted(due) or (method == "profile" and given[-1] != due[-1]))
+    ):
         raise ValueError(f"`{method}` must be a method with the arguments (self, {', '.join(due)})")
 
 
 def _check_data(model: Model) -> None:
+    if model.columns and not (states(model, "example") or states(model, "sample")):
+        raise ValueError("a model with `columns` needs data to be checked on: add `sample`, or an `example`")
     if states(model, "example"):
         try:
-            model.read_data(model.source.example)
+            columns(model.source.example, model.columns) if model.columns else model.read_data(model.source.example)
         except ValueError as error:
             raise ValueError(f"`example` cannot be used: {error}") from None
-    elif model.columns and not states(model, "sample"):
-        raise ValueError("a model with `columns` needs data to be checked on: add `sample`, or an `example`")
+    if states(model, "start"):
+        try:
+            model.read_theta(model.source.start, "start")
+        except Exception as error:
+            if isinstance(error, ValueError) and not raised_in(model, definition(model), error):
+                raise  # an error in the user's formula is left to that formula's check

@@ -52,7 +52,7 @@ def uses(model: Model, method: str) -> set[str]:
 
 def _unread(model: Model) -> list[str]:
     """Public names that are no piece and that no piece uses, and methods that slipped out of the class."""
-    read = {*_READ, definition(model)}
+    read = {*_READ, definition(model), *([] if model.columns else ["log_density"])}
     used = read.union(*(uses(model, method) for method in read))
     inside = [name for name in dir(model.source) if not name.startswith("_") and name not in used]
     beside = getattr(getattr(model.source, definition(model)), "__globals__", {})

@@ -8,7 +8,15 @@ from mpmath import mp
 from proofs_as_tests.harness.case import Point
 from proofs_as_tests.harness.compare import WORKING_DIGITS
 from proofs_as_tests.harness.evidence import Finding, Lacking, gathering
-from proofs_as_tests.model_checks import density, derivatives, estimates, information, latent, sample_information, sampler
+from proofs_as_tests.model_checks import (
+    density,
+    derivatives,
+    estimates,
+    information,
+    latent,
+    sample_information,
+    sampler,
+)
 from proofs_as_tests.model_checks.names import uses
 from proofs_as_tests.model_checks.pieces import PIECES, states
 from proofs_as_tests.model_checks.points import points
@@ -36,6 +44,7 @@ _CHECKS: dict[str, Check] = {
     "mle": estimates.check_mle,
     "profile": estimates.check_profile,
     "one_peak": estimates.check_one_peak,
+    "log_density": latent.check_marginal,
     "posterior": latent.check_posterior,
     "em_step": latent.check_em_step,
     "sample": sampler.check_sampler,
@@ -56,7 +65,7 @@ def check(model: Model, piece: str, theta: Point, slip: float = 0) -> None:
     try:
         _check_of(model, piece)(model, theta, slip)
     except Finding:
-        if slip or piece not in (*PIECES, "one_peak"):
+        if slip or piece not in (*PIECES, "log_density", "one_peak"):
             raise
         if not meets(model, LAW):
             raise Lacking(SAMPLER if model.columns else LAW) from None

@@ -14,7 +14,7 @@ from proofs_as_tests.model_checks.draws import draw, example, generator, rows, s
 from proofs_as_tests.model_checks.formulas import Data, quietly
 from proofs_as_tests.model_checks.pieces import believed, states
 from reference.model.base import Model
-from reference.numerics.calculus import Chart
+from reference.numerics.calculus import Chart, inside
 from reference.numerics.precision import reals
 
 
@@ -29,7 +29,10 @@ def points(model: Model) -> tuple[Point, ...]:
 
 def _centre(model: Model) -> Point:
     """Without a `start`, a whole sample is checked near its example's estimate, or where coefficients are 0."""
-    start = tuple(map(float, model.start))
+    try:
+        start = tuple(map(float, model.start))
+    except Exception:  # the search for one runs the user's formula, whose own check says what is wrong
+        start = tuple(map(inside, model.parameters.values()))
     if states(model, "start") or not model.columns:
         return start
     with suppress(Exception), quietly():

@@ -130,7 +130,9 @@ def _simulate_information(model: Model, theta: Point, where: tuple[Any, Any], sl
 
 
 @cache
-def _information_gaps(model: Model, theta: Point, js: tuple[int, ...], ks: tuple[int, ...]) -> tuple[int, Any, Any, Any]:
+def _information_gaps(
+    model: Model, theta: Point, js: tuple[int, ...], ks: tuple[int, ...]
+) -> tuple[int, Any, Any, Any]:
     """n, and for the entries (j, k) the mean of yours, its size, and the batch means of its gap from the definition."""
     if not states(model, "sample"):
         raise Lacking("sample")
@@ -140,7 +142,11 @@ def _information_gaps(model: Model, theta: Point, js: tuple[int, ...], ks: tuple
         batch = draw(model, theta, (count, size), rng)
         with quietly():
             s = fast.score(believed(model), batch, theta)
-            J = fast.observed_information(believed(model), batch, theta) if is_smooth(model) else s[..., None] * s[:, None]
+            J = (
+                fast.observed_information(believed(model), batch, theta)
+                if is_smooth(model)
+                else s[..., None] * s[:, None]
+            )
         return _on_batch(model, "information", batch, theta, 2)[:, js, ks], J, s
 
     yours, J, s = simulated(5000)

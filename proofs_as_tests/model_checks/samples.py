@@ -46,7 +46,9 @@ def observations(model: Model, theta: Point) -> dict[float, Any]:
     except reference.PrecisionError:  # no law, as when a term in x alone was dropped
         x = grid(model)
     log_f = {value: model.log_density(mp.mpf(value), *map(mp.mpf, theta)) for value in x}
-    return {value: log_f[value] for value in sorted(filter(lambda v: mp.isfinite(log_f[v]), x), key=lambda v: -log_f[v])}
+    return {
+        value: log_f[value] for value in sorted(filter(lambda v: mp.isfinite(log_f[v]), x), key=lambda v: -log_f[v])
+    }
 
 
 def few_observations(model: Model, theta: Point) -> list[float]:
