@@ -137,9 +137,8 @@ def rate(case):
 def test_rate_of_convergence(says, case):
     holds(rate(case), spectral_radius(says(*informations(case, fitted(case)[2]))), scale=1)
     if case.from_user:
-        remark(
-            "EM converges at the rate {rate} on this sample of {n}", rate=mp.nstr(rate(case), 5), n=len(fitted(case)[0])
-        )
+        n = len(fitted(case)[0])
+        remark("EM converges at the rate {rate} on this sample of {n}", rate=mp.nstr(rate(case), 5), n=n)
 
 
 @claim(

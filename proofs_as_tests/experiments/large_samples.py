@@ -64,9 +64,8 @@ def _fits(case: Case, plan: Plan) -> Run:
         if start is None:
             found["lr"] = package.lr_test(model, x, dict([first])).statistic
         else:
-            found["lr"] = 2 * (
-                fit.log_likelihood - package.fit(model, x, fixed=dict([first]), start=start).log_likelihood
-            )
+            held = package.fit(model, x, fixed=dict([first]), start=start)
+            found["lr"] = 2 * (fit.log_likelihood - held.log_likelihood)
         if rest:
             found["known"] = package.fit(model, x, fixed=dict(rest), start=start).theta[..., 0]
         if case is built_in("Gamma"):

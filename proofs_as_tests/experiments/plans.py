@@ -7,10 +7,10 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
-from fast.model.protocol import log_density
 from scipy.stats import chi2
 
 import fast
+from fast.model.protocol import log_density
 from proofs_as_tests.cases import REGRESSIONS
 from proofs_as_tests.experiments.experiment import information
 from proofs_as_tests.harness import options

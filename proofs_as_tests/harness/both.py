@@ -63,6 +63,11 @@ def _for_fast(argument: Any) -> Any:
     return np.array(argument, float)
 
 
+def _listed(argument: Any) -> Any:
+    """A matrix of mpmath 1.3 does not pickle."""
+    return argument.tolist() if isinstance(argument, mp.matrix) else argument
+
+
 def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     function = getattr(reference, name)
     given = inspect.signature(function).bind(*arguments, **keywords).arguments
@@ -71,7 +76,7 @@ def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     if (model and not isinstance(model, Case)) or any(map(callable, given.values())):
         exact = function(*slow, **given, digits=DIGITS)  # these cannot be told from others like them
     else:
-        question = model, pickle.dumps((name, given))
+        question = model, pickle.dumps((name, {key: _listed(value) for key, value in given.items()}))
         if question not in _answers:
             _answers[question] = function(*slow, **given, digits=DIGITS)
         exact = _answers[question]

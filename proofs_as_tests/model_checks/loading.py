@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from proofs_as_tests.model_checks.formulas import raised_in
-from proofs_as_tests.model_checks.pieces import DEFINITIONS, PIECES, definition, due_arguments, states
+from proofs_as_tests.model_checks.pieces import DEFINITIONS, PIECES, definition, due_arguments, held_by_profile, states
 from proofs_as_tests.user_file import run_file
 from reference.model.base import Model
 from reference.model.inputs import columns
@@ -82,9 +82,8 @@ def _check_signature(model: Model, method: str) -> None:
         given = list(inspect.signature(function).bind(*due).arguments)
     except TypeError:
         given = None
-    if given is None or (
-        given != due and (sorted(given) == sorted(due) or (method == "profile" and given[-1] != due[-1]))
-    ):
+    reordered = given != due and sorted(given or ()) == sorted(due)
+    if given is None or reordered or (method == "profile" and not held_by_profile(model)):
         raise ValueError(f"`{method}` must be a method with the arguments (self, {', '.join(due)})")
 
 

@@ -142,11 +142,8 @@ def _information_gaps(
         batch = draw(model, theta, (count, size), rng)
         with quietly():
             s = fast.score(believed(model), batch, theta)
-            J = (
-                fast.observed_information(believed(model), batch, theta)
-                if is_smooth(model)
-                else s[..., None] * s[:, None]
-            )
+            J = fast.observed_information(believed(model), batch, theta)
+        J = J if is_smooth(model) else s[..., None] * s[:, None]  # at a kink only E ss′ is the information
         return _on_batch(model, "information", batch, theta, 2)[:, js, ks], J, s
 
     yours, J, s = simulated(5000)

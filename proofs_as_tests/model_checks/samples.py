@@ -18,7 +18,7 @@ from proofs_as_tests.model_checks.draws import draw, example, generator, rows, s
 from proofs_as_tests.model_checks.formulas import Data, quietly
 from proofs_as_tests.model_checks.pieces import believed, states
 from proofs_as_tests.model_checks.points import points
-from reference.inference.expectations import kinks, quantiles, spread_points
+from reference.inference.points import kinks, quantiles, spread_points
 from reference.model.base import Model
 
 _MOST_RARE = 24  # values from the rare parts of a law, in one sample
@@ -46,9 +46,7 @@ def observations(model: Model, theta: Point) -> dict[float, Any]:
     except reference.PrecisionError:  # no law, as when a term in x alone was dropped
         x = grid(model)
     log_f = {value: model.log_density(mp.mpf(value), *map(mp.mpf, theta)) for value in x}
-    return {
-        value: log_f[value] for value in sorted(filter(lambda v: mp.isfinite(log_f[v]), x), key=lambda v: -log_f[v])
-    }
+    return dict(sorted((item for item in log_f.items() if mp.isfinite(item[1])), key=lambda item: -item[1]))
 
 
 def few_observations(model: Model, theta: Point) -> list[float]:
