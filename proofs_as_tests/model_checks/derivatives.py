@@ -55,5 +55,6 @@ def score_sizes(model: Model, theta: Point, i: int = 0) -> list[Any]:
 @cache
 def _sizes_in_one_observation(model: Model, theta: Point) -> list[Any]:
     log_f = list(observations(model, theta).values())
-    weighted = [np.abs(score(model, theta, i)) * mp.exp((value - log_f[0]) / 2) for i, value in enumerate(log_f)]
+    highest = max(log_f)
+    weighted = [np.abs(score(model, theta, i)) * mp.exp((value - highest) / 2) for i, value in enumerate(log_f)]
     return [size or mp.one for size in np.max(weighted, axis=0)]

@@ -47,6 +47,8 @@ def _stated_precisely(model: Model, piece: str, data: Data, theta: Sequence[Any]
 
 def _unpacked(model: Model, piece: str, value: Any, depth: int, batch: tuple[int, ...]) -> Any:
     if depth:
+        if len(model.parameters) == 1 and not isinstance(value, list | tuple):
+            value = [value]
         if not isinstance(value, list | tuple | np.ndarray) or len(value) != len(model.parameters):
             raise Fault(
                 "{piece} must return a plain list with one entry for each of {names}; a matrix is a list of such lists",

@@ -68,4 +68,5 @@ class _WithoutPieces:
 @cache
 def believed(model: Model) -> Any:
     """The user's object for `fast`, with its pieces hidden, so that a slip in one cannot spoil another check."""
-    return _WithoutPieces(model.source)
+    named_as_the_users = type(type(model.source).__name__, (_WithoutPieces,), {})
+    return named_as_the_users(model.source)

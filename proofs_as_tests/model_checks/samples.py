@@ -40,13 +40,14 @@ def grid(model: Model) -> list[float]:
 
 @cache
 def observations(model: Model, theta: Point) -> dict[float, Any]:
-    """Every cell, hump, tail and side of a kink, with its log-density. The likeliest come first."""
+    """Every cell, hump, tail and side of a kink, with its log-density. A message will name the most central."""
     try:
-        x = spread_points(model, theta)
+        x, (centre,) = spread_points(model, theta), quantiles(model, theta, [0.6])
     except reference.PrecisionError:  # no law, as when a term in x alone was dropped
-        x = grid(model)
-    log_f = {value: model.log_density(mp.mpf(value), *map(mp.mpf, theta)) for value in x}
-    return dict(sorted((item for item in log_f.items() if mp.isfinite(item[1])), key=lambda item: -item[1]))
+        x, centre = grid(model), 1
+    x = sorted(x, key=lambda value: abs(value - centre))
+    log_f = [model.log_density(mp.mpf(value), *map(mp.mpf, theta)) for value in x]
+    return {value: height for value, height in zip(x, log_f, strict=True) if mp.isfinite(height)}
 
 
 def few_observations(model: Model, theta: Point) -> list[float]:
