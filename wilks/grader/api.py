@@ -13,14 +13,14 @@ from typing import Any
 from wilks.grader.execution.inside.calls import Reply, failure
 from wilks.grader.execution.inside.searches import Searches
 from wilks.grader.exercise import Exercise
-from wilks.grader.exercises import BUILT_IN, find
+from wilks.grader.exercises import find
 from wilks.grader.judging.answer_key import Example
 from wilks.grader.judging.judge import Verdict, judge
 from wilks.grader.judging.solutions import Solution, solution, standalone
 
 __all__ = ["Exercise", "Verdict", "check"]
 PRACTICE_SEED = 0
-_key = cache(Exercise.key)
+_key, _named = cache(Exercise.key), cache(find)
 
 
 class _TimeIsUp(BaseException):
@@ -86,7 +86,7 @@ def check(
     """
     if not callable(function):
         raise TypeError(f"check takes the function itself, not a {type(function).__name__}")
-    key = _key(find(exercise, BUILT_IN) if isinstance(exercise, str) else exercise, seed)
+    key = _key(_named(exercise) if isinstance(exercise, str) else exercise, seed)
     with (
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         redirect_stdout(nowhere),

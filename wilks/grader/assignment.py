@@ -61,6 +61,7 @@ class Assignment:
     rules: Rules
     seed: int | None
     files: list[Path]  # the teacher's own, which are neither submissions nor for students to read
+    listed: list[str]  # the exercises as the teacher named them
     due: datetime | None = None  # in local time
     late_penalty: float = 0
     late_penalty_per_day: float = 0
@@ -70,11 +71,11 @@ def new_seed() -> int:
     return 1 + secrets.randbelow(10**9)  # never the practice seed, 0
 
 
-def _included(path: Path) -> dict[str, Exercise]:
+def _included(path: Path) -> dict[str, Any]:
     from proofs_as_tests.user_file import run_file  # its package is slow to load
 
     try:
-        return {value.name: value for value in run_file(path).values() if isinstance(value, Exercise)}
+        return run_file(path)
     except ValueError as error:
         raise Refused(f"cannot load exercises: {error}") from error
 
@@ -100,8 +101,12 @@ def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
         if not SETTINGS[name][0](value):
             raise Refused(f"{name} must be {SETTINGS[name][1]}, not {value!r}")
     include = (path.parent if path else Path()) / settings["include"] if "include" in settings else None
-    known = BUILT_IN | (_included(include) if include else {})
-    exercises = {name: find(name, known) for name in settings.get("exercises", known)}
+    included = _included(include) if include else {}
+    own = [value.name for value in included.values() if isinstance(value, Exercise)]
+    listed = settings.get("exercises", list(dict.fromkeys([*BUILT_IN, *own])))
+    exercises = {exercise.name: exercise for exercise in (find(name, included) for name in listed)}
+    if len(exercises) < len(listed):
+        raise Refused("two of the exercises ask for a function of the same name. Set one with Exercise.of(name=...)")
     for name, tolerance in _by_exercise("tolerance", settings, exercises).items():
         # One tolerance for all is a relative error, which a simulation has none of.
         if isinstance(settings["tolerance"], dict) or not exercises[name].simulated:
@@ -111,7 +116,9 @@ def _build(settings: dict[str, Any], path: Path | None) -> Assignment:
     title, files = printable(settings.get("title", "")), list(filter(None, [path, include]))
     due = _deadline(settings["due"]) if "due" in settings else None
     penalties = settings.get("late_penalty", 0), settings.get("late_penalty_per_day", 0)
-    return Assignment(title, list(exercises.values()), Rules(**rules), settings.get("seed"), files, due, *penalties)
+    return Assignment(
+        title, list(exercises.values()), Rules(**rules), settings.get("seed"), files, listed, due, *penalties
+    )
 
 
 def load(path: Path | None, encoding: str | None = None, **overrides: Any) -> Assignment:
@@ -130,7 +137,7 @@ def load(path: Path | None, encoding: str | None = None, **overrides: Any) -> As
 
 def template(assignment: Assignment, include: str | None) -> str:
     rules = assignment.rules
-    names = "".join(f"    {json.dumps(exercise.name, ensure_ascii=False)},\n" for exercise in assignment.exercises)
+    names = "".join(f"    {json.dumps(name, ensure_ascii=False)},\n" for name in assignment.listed)
     return (
         f"version = {VERSION}\nexercises = [\n{names}]\n"
         + (f"include = {json.dumps(include, ensure_ascii=False)}\n" if include else "")

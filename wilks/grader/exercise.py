@@ -81,7 +81,28 @@ class Exercise:
     entries: Sequence[str] = ()
     tolerance: float | None = None
     scale: Formula | None = None
+    up_to_constant: bool = False  # terms in the arrays alone may be dropped, as from a log-likelihood
     underflows: Callable[..., Any] = lambda *args: False
+
+    @staticmethod
+    def of(
+        model: Any, piece: str, *, name: str | None = None, parameter: str | Sequence[str] | None = None, **options: Any
+    ) -> "Exercise":
+        """The exercise of a model's `score`, `hessian`, `information`, `mle`, `profile` or `em_step`.
+
+        The student's function takes the piece's own arguments, without `xp`. Its `name` is by default such as
+        weibull_information. `parameter` is the one that a profile holds; `options` are those of `Exercise`.
+
+        Examples
+        --------
+        >>> import reference
+        >>> exercise = wilks.Exercise.of(reference.Poisson(), "score")
+        >>> wilks.check(exercise, lambda x, rate: x / rate - 1).verdict
+        'correct'
+        """
+        from wilks.grader.from_model.exercise import exercise_of  # which builds on this module
+
+        return exercise_of(model, piece, name, parameter, options)
 
     @property
     def name(self) -> str:
@@ -117,6 +138,7 @@ class Exercise:
             boolean = binary and _is_boolean(self.reference(*arguments(ordinary[0])))
         if boolean and all(case.value == cases[0].value for case in cases[: len(ordinary)]):
             raise Refused(f"{self.name} has the same answer on every input, so a guess would pass. Vary the inputs")
+        mistakes = [(name, outputs) for name, outputs in mistakes if any(output is not None for output in outputs)]
         default = STANDARD_ERRORS if self.simulated else TOLERANCE
         tolerance = default if self.tolerance is None else self.tolerance
         return Key(
@@ -125,6 +147,7 @@ class Exercise:
             search_tolerance=max(tolerance, SEARCH_TOLERANCE) if self.tolerance is None else tolerance,
             advice=self.advice,
             boolean=boolean,
+            up_to_constant=self.up_to_constant,
             simulated=self.simulated,
         )
 

@@ -79,6 +79,7 @@ class Key:
     advice: str = ""  # on a hard input
     boolean: bool = False
     simulated: bool = False  # then a scale is a standard error
+    up_to_constant: bool = False
     symbols: dict[str, str] = field(default_factory=dict)  # of a formula, each with its meaning; none if none is taken
 
     @classmethod
@@ -92,6 +93,16 @@ class Key:
     def line(self, case: Example) -> str:
         """The call, to paste."""
         return f"{self.name}({', '.join(map(_written, case.args))})"
+
+    def levelled(self, replies: Sequence[Reply]) -> list[Reply]:
+        """If a constant may be dropped, the replies with it put back, as the first on each sample shows it."""
+        constants: dict[str, float] = {}
+        levelled = list(replies)
+        for k, (case, reply) in enumerate(zip(self.cases, replies, strict=False)):
+            if self.up_to_constant and isinstance(value := reply.get("value"), float):
+                sample = str([argument for argument in case.args if isinstance(argument, list)])
+                levelled[k] = reply | {"value": value + constants.setdefault(sample, case.value - value)}
+        return levelled
 
     def tolerance_for(self, reply: Reply) -> float:
         return max(self.tolerance, self.search_tolerance) if reply.get("searched") else self.tolerance

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice, permutations, product
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.judging import factors
 from wilks.grader.judging.answer_key import Array, Example, Key, entry_names, finite, numbers
 from wilks.grader.judging.slips import RARITIES
-from wilks.grader.judging.solutions import Editable, promising, solution
+from wilks.grader.judging.solutions import Editable, Solution, promising, solution
 from wilks.grader.messages import printable
 from wilks.language import Say
 
@@ -205,16 +205,11 @@ class Diagnosis:
         if not self.function or not (miss := self._first_wrong_number()):
             return None
         k, entry = miss
-        target, searched = self.right[k].flat[entry], {"searched": self.replies[k].get("searched")}
-        allowed = self.key.tolerance_for(searched) * np.resize(self.cases[k].scale, self.right[k].size)[entry]
+        target, searched = self.right[k].flat[entry], self.replies[k].get("searched", False)
+        allowed = self.key.tolerance_for(self.replies[k]) * np.resize(self.cases[k].scale, self.right[k].size)[entry]
         for rarity in rarities:
             edits = promising(self.function, rarity, self.cases, k, entry, partial(_within, target, allowed))
-            mends = (
-                (edit, place)
-                for edit, place, values in edits
-                if len(values) == len(self.cases)
-                and all(map(self.key.accepts, (searched | {"value": value} for value in values), self.cases))
-            )
+            mends = ((edit, place) for edit, place, values in edits if self._accepts(values, searched))
             found = list(mends if self.key.simulated else islice(mends, 1))
             if len({edit.line for edit, _ in found}) > 1:  # within a simulation's noise, either may be chance
                 return None
@@ -226,6 +221,15 @@ class Diagnosis:
                 return self.say("has {wrong} where {right} is needed ({place})", **texts)
         return None
 
+    def _accepts(self, values: Sequence[Any], searched: bool = False) -> bool:
+        replies = self.key.levelled([{"value": value, "searched": searched} for value in values])
+        return len(values) == len(self.cases) and all(map(self.key.accepts, replies, self.cases))
+
+    def _is_right(self, right: Solution | None) -> TypeGuard[Solution]:
+        """A teacher's piece is a derivation too, and may be wrong."""
+        [values] = right.outputs([(0, 0, 0, "")], self.cases, None) if right else [None]
+        return self._accepts(values or [], searched=True)
+
     def _slipped(self, rarities: Sequence[int]) -> str | None:
         """One edit that makes a right solution give the student's output."""
         if not (wrong := self._first_wrong_number()) or self.got[wrong[0]] is None or not self.got[wrong[0]].size:
@@ -233,7 +237,7 @@ class Diagnosis:
         k, entry = wrong
         got = self.got[k].flat[entry]
         allowed = self.tolerance * (abs(got) + np.max(self.cases[k].scale))
-        solutions = list(filter(None, (solution(script, self.key.name) for script in self.key.solutions)))
+        solutions = list(filter(self._is_right, (solution(script, self.key.name) for script in self.key.solutions)))
         for rarity, right in product(rarities, solutions):
             for edit, _, values in promising(right, rarity, self.cases, k, entry, partial(_within, got, allowed)):
                 if self._fits(values):

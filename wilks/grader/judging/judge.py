@@ -154,12 +154,14 @@ def judge(key: Key, replies: Sequence[Reply], lang: str, function: Function | No
     """`replies` follow `key.cases`, and stop early only after one that says the process ended."""
     say, changed = speaker(lang), any(reply.get("changed") for reply in replies)
     verdict = Verdict(key.name, "correct", changes_arguments=changed, language=lang)
-    for case, reply in zip(key.cases, replies, strict=True):
+    for case, reply in zip(key.cases, key.levelled(replies), strict=True):
         if not key.accepts(reply, case):
             break
     else:
         return verdict
     verdict = replace(verdict, verdict="unstable", **_evidence(key, case, reply, lang))
+    if key.up_to_constant:
+        verdict = replace(verdict, note=say("Your value is shown with any constant that it drops put back."))
     if case.hard:
         hard = say("Right on ordinary inputs, but it loses its digits or fails on this hard one.")
         return replace(verdict, advice=f"{hard} {say(key.advice)}".strip())

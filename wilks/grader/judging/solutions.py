@@ -70,7 +70,9 @@ def solution(script: str, name: str) -> Solution | None:
 
 
 def script_of(derivation: str, name: str, parameters: Sequence[str]) -> str:
-    """A derivation such as "c = sigma / mu; c**2 / n" as a function."""
+    """A derivation such as "c = sigma / mu; c**2 / n" as a function, unless it is one already."""
+    if derivation.startswith("def "):
+        return derivation
     *steps, answer = derivation.split("; ")
     return "\n    ".join([f"def {name}({', '.join(parameters)}):", *steps, f"return {answer}"])
 

@@ -36,6 +36,7 @@ def functions() -> dict[str, Any]:
         "trigamma": lambda a: special.polygamma(1, a),
         "chi2_quantile": lambda level, df: special.chdtri(df, 1 - level),
         "normal_cdf": special.ndtr,
+        "softplus": lambda a: np.logaddexp(0, a),
         "euler": np.euler_gamma,
         "inv": np.linalg.inv,
         "solve": np.linalg.solve,

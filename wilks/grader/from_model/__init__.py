@@ -1,0 +1,1 @@
+"""Exercises made from a model: its answers, inputs, likely slips and names."""
