@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from wilks.grader.execution.inside.calls import Reply, failure
+from wilks.grader.execution.inside.calls import Reply, failure, formula_in
 from wilks.grader.execution.inside.searches import Searches
 from wilks.grader.exercise import Exercise
 from wilks.grader.exercises import find
+from wilks.grader.judging import chains
 from wilks.grader.judging.answer_key import Example
 from wilks.grader.judging.judge import Verdict, judge
 from wilks.grader.judging.solutions import Solution, solution, standalone
@@ -73,7 +74,7 @@ class _Function:
 
 def check(
     exercise: str | Exercise,
-    function: Callable[..., Any],
+    function: Any,
     *,
     seed: int = PRACTICE_SEED,
     lang: str = "en",
@@ -81,12 +82,20 @@ def check(
 ) -> Verdict:
     """Judges `function` as an answer to `exercise`, a built-in one's name or your own.
 
+    In place of a function it takes a formula: a LaTeX string, or a sympy expression.
     The result has `verdict`, `mistake` and `counterexample`, so `assert wilks.check(...)` explains itself.
     The function is not isolated. `time_limit`, in seconds a call, holds on Unix in the main thread.
     """
-    if not callable(function):
-        raise TypeError(f"check takes the function itself, not a {type(function).__name__}")
+    formula = formula_in(function)
+    if not formula and not callable(function):
+        raise TypeError(f"check takes a function, LaTeX or a sympy expression, not {function!r:.60}")
     key = _key(_named(exercise) if isinstance(exercise, str) else exercise, seed)
+    if formula:
+        from wilks.grader.execution.reader import sides  # its grammar is slow to build
+
+        if not key.symbols:
+            return chains.no_formula(key, lang)
+        return chains.judge_chain(key, sides(**chains.question(key, formula, lang)), lang)
     with (
         open(os.devnull, "w", encoding="utf-8") as nowhere,
         redirect_stdout(nowhere),

@@ -16,6 +16,7 @@ import numpy as np
 from wilks.grader import scales
 from wilks.grader.execution.inside.calls import arguments, plain
 from wilks.grader.judging.answer_key import Array, Example, Key, attempt, finite
+from wilks.grader.judging.chains import usual_symbols
 from wilks.grader.judging.solutions import script_of, standalone
 from wilks.grader.messages import Refused
 from wilks.language import translate
@@ -25,6 +26,7 @@ EXAMPLES = 40
 TOLERANCE = 1e-6
 SEARCH_TOLERANCE = 1e-3
 STANDARD_ERRORS = 5
+MAX_FORMULA_ENTRIES = 36
 RUNS = 50  # of a simulation; with these, a right answer is 5 of its estimated standard errors off once in 100,000
 # It draws on the literals of whichever local modules are loaded, which defeats the seed. No setting stops it.
 DRAWS_LITERALS = "hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant"
@@ -59,6 +61,9 @@ class Exercise:
         What to reread; and the inputs in words, for the starter file.
     entries : list of str, optional
         Names for the parts of the answer.
+    symbols : dict or None, optional
+        More symbols for an answer that is a formula, each with its meaning in Python: ``{"c": "sigma / mu"}``.
+        With None, only a function is accepted.
 
     Examples
     --------
@@ -75,12 +80,15 @@ class Exercise:
     _: KW_ONLY
     hard: Any = ()
     advice: str = ""
+    # Mistakes that the teacher has not foreseen, and so are named only if no edit of the student's code mends it.
+    guesses: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)
     derivations: Sequence[str] = ()  # other right solutions to try slips in, such as "c = s / m; c**2 / n"
     statement: str = ""
     domain: str = ""
     entries: Sequence[str] = ()
     tolerance: float | None = None
     scale: Formula | None = None
+    symbols: Mapping[str, str] | None = field(default_factory=dict)
     up_to_constant: bool = False  # terms in the arrays alone may be dropped, as from a log-likelihood
     underflows: Callable[..., Any] = lambda *args: False
 
@@ -129,27 +137,41 @@ class Exercise:
             if not ordinary:
                 raise Refused(f"the exercise {self.name} has no inputs")
             cases = self._examples(ordinary, self._draw(self.hard, seed))
-            mistakes = [
-                (name, [attempt(formula, args) for args in ordinary])
-                for name, formulas in self.mistakes.items()
-                for formula in (formulas if isinstance(formulas, Sequence) else [formulas])
-            ]
+            mistakes, guesses = (_outputs(named, ordinary) for named in (self.mistakes, self.guesses))
             binary = all(np.isin(finite(case.value), (0, 1)).all() for case in cases)
             boolean = binary and _is_boolean(self.reference(*arguments(ordinary[0])))
         if boolean and all(case.value == cases[0].value for case in cases[: len(ordinary)]):
             raise Refused(f"{self.name} has the same answer on every input, so a guess would pass. Vary the inputs")
-        mistakes = [(name, outputs) for name, outputs in mistakes if any(output is not None for output in outputs)]
         default = STANDARD_ERRORS if self.simulated else TOLERANCE
         tolerance = default if self.tolerance is None else self.tolerance
         return Key(
             *(self.name, self.parameters, list(self.entries), self.statement, tolerance),
             *(cases, mistakes, self._scripts()),
             search_tolerance=max(tolerance, SEARCH_TOLERANCE) if self.tolerance is None else tolerance,
+            guesses=guesses,
             advice=self.advice,
             boolean=boolean,
+            symbols={} if boolean else self._symbols(cases),
             up_to_constant=self.up_to_constant,
             simulated=self.simulated,
         )
+
+    def _symbols(self, cases: Sequence[Example]) -> dict[str, str]:
+        """None unless the arguments are numbers, and samples of one length, and the answer is a few numbers."""
+        for case in cases:
+            shapes = {np.shape(argument) for argument in case.args} - {()}
+            is_plain = all(isinstance(argument, list | int | float) for argument in case.args)
+            is_short = np.size(finite(case.value)) <= MAX_FORMULA_ENTRIES
+            if (
+                self.symbols is None
+                or not is_plain
+                or not is_short
+                or [len(shape) for shape in shapes] not in ([], [1])
+            ):
+                return {}
+        given = dict(self.symbols or {})
+        usual = usual_symbols(self.parameters)
+        return {symbol: meaning for symbol, meaning in usual.items() if meaning not in given.values()} | given
 
     def _scripts(self) -> list[str]:
         """Right solutions to try slips in. One that calls on Wilks itself has no formula to slip in."""
@@ -203,6 +225,16 @@ class Exercise:
             Example(args, answer, size, k >= len(ordinary), bool(self.underflows(*arguments(args))))
             for k, (args, answer, size) in enumerate(zip(ladder, answers, flat, strict=True))
         ]
+
+
+def _outputs(
+    mistakes: Mapping[str, Formula | Sequence[Formula]], ladder: Sequence[Sequence[Any]]
+) -> list[tuple[str, list[Any]]]:
+    return [
+        (name, [attempt(formula, args) for args in ladder])
+        for name, formulas in mistakes.items()
+        for formula in (formulas if isinstance(formulas, Sequence) else [formulas])
+    ]
 
 
 def _flat(scale: Any, value: Array) -> Any:

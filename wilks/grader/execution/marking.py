@@ -12,6 +12,7 @@ from wilks.grader.execution.programs import Code, definitions, files_beside, pro
 from wilks.grader.execution.runs import Conditions, Runner, StudentsFunction
 from wilks.grader.execution.sandbox import Sandbox
 from wilks.grader.intake.recovery import Statement
+from wilks.grader.judging import chains
 from wilks.grader.judging.answer_key import Key
 from wilks.grader.judging.judge import VERDICTS, Verdict, describe, judge
 from wilks.grader.messages import Unreadable, printable
@@ -64,11 +65,21 @@ class _Answer:
         if replies[0].get("missing"):
             absent = self.say("There is no function named {name}.", name=self.key.name)
             return Verdict(self.key.name, "missing", got=absent, language=self.lang)
+        if "formula" in replies[0]:
+            return self._as_formula(replies[0]["formula"])
         return judge(self.key, replies, self.lang, function)
+
+    def _as_formula(self, text: str) -> Verdict:
+        if not self.key.symbols:
+            return chains.no_formula(self.key, self.lang)
+        conditions, question = self.runner.conditions, chains.question(self.key, text, self.lang)
+        reply = conditions.sandbox.work_out(question, conditions.time_limit, conditions.memory_limit)
+        sides = reply.get("outputs") or [{"text": text, "error": describe(reply, self.lang)}]
+        return chains.judge_chain(self.key, sides, self.lang)
 
     def _as_it_worked(self, verdict: Verdict) -> Verdict:
         """The best verdict from before a later statement reused one of the function's names."""
-        if verdict.verdict in ("correct", "missing"):
+        if verdict.verdict in ("correct", "missing") or verdict.chain:
             return verdict
         reusing = self.runner.dependencies.reusing(self.key.name)
         for k, statement in enumerate(reusing[:MAX_RETRIALS]):
@@ -83,6 +94,8 @@ class _Answer:
     def doubts(self) -> Iterator[str]:
         """Why a failure may be ours, or a better answer may be meant."""
         name, say, error = self.key.name, self.say, self.verdict.got or ""
+        if self.verdict.verdict == "review":
+            yield f"{name}: {self.verdict.note}"
         if doubts.MAY_BE_OURS.match(error):
             yield say("{name} may fail only in the grader: {error}", name=name, error=error)
         lacks_a_name = self.verdict.verdict == "missing" or error.startswith(("NameError", "NotImplementedError"))

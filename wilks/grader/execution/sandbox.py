@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from wilks.grader.execution.inside.calls import Reply
+from wilks.grader.execution.inside.student import READER
 
 INSIDE = Path(__file__).resolve().with_name("inside")
 START_SECONDS = 120
@@ -99,6 +100,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         self.busy = threading.Lock()
         self.closed = False
         self.modes: dict[str, int] = {}  # of the hidden paths, to put back
+        self.of_formulas: Sandbox | None = None
 
     def run(
         self,
@@ -116,6 +118,19 @@ class Sandbox(AbstractContextManager["Sandbox"]):
                 self.log.seek(0)
                 raise SandboxError(f"no process started: {self.log.read()[-300:].decode(errors='replace')}")
         return replies
+
+    def work_out(self, formula: Mapping[str, Any], seconds: float, megabytes: int) -> Reply:
+        """Runs the reader of formulas. It is part of Wilks, and so has a sandbox where no student's code runs."""
+        with self.busy:
+            if self.closed:
+                raise SandboxError("the sandbox is closed")
+            if not self.of_formulas:
+                root = INSIDE.parents[3]
+                packages = [str(root / name) for name in ("wilks", "reference") if (root / name).exists()]
+                paths = [*self.access.import_path, str(root)], [*self.access.readable, *packages]
+                self.of_formulas = Sandbox(Access(self.access.isolation, *paths, self.access.listable))
+        job = {"statements": [], "calls": {}, "forbidden": [], "memory": megabytes, "formula": formula}
+        return self.of_formulas.run(job, [seconds], [READER])[0]
 
     @contextmanager
     def _folder(self, files: Mapping[str, bytes]) -> Iterator[str]:
@@ -202,6 +217,8 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         self.closed = True
         self._kill()
         with self.busy:
+            if self.of_formulas:
+                self.of_formulas.__exit__()
             if self.control:
                 self.control.close()
             self.log.close()

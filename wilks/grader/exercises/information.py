@@ -156,6 +156,7 @@ EXERCISES = [
         ],
         statement="Corollary 1.4(b) and Exercise 1.3",
         domain="mu from -20 to 20, not 0; sigma from 0.1 to 10; n from 3 to 200.",
+        symbols={"c": "sigma / mu"},
         scale=itself,
     ),
 ]

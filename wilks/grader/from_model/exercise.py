@@ -106,15 +106,17 @@ def exercise_of(
         if not word.isidentifier() or keyword.iskeyword(word):
             raise Refused(f"{word!r} cannot be a name in the students' Python")
     function = PIECES[piece](model, piece, name, *([_held(model, parameter)] if piece == "profile" else []))
-    mistakes: dict[str, list[Formula]] = defaultdict(list)
+    guesses: dict[str, list[Formula]] = defaultdict(list)
     for mistake, formula in subject.slips(function):
-        mistakes[mistake].append(formula)
+        guesses[mistake].append(formula)
     defaults: dict[str, Any] = {"inputs": function.draw, "entries": function.entries, "derivations": function.derived()}
     if isinstance(function, pieces.Estimate):
         defaults |= {"tolerance": SEARCH_TOLERANCE, "scale": function.scale}
     if isinstance(function, pieces.Profile):
         may_drop = bool(model.columns) or hasattr(model.source, "profile")
         defaults |= {"scale": scales.at_least_one, "up_to_constant": may_drop}
+    if isinstance(model, reference.Weibull):
+        defaults["symbols"] = {"k": "shape", r"\lambda": "scale"} if function.numbers == function.names else {}
     if piece == "em_step" and isinstance(model, reference.NormalMixture):
-        defaults["derivations"] = [subject.MIXTURE_STEP]
-    return ModelExercise(function, **defaults | options | {"mistakes": options.get("mistakes", {}) | mistakes})
+        defaults["derivations"] = subject.MIXTURE_STEPS
+    return ModelExercise(function, guesses=guesses, **defaults | options)

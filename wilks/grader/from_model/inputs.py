@@ -10,7 +10,7 @@ from mpmath import mp
 from numpy.random import Generator
 
 import reference
-from reference.inference.expectations import quantiles
+from reference.inference.points import quantiles
 from reference.model.base import Model
 from reference.numerics.calculus import REAL_LINE, Chart
 from reference.numerics.precision import reals

@@ -23,8 +23,7 @@ def _models(included: Mapping[str, Any]) -> dict[str, Any]:
     return families | {
         name: value
         for name, value in included.items()
-        if (any(hasattr(value, method) for method in methods)
-        and hasattr(value, "parameters"))
+        if (any(hasattr(value, method) for method in methods) and hasattr(value, "parameters"))
         or isinstance(value, Model)
     }
 

@@ -17,13 +17,19 @@ from wilks.grader.from_model.pieces import EmStep, Estimate, Hessian, Informatio
 from wilks.grader.judging.answer_key import Array
 
 Slips = Iterator[tuple[str, Formula]]
-MIXTURE_STEP = (
+_E_STEP = (
     "n = len(x); density = lambda mu, sigma: exp(-((x - mu) ** 2) / (2 * sigma**2)) / (sigma * sqrt(2 * pi)); "
     "first = weight * density(mu1, sigma1); second = (1 - weight) * density(mu2, sigma2); "
-    "r = first / (first + second); n1 = sum(r); n2 = sum(1 - r); m1 = sum(r * x) / n1; m2 = sum((1 - r) * x) / n2; "
-    "variance = lambda w, new, old: sum(w * (x - new) ** 2) / sum(w); "
-    "[n1 / n, m1, m2, sqrt(variance(r, m1, mu1)), sqrt(variance(1 - r, m2, mu2))]"
+    "r = first / (first + second); n1 = sum(r); n2 = sum(1 - r); "
 )
+# The M-step for each component, where a slip may spoil one; and for both at once.
+MIXTURE_STEPS = [
+    _E_STEP + "m1 = sum(r * x) / n1; m2 = sum((1 - r) * x) / n2; "
+    "[n1 / n, m1, m2, sqrt(sum(r * (x - m1) ** 2) / n1), sqrt(sum((1 - r) * (x - m2) ** 2) / n2)]",
+    _E_STEP + "centre = lambda r: sum(r * x) / sum(r); "
+    "spread = lambda r, new_mean, old_mean: sqrt(sum(r * (x - new_mean) ** 2) / sum(r)); "
+    "[n1 / n, centre(r), centre(1 - r), spread(r, centre(r), mu1), spread(1 - r, centre(1 - r), mu2)]",
+]
 
 
 @dataclass(frozen=True)
@@ -36,14 +42,13 @@ class Reading:
 
 
 READINGS = [
-    Reading("takes the scale for a rate", r"scale\d*", -1),
-    Reading("takes the rate for a scale", r"rate\d*", -1),
-    Reading("takes a parameter for its reciprocal, as a rate for a scale", r"(lam|lambda_|beta|theta)\d*", -1),
-    Reading("works with the variance where the standard deviation is asked for", r"(sigma|sd|tau)\d*", 2),
-    Reading("works with the standard deviation where the variance is asked for", r"var|variance", 0.5),
+    Reading("gives what comes of taking the scale for a rate", r"scale\d*", -1),
+    Reading("gives what comes of taking the rate for a scale", r"rate\d*", -1),
+    Reading("gives what comes of taking a parameter for its reciprocal", r"(lam|lambda_|beta|theta)\d*", -1),
+    Reading("gives what comes of using the variance for the standard deviation", r"(sigma|sd|tau)\d*", 2),
+    Reading("gives what comes of using the standard deviation for the variance", r"var|variance", 0.5),
 ]
 MISTAKES = {
-    "diagonal": "leaves out the cross terms: the entries off the diagonal are not 0",
     "mean": "gives the value for one observation, not for the sample",
     "observed": "gives the observed information, not the expected",
     "expected": "gives the expectation of the Hessian, not its value at the data",
@@ -141,8 +146,6 @@ def slips(piece: Piece) -> Slips:
         return floats(reference.log_likelihood(model, as_data(model, columns), theta, digits=12))
 
     yield from _readings(piece)
-    if piece.is_matrix:
-        yield MISTAKES["diagonal"], lambda *args: np.diag(np.diag(piece(*args)))
     if isinstance(piece, Profile) or (model.columns and isinstance(piece, Score | Hessian | Information)):
         yield MISTAKES["mean"], lambda *args: piece(*args) / len(args[0])
     if isinstance(piece, Information) and model.columns:

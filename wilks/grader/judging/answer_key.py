@@ -76,6 +76,7 @@ class Key:
     mistakes: list[tuple[str, list[Any]]]  # its output on each ordinary case; None where it gives no number
     solutions: list[str]  # right ones, as scripts, in which every single slip is tried
     search_tolerance: float = 0  # for what an optimiser found, where that is wider
+    guesses: list[tuple[str, list[Any]]] = field(default_factory=list)  # as `mistakes`, but less sure
     advice: str = ""  # on a hard input
     boolean: bool = False
     simulated: bool = False  # then a scale is a standard error

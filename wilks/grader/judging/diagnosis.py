@@ -71,6 +71,7 @@ class Diagnosis:
                 or self._first(self._rearranged())
                 or self._underflow()
                 or self._mended(RARITIES[:2])
+                or self._first((self.say(name), outputs) for name, outputs in self.key.guesses)
                 or self._first(self._entrywise(True, terms=False))
                 or self._slipped(RARITIES)
                 or self._mended(RARITIES[2:])
@@ -126,7 +127,10 @@ class Diagnosis:
         say, each = self.say, self._each
         yield say("has the wrong sign"), each(np.negative)
         yield say("has the right numbers in the wrong shape"), self.right
-        yield say("keeps only the diagonal"), each(lambda v: np.diag(np.diag(v)) if v.ndim else v)
+        yield (
+            say("keeps only the diagonal, and so lacks the cross terms"),
+            each(lambda v: np.diag(np.diag(v)) if v.ndim else v),
+        )
         yield say("keeps only the diagonal"), each(lambda v: np.diag(v) if v.ndim else v)
         yield say("returns only the first entry"), each(lambda v: v.flat[0])
         yield say("has the right numbers in the wrong shape"), each(lambda v: v.ravel() if v.ndim else v)

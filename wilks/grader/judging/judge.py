@@ -16,7 +16,7 @@ from wilks.grader.judging.solutions import Editable
 from wilks.grader.messages import printable
 from wilks.language import speaker, translate
 
-VERDICTS = ("correct", "unstable", "wrong", "error", "timeout", "missing")  # from best to worst
+VERDICTS = ("correct", "unstable", "wrong", "error", "timeout", "review", "missing")  # from best to worst
 MAX_SHOWN = 1500
 LONG = 60  # of an answer with more entries, only the first wrong one is shown
 MAX_NAMED = 6
@@ -55,6 +55,8 @@ class Verdict:
     note: str | None = None
     entries: str | None = None  # the names of those that are wrong at the counterexample
     marked: Sequence[int] = ()  # their places among the numbers of `expected` and `got`
+    chain: Sequence[str] = ()  # the LaTeX of each side of a formula
+    first_wrong: int | None = None  # among those
 
     def __bool__(self) -> bool:
         return self.verdict in ("correct", "unstable")
@@ -64,11 +66,12 @@ class Verdict:
         say = speaker(self.language)
         changed = say("It changes an array that it was given. Work on a copy.")
         rows = [
+            (say("First wrong step"), None if self.first_wrong is None else self.chain[self.first_wrong], True),
             (say("Mistake"), self.mistake, False),
             (say("Advice"), self.advice, False),
             (say("Input"), self.counterexample, True),
             (say("Expected"), self.expected, True),
-            (say("Your function"), self.got, bool(self.counterexample)),
+            (say("Your formula") if self.chain else say("Your function"), self.got, bool(self.counterexample)),
             (say("Wrong entries"), self.entries, False),
             (say("Reread"), self.reread, False),
             (say("Note"), self.note, False),

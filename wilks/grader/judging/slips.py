@@ -40,10 +40,11 @@ OPERATORS: dict[type, str] = {
     ast.NotEq: "!= ==",
 }
 TWEAKS = ["-_", "_ ** 2", "sqrt(_)", "abs(_)", "1 / _", "2 * _", "_ / 2", "_ - 1", "_ + 1", "1 - _"]
-RARE_TWEAKS = ["_ - 2", "_ + 2", "log(_)", "exp(_)", "_.sum()", "_.mean()", "inv(_)", "diag(diag(_))", "_.T"]
+RARE_TWEAKS = ["_ - 2", "_ + 2", "log(_)", "exp(_)", "_.sum()", "_.mean()", "inv(_)", "diagonal(_)", "_.round()", "_.T"]
 READ_AS = ["1 / _", "sqrt(_)", "_ ** 2"]  # a rate for a scale; a variance for a standard deviation, and back
 # A change to what these are given could fill the memory, and would seldom explain anything.
-SIZED = re.compile(r"(?:.*\.)?(?:range|zeros|ones|empty|full|arange|linspace|eye|repeat|tile|len|print)")
+SIZED = re.compile(r"(?:.*\.)?(?:range|zeros|ones|empty|full|arange|linspace|eye|repeat|tile|print)")
+LENGTH = re.compile(r"len\(\w+\)|\w+\.(size|shape(\[.*\])?)")
 DRAWS = re.compile(r".*(?:rng|random|generator)\.\w+")
 GUARDS = re.compile(r"(?:.*\.)?(?:max|min|maximum|minimum|clip|round)")
 CONTEXT = 60  # characters shown around an edit
@@ -84,22 +85,30 @@ def _signs(operator: ast.AST) -> list[str]:
     return OPERATORS.get(type(operator), "").split()
 
 
-def _sizes(tree: ast.AST) -> set[ast.AST]:
-    """The expressions that decide how large an array or a loop is, and the values of the names in them."""
+def _sizes(tree: ast.AST) -> tuple[set[ast.AST], set[str]]:
+    """The expressions and the names that decide how large an array or a loop is."""
     found: list[ast.AST] = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Call):
             function = ast.unparse(node.func)
             named = [word.value for word in node.keywords if word.arg in ("size", "shape")]
             found += node.args if SIZED.fullmatch(function) else named or node.args[-1:] * bool(DRAWS.match(function))
-    names = {part.id for node in found for part in ast.walk(node) if isinstance(part, ast.Name)}
-    for node in ast.walk(tree):
-        match node:
-            case ast.Assign(_, ast.Call(ast.Name("len")) | ast.Attribute(_, "size") as value):
-                found.append(value)
-            case ast.Assign([ast.Name(name)], ast.Constant() as value) if name in names:
-                found.append(value)
-    return set(found)
+    names = {name for node in found for name in _counts(node)}
+    assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign)]
+    for node in sorted(assignments, key=lambda node: -node.lineno):
+        if names & set(_counts(node.targets[0])) or LENGTH.fullmatch(ast.unparse(node.value)):
+            found.append(node.value)
+            names.update(_counts(node.value))
+    return set(found), names
+
+
+def _counts(node: ast.AST) -> Iterator[str]:
+    """The names whose values `node` works with: not those of arrays that it only measures."""
+    if isinstance(node, ast.Name):
+        yield node.id
+    elif not LENGTH.fullmatch(ast.unparse(node)):
+        for child in ast.iter_child_nodes(node):
+            yield from _counts(child)
 
 
 class Source:
@@ -112,7 +121,7 @@ class Source:
         self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
         self.parameters = [node.arg for node in ast.walk(self.tree) if isinstance(node, ast.arg)]
         self.stored = [n for n in ast.walk(self.tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-        self.sizes = _sizes(self.tree)
+        self.sizes, self.counts = _sizes(self.tree)
         self.nodes = sorted(self._expressions(self.tree), key=lambda node: -node.lineno)
 
     def _expressions(self, node: ast.AST) -> Iterator[ast.expr]:
@@ -168,7 +177,9 @@ class Source:
     def _edits(self, node: ast.expr, texts: Iterator[str]) -> Iterator[Edit]:
         around: ast.expr | ast.stmt = node
         while isinstance(parent := self.parents.get(around), ast.expr | ast.Assign | ast.AugAssign):
-            if isinstance(parent, ast.List | ast.Tuple) or (around is not node and len(self._of(parent)) > CONTEXT):
+            if isinstance(parent, ast.List | ast.Tuple | ast.Lambda) or (
+                around is not node and len(self._of(parent)) > CONTEXT
+            ):
                 break
             around = parent
         (start, end), (first, last) = self._span(node), self._span(around)
@@ -242,12 +253,13 @@ class Source:
                 yield from [f":{bound}", f"{bound}:", f"-{bound}:", f":-{bound}", f"1:{bound}", f"1:{bound} + 1", ":"]
 
     def _misnamed(self, node: ast.expr) -> Iterator[str]:
-        names = self._names(node)
-        if isinstance(node, ast.Name | ast.Constant):
-            yield from (name for name in [*names, "1"] if name != self._of(node))
-        elif isinstance(node, ast.BinOp):
+        if isinstance(node, ast.Name | ast.Constant) or LENGTH.fullmatch(self._of(node)):
+            yield from (name for name in [*self._names(node), "1"] if name != self._of(node))
+
+    def _swapped(self, node: ast.expr) -> Iterator[str]:
+        if isinstance(node, ast.BinOp):
             words = re.split(r"(\w+)", self._of(node))
-            for one, other in combinations([name for name in names if name in words], 2):
+            for one, other in combinations([name for name in self._names(node) if name in words], 2):
                 yield "".join({one: other, other: one}.get(word, word) for word in words)
 
     def _tweaked(self, tweaks: Callable[[ast.expr], Sequence[str]]) -> list[Edit]:
@@ -267,7 +279,8 @@ class Source:
     def _misread(self) -> Iterator[Edit]:
         """An argument that is taken, throughout, for something else."""
         if isinstance(self.tree, ast.FunctionDef):
-            start, given = self._span(self.tree.body[0])[0], [argument.arg for argument in self.tree.args.args]
+            start = self._span(self.tree.body[0])[0]
+            given = [argument.arg for argument in self.tree.args.args if argument.arg not in self.counts]
             pairs = [(name, reading.replace("_", name)) for name in given for reading in READ_AS]
             pairs += [(f"{one}, {other}", f"{other}, {one}") for one, other in combinations(given, 2)]
             indent = " " * self.tree.body[0].col_offset
@@ -294,7 +307,12 @@ class Source:
         if rarity == 0:
             return [*self._left_out(), *self._each(self._miswritten), *self._accumulated()]
         if rarity == 1:
-            return [*self._each(self._misnamed), *self._tweaked(lambda node: TWEAKS), *self._misread()]
+            return [
+                *self._each(self._misnamed),
+                *self._tweaked(lambda node: TWEAKS),
+                *self._misread(),
+                *self._each(self._swapped),
+            ]
         return self._tweaked(self._with_factors)
 
 

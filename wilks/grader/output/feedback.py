@@ -8,7 +8,7 @@ from wilks.grader.execution.marking import Record, verdicts_in
 from wilks.grader.judging.judge import VERDICTS
 from wilks.pages import render
 
-TONES = dict.fromkeys(VERDICTS, "bad") | {"correct": "good", "unstable": "warn", "missing": ""}
+TONES = dict.fromkeys(VERDICTS, "bad") | {"correct": "good", "unstable": "warn", "review": "warn", "missing": ""}
 
 
 def _pieces(value: str, marked: Collection[int]) -> list[tuple[str, bool]]:
@@ -17,8 +17,15 @@ def _pieces(value: str, marked: Collection[int]) -> list[tuple[str, bool]]:
     return [(piece, k % 2 == 1 and k // 2 in marked) for k, piece in enumerate(pieces)]
 
 
+def _typeset(latex: str) -> str:
+    from wilks.report.typeset import formula  # slow to load, and most classes hand in no formula
+
+    return formula(latex)
+
+
 def page(record: Record, results: dict[str, Any]) -> str:
     points, lang = results["rules"]["points"], results["rules"]["language"]
     about = {"title": results["title"], "points": points, "total": sum(points.values()), "tones": TONES}
     record = {"decisions": {}, "late": None, "notes": []} | record  # which older records lack
-    return render("feedback.html", lang, record=record, verdicts=verdicts_in(record), pieces=_pieces, **about)
+    filters = {"pieces": _pieces, "typeset": _typeset}
+    return render("feedback.html", lang, record=record, verdicts=verdicts_in(record), **filters, **about)

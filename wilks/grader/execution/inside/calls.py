@@ -1,5 +1,6 @@
 """Calls a student's function and turns what happened into plain data."""
 
+import re
 import traceback
 from collections.abc import Callable, Sequence, ValuesView
 from typing import Any
@@ -48,10 +49,12 @@ def formula_in(value: Any) -> str | None:
     """The LaTeX of an answer that is a string or a sympy expression."""
     if isinstance(value, str):
         return value[:MAX_FORMULA] if value.strip() else None
-    if getattr(value, "free_symbols", None):
+    if type(value).__module__.startswith("sympy") and getattr(value, "free_symbols", None):
         import sympy
 
-        return str(sympy.latex(value))[:MAX_FORMULA]
+        # It would write the symbol `shape` as five letters side by side.
+        words = [symbol for symbol in value.free_symbols if re.match(r"[A-Za-z]{2}", sympy.latex(symbol))]
+        return str(sympy.latex(value, symbol_names={word: rf"\mathrm{{{word}}}" for word in words}))[:MAX_FORMULA]
     return None
 
 

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -23,6 +24,8 @@ from . import variants
 from .calls import Reply, failure, formula_in
 from .forbid import importer
 from .searches import Searches
+
+READER = "wilks.grader.execution.reader"  # only the sandbox for formulas can import it
 
 
 def limit_resources(megabytes: int) -> None:
@@ -81,8 +84,8 @@ class Session:
     def call(self, name: str, arguments: list[Any]) -> Reply:
         if name not in self.answers:
             return {"missing": True}
-        if not callable(self.answers[name]):
-            return {"formula": formula_in(self.answers[name])}
+        if formula := formula_in(self.answers[name]):
+            return {"formula": formula}
         return self.searches.call(self.answers[name], arguments, self.job.get("thorough", False))
 
     def edited(self, request: dict[str, Any]) -> Reply:
@@ -95,6 +98,8 @@ class Session:
         for name, ladder in self.job["calls"].items():
             for arguments in ladder:
                 yield partial(self.call, name, arguments)
+        if "formula" in self.job:
+            yield lambda: {"outputs": import_module(READER).sides(**self.job["formula"])}
         if "edits" in self.job:
             yield partial(self.edited, self.job["edits"])
 

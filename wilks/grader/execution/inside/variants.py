@@ -37,6 +37,7 @@ def functions() -> dict[str, Any]:
         "chi2_quantile": lambda level, df: special.chdtri(df, 1 - level),
         "normal_cdf": special.ndtr,
         "softplus": lambda a: np.logaddexp(0, a),
+        "diagonal": lambda matrix: np.diag(np.diagonal(matrix)),
         "euler": np.euler_gamma,
         "inv": np.linalg.inv,
         "solve": np.linalg.solve,
