@@ -6,13 +6,14 @@ from pathlib import Path
 
 import wilks
 from wilks.grader.exercises import BUILT_IN
+from wilks.grader.from_model.subject import MISTAKES, READINGS
 from wilks.grader.judging.judge import ENDINGS, VERDICTS
 
 PACKAGE = Path(wilks.__file__).parent
 
 
 def english():
-    texts = [*VERDICTS, *ENDINGS.values()]
+    texts = [*VERDICTS, *ENDINGS.values(), *MISTAKES.values(), *(reading.mistake for reading in READINGS)]
     for path in sorted((PACKAGE / "grader").rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             match node:

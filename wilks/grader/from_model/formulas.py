@@ -3,26 +3,37 @@
 import ast
 import inspect
 import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import product
 from typing import Any
 
 SPELLINGS = {"lgamma": "gammaln", "count": "len"}
-# The derivative of each function, with _ for its argument.
-DERIVATIVES = {
-    "log": "1 / _",
-    "log1p": "1 / (1 + _)",
-    "exp": "exp(_)",
-    "expm1": "exp(_)",
-    "softplus": "1 / (1 + exp(-_))",
-    "sqrt": "1 / (2 * sqrt(_))",
-    "abs": "_ / abs(_)",
-    "sin": "cos(_)",
-    "cos": "-sin(_)",
-    "tanh": "1 - tanh(_) ** 2",
-    "gammaln": "digamma(_)",
-    "digamma": "trigamma(_)",
+# Derivatives, where a and b are the arguments, and da and db theirs.
+OF_OPERATORS: dict[type, str] = {
+    ast.Add: "da + db",
+    ast.Sub: "da - db",
+    ast.Mult: "da * b + a * db",
+    ast.Div: "da / b - a * db / b**2",
+    ast.Pow: "a**b * (b * da / a + db * log(a))",
 }
-ZERO, ONE = ast.Constant(0), ast.Constant(1)
+OF_FUNCTIONS = {
+    "sum": "sum(da)",
+    "mean": "mean(da)",
+    "log": "da / a",
+    "log1p": "da / (1 + a)",
+    "exp": "da * exp(a)",
+    "expm1": "da * exp(a)",
+    "softplus": "da / (1 + exp(-a))",
+    "sqrt": "da / (2 * sqrt(a))",
+    "abs": "da * a / abs(a)",
+    "sin": "da * cos(a)",
+    "cos": "-da * sin(a)",
+    "tanh": "da * (1 - tanh(a) ** 2)",
+    "gammaln": "da * digamma(a)",
+    "digamma": "da * trigamma(a)",
+}
 
 
 class _Plain(ast.NodeTransformer):
@@ -85,86 +96,90 @@ def expression(function: ast.FunctionDef, names: Sequence[str]) -> ast.expr:
     raise ValueError("it is not a plain formula")
 
 
-def _is(node: ast.expr, number: int) -> bool:
-    return isinstance(node, ast.Constant) and node.value == number
+# A sum of terms. A term is its factors, each as text with its power, and has a coefficient.
+Term = tuple[tuple[str, int], ...]
+Terms = dict[Term, Fraction]
 
 
-def _negative(a: ast.expr) -> ast.expr:
-    match a:
-        case ast.UnaryOp(ast.USub(), inner):
-            return inner
-    return a if _is(a, 0) else ast.UnaryOp(ast.USub(), a)
+def _times(a: Terms, b: Terms) -> Terms:
+    result: Terms = defaultdict(Fraction)
+    for (one, m), (other, n) in product(a.items(), b.items()):
+        powers = Counter(dict(one))
+        powers.update(dict(other))
+        result[tuple(sorted((factor, power) for factor, power in powers.items() if power))] += m * n
+    return result
 
 
-def _sum(a: ast.expr, b: ast.expr) -> ast.expr:
-    match a, b:
-        case (ast.Constant(0), other) | (other, ast.Constant(0)):
-            return other
-        case ast.Constant(int(m)), ast.UnaryOp(ast.USub(), ast.Constant(int(n))) if m >= n:
-            return ast.Constant(m - n)
-        case _, ast.UnaryOp(ast.USub(), inner):
-            return ast.BinOp(a, ast.Sub(), inner)
-    return ast.BinOp(a, ast.Add(), b)
+def _raised(base: ast.expr, power: int) -> Terms:
+    """A power of a sum stays whole, as (x - mu) ** 2 does on paper."""
+    if len(terms := _terms(base)) != 1:
+        return {((f"({_written(terms)})", power),) if power else (): Fraction(1)}
+    [(term, coefficient)] = terms.items()
+    return {tuple((factor, own * power) for factor, own in term if power): coefficient**power}
 
 
-def _product(a: ast.expr, b: ast.expr) -> ast.expr:
-    match a, b:
-        case (ast.Constant(0), _) | (_, ast.Constant(0)):
-            return ZERO
-        case (ast.Constant(1), other) | (other, ast.Constant(1)):
-            return other
-        case (ast.UnaryOp(ast.USub(), one), other) | (other, ast.UnaryOp(ast.USub(), one)):
-            return _negative(_product(one, other))
-        case (ast.BinOp(above, ast.Div(), below), other) | (other, ast.BinOp(above, ast.Div(), below)):
-            return _quotient(_product(above, other), below)
-    return _power(a, ast.Constant(2)) if ast.dump(a) == ast.dump(b) else ast.BinOp(a, ast.Mult(), b)
+def _terms(node: ast.expr) -> Terms:
+    """`node` multiplied out, with like terms gathered."""
+    found: Terms
+    match node:
+        case ast.Constant(int(value) | float(value)):
+            found = {(): Fraction(str(value))}
+        case ast.UnaryOp(ast.USub(), a):
+            found = _times(_terms(a), {(): Fraction(-1)})
+        case ast.BinOp(a, ast.Add() | ast.Sub() as sign, b):
+            found = defaultdict(Fraction, _terms(a))
+            for term, coefficient in _terms(b).items():
+                found[term] += coefficient if isinstance(sign, ast.Add) else -coefficient
+        case ast.BinOp(a, ast.Mult(), b):
+            found = _times(_terms(a), _terms(b))
+        case ast.BinOp(a, ast.Div(), b):
+            found = _times(_terms(a), _raised(b, -1))
+        case ast.BinOp(a, ast.Pow(), ast.Constant(int(power))):
+            found = _terms(a) if power == 1 else _raised(a, power)
+        case ast.Call(ast.Name("sum" | "mean" as function), [a]):
+            inside = _written(_terms(a))
+            found = {((f"{function}({inside})", 1),): Fraction(inside != "0")}
+        case _:
+            found = {((f"({ast.unparse(node)})", 1),): Fraction(1)}
+    return {term: coefficient for term, coefficient in found.items() if coefficient}
 
 
-def _quotient(a: ast.expr, b: ast.expr) -> ast.expr:
-    match a:
-        case ast.Constant(0):
-            return a
-        case ast.UnaryOp(ast.USub(), inner):
-            return _negative(_quotient(inner, b))
-        case ast.BinOp(above, ast.Div(), below):
-            return _quotient(above, _product(below, b))
-        case ast.BinOp(one, ast.Mult(), other) if ast.dump(one) == ast.dump(b):
-            return other
-    return ast.BinOp(a, ast.Div(), b)
+def _written(terms: Terms) -> str:
+    def side(number: int, factors: Sequence[tuple[str, int]]) -> str:
+        parts = [str(number)] * (number != 1) + [f"{text} ** {k}" if k > 1 else text for text, k in factors if k > 0]
+        return " * ".join(parts) or "1"
+
+    text = ""
+    for term, coefficient in terms.items():
+        below = side(coefficient.denominator, [(factor, -power) for factor, power in term])
+        text += f" {'-' if coefficient < 0 else '+'} {side(abs(coefficient.numerator), term)} / ({below})"
+    return text.replace(" / (1)", "").removeprefix(" +").strip() or "0"
 
 
-def _power(a: ast.expr, b: ast.expr) -> ast.expr:
-    return a if _is(b, 1) else ast.BinOp(a, ast.Pow(), b)
-
-
-def derivative(node: ast.expr, name: str) -> ast.expr:
-    """A ValueError says that a rule is lacking."""
+def _slope(node: ast.expr, name: str) -> ast.expr:
     if not any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(node)):
-        return ZERO
+        return ast.Constant(0)
 
-    def d(part: ast.expr) -> ast.expr:
-        return derivative(part, name)
+    def by_rule(rule: str, a: ast.expr, b: ast.expr | None = None) -> ast.expr:
+        return _with({"a": a, "da": _slope(a, name)} | ({"b": b, "db": _slope(b, name)} if b else {}), rule)
 
     match node:
         case ast.Name():
-            return ONE
+            return ast.Constant(1)
         case ast.UnaryOp(ast.USub(), a):
-            return _negative(d(a))
-        case ast.BinOp(a, ast.Add(), b):
-            return _sum(d(a), d(b))
-        case ast.BinOp(a, ast.Sub(), b):
-            return _sum(d(a), _negative(d(b)))
-        case ast.BinOp(a, ast.Mult(), b):
-            return _sum(_product(d(a), b), _product(a, d(b)))
-        case ast.BinOp(a, ast.Div(), b):
-            return _sum(_quotient(d(a), b), _negative(_quotient(_product(a, d(b)), _product(b, b))))
-        case ast.BinOp(a, ast.Pow(), b):
-            by_base = _product(_product(b, _power(a, _sum(b, _negative(ONE)))), d(a))
-            return _sum(by_base, _product(_product(node, _with({"_": a}, "log(_)")), d(b)))
-        case ast.Call(ast.Name("sum" | "mean") as function, [a]) if not isinstance(d(a), ast.Constant):
-            return ast.Call(function, [d(a)], [])
-        case ast.Call(ast.Name("where") as function, [condition, a, b]):
-            return ast.Call(function, [condition, d(a), d(b)], [])
-        case ast.Call(ast.Name(known), [a]) if known in DERIVATIVES:
-            return _product(_with({"_": a}, DERIVATIVES[known]), d(a))
+            return by_rule("-da", a)
+        case ast.BinOp(a, ast.Pow(), ast.Constant(int(power))):
+            return by_rule(f"{power} * a ** {power - 1} * da", a)
+        case ast.BinOp(a, operator, b) if type(operator) in OF_OPERATORS:
+            return by_rule(OF_OPERATORS[type(operator)], a, b)
+        case ast.Call(ast.Name("where"), [condition, a, b]):
+            parts = (derivative(part, name) for part in (a, b))
+            return ast.Call(ast.Name("where"), [condition, *parts], [])
+        case ast.Call(ast.Name(function), [a]) if function in OF_FUNCTIONS:
+            return by_rule(OF_FUNCTIONS[function], a)
     raise ValueError(f"no rule differentiates {ast.unparse(node)}")
+
+
+def derivative(node: ast.expr, name: str) -> ast.expr:
+    """As a sum of simple terms. A ValueError says that a rule is lacking."""
+    return ast.parse(_written(_terms(_slope(node, name))), mode="eval").body

@@ -21,6 +21,7 @@ Candidates = Iterator[tuple[str, Iterable[Any]]]  # a mistake's name, and what i
 FLOAT_ERRORS = ("ValueError", "ZeroDivisionError", "OverflowError")
 LOOSEST = 1e-3  # however wide the exercise's own tolerance, a mistake must fit as well as this
 MAX_ENTRIES = 36
+MAX_SHOWN = 90  # characters of a formula that the student did not write
 MAX_ORDERS = 720  # every order of up to six entries
 
 
@@ -73,10 +74,12 @@ class Diagnosis:
                 or self._mended(RARITIES[:2])
                 or self._first((self.say(name), outputs) for name, outputs in self.key.guesses)
                 or self._first(self._entrywise(True, terms=False))
-                or self._slipped(RARITIES)
+                or self._slipped(RARITIES[:1])
+                or self._entry_by_entry(terms=False)
+                or self._slipped(RARITIES[1:])
                 or self._mended(RARITIES[2:])
                 or self._first(self._entrywise(True))
-                or self._entry_by_entry()
+                or self._entry_by_entry(terms=True)
                 or self._poor_search()
             )
 
@@ -182,7 +185,7 @@ class Diagnosis:
     def quantities(self) -> dict[str, Array]:
         return factors.quantities(self.key.parameters, [case.args for case in self.cases])
 
-    def _entry_by_entry(self) -> str | None:
+    def _entry_by_entry(self, terms: bool) -> str | None:
         shape, *others = {right.shape for right in self.right}
         if others or not self.well_shaped or not 1 < np.prod(shape) <= MAX_ENTRIES:
             return None
@@ -190,7 +193,7 @@ class Diagnosis:
         for k, entry in enumerate(entry_names(self.cases[0].value, self.key.entries)):
             where = np.arange(np.prod(shape)).reshape(shape) == k
             if not self._fits(self.right, where):
-                if not (name := self._first(self._entrywise(where), where)):
+                if not (name := self._first(self._entrywise(where, terms), where)):
                     return None
                 wrong.setdefault(name, []).append(entry)
         return "; ".join(f"{', '.join(entries)}: {name}" for name, entries in wrong.items())
@@ -217,7 +220,7 @@ class Diagnosis:
             found = list(mends if self.key.simulated else islice(mends, 1))
             if len({edit.line for edit, _ in found}) > 1:  # within a simulation's noise, either may be chance
                 return None
-            for edit, place in found:
+            for edit, place in sorted(found, key=lambda mend: mend[0].end - mend[0].start):
                 wrong, right, place = map(printable, (*edit.shown(), place))
                 if not right:
                     return self.say("is right without {wrong} ({place})", wrong=wrong, place=place)
@@ -244,7 +247,7 @@ class Diagnosis:
         solutions = list(filter(self._is_right, (solution(script, self.key.name) for script in self.key.solutions)))
         for rarity, right in product(rarities, solutions):
             for edit, _, values in promising(right, rarity, self.cases, k, entry, partial(_within, got, allowed)):
-                if self._fits(values):
+                if len(edit.before) <= MAX_SHOWN and self._fits(values):
                     before, after = edit.shown()
                     if not after:
                         return self.say("gives the numbers of a right solution without {right}", right=before)

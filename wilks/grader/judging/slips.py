@@ -174,6 +174,11 @@ class Source:
         earlier = (target.id for target in self.stored if target.lineno < node.lineno)
         return list(dict.fromkeys([*self.parameters, *earlier]))
 
+    def _size(self, node: ast.expr) -> str:
+        """The sample's, as it would be written at `node`."""
+        lengths = [*re.findall(r"len\(\w+\)", self.text), *(f"len({name})" for name in self.parameters), "1"]
+        return "n" if "n" in self._names(node) else str(lengths[0])
+
     def _edits(self, node: ast.expr, texts: Iterator[str]) -> Iterator[Edit]:
         around: ast.expr | ast.stmt = node
         while isinstance(parent := self.parents.get(around), ast.expr | ast.Assign | ast.AugAssign):
@@ -200,6 +205,7 @@ class Source:
         for side in (node.left, node.right):
             if isinstance(side, ast.BinOp) and (inner := _signs(side.op)):
                 c, d = self._whole(side.left), self._whole(side.right)
+                yield from (self._of(part) for part in (side.left, side.right) if isinstance(part, ast.Name))
                 if side is node.left:  # a bracket lost, misplaced, or taken term by term
                     yield from [f"{self._of(side)} {own} {b}", f"{c} {inner[0]} ({d} {own} {b})"]
                     yield from [f"{c} {own} {b} {inner[0]} {d} {own} {b}"] if inner[0] in "+-" else []
@@ -214,7 +220,9 @@ class Source:
         for name in re.findall(r"\w+(?=\.\w+$|$)", function):
             for other in _confused(name):
                 renamed = re.sub(rf"\b{name}(?=\.\w+$|$)", other, function)
-                yield f"{other if other == 'trigamma' else renamed}({', '.join(given + words)})"
+                # A t law needs its degrees of freedom, and a normal has none.
+                kept = {"t": [*given[:1], f"{self._size(node)} - 1"], "norm": given[:1]}.get(other, given + words)
+                yield f"{other if other == 'trigamma' else renamed}({', '.join(kept)})"
         variants = [given + words[:k] + words[k + 1 :] for k in range(len(words))]
         variants += [[*given, "ddof=1"], [*given, "ddof=0"]] if function.endswith(("var", "std", "cov")) else []
         variants += [[*given, *words, "ddof=1"]] if words and function.endswith(("var", "std")) else []
@@ -255,6 +263,10 @@ class Source:
     def _misnamed(self, node: ast.expr) -> Iterator[str]:
         if isinstance(node, ast.Name | ast.Constant) or LENGTH.fullmatch(self._of(node)):
             yield from (name for name in [*self._names(node), "1"] if name != self._of(node))
+        if LENGTH.fullmatch(self._of(node)):  # all the observations, for those that count
+            yield from (f"{name}.sum()" for name in self.parameters)
+        elif isinstance(node, ast.Call) and self._of(node.func).endswith("sum"):
+            yield self._size(node)
 
     def _swapped(self, node: ast.expr) -> Iterator[str]:
         if isinstance(node, ast.BinOp):
@@ -270,9 +282,7 @@ class Source:
         return self._each(tweaked)
 
     def _with_factors(self, node: ast.expr) -> list[str]:
-        sizes = re.findall(r"len\(\w+\)", self.text)[:1] or [f"len({name})" for name in self.parameters[:1]]
-        names = self._names(node)
-        n = "n" if "n" in names else "".join(sizes) or "1"
+        names, n = self._names(node), self._size(node)
         factors = [f"_ {sign} {name}" for name in dict.fromkeys([n, *names]) for sign in "*/-+"]
         return [*RARE_TWEAKS, f"_ * {n} / ({n} - 1)", f"_ * ({n} - 1) / {n}", *factors]
 

@@ -6,6 +6,7 @@ import json
 import sys
 import textwrap
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -25,6 +26,7 @@ MAX_PROMISING = 12
 MAX_SOURCE = 6000  # characters
 LIBRARIES = "math numpy numpy.linalg scipy.special scipy.stats scipy.optimize scipy.linalg scipy.integrate statistics"
 Outputs = list[list[Any] | None]
+_one_at_a_time = threading.Lock()
 
 
 class Editable(Protocol):
@@ -42,7 +44,7 @@ class Solution:
     """A script that defines the function `name`, run in this process."""
 
     def __init__(self, script: str, name: str) -> None:
-        self.name, self.lock = name, threading.Lock()
+        self.name = name
         self.names = dict(variants.functions())
         exec(script, self.names)
         statements = ast.parse(script).body
@@ -54,7 +56,8 @@ class Solution:
 
     def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Outputs:
         ladder = [case.args for case in cases]
-        with self.lock:
+        with _one_at_a_time, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             if (question := json.dumps([hash(tuple(changes)), ladder, window])) not in self.sifted:
                 found = variants.outputs(self.names, self.name, self.sources, changes, ladder, window, SECONDS)
                 self.sifted[question] = found
