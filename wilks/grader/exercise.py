@@ -89,6 +89,7 @@ class Exercise:
     tolerance: float | None = None
     scale: Formula | None = None
     symbols: Mapping[str, str] | None = field(default_factory=dict)
+    equivalents: Callable[..., Sequence[Any]] = lambda *args: ()  # other answers that are as right
     up_to_constant: bool = False  # terms in the arrays alone may be dropped, as from a log-likelihood
     underflows: Callable[..., Any] = lambda *args: False
 
@@ -222,7 +223,7 @@ class Exercise:
         except Exception as error:
             raise Refused(f"cannot find the scale of {self.name}: {error}") from error
         return [
-            Example(args, answer, size, k >= len(ordinary), bool(self.underflows(*arguments(args))))
+            Example(args, answer, size, k >= len(ordinary), bool(self.underflows(*arguments(args))), list(map(plain, self.equivalents(*arguments(args)))))
             for k, (args, answer, size) in enumerate(zip(ladder, answers, flat, strict=True))
         ]
 

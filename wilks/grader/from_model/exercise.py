@@ -112,6 +112,7 @@ def exercise_of(
     defaults: dict[str, Any] = {"inputs": function.draw, "entries": function.entries, "derivations": function.derived()}
     if isinstance(function, pieces.Estimate):
         defaults |= {"tolerance": SEARCH_TOLERANCE, "scale": function.scale}
+        defaults |= {"equivalents": function.relabelled} if model.latent else {}
     if isinstance(function, pieces.Profile):
         may_drop = bool(model.columns) or hasattr(model.source, "profile")
         defaults |= {"scale": scales.at_least_one, "up_to_constant": may_drop}

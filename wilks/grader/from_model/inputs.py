@@ -68,18 +68,24 @@ class Inputs:
         moved = Chart(reals(map(mp.mpf, self.centre)), ranges, [mp.one]).curved(list(map(mp.mpf, steps)))
         return [float(short(float(value), 2 if share > 0.1 else 4)) for value in moved]
 
+    def _is_valid(self, theta: Point) -> bool:
+        data = self.model.read_data(as_data(self.model, self.example)) if self.example else None
+        try:
+            self.model.read_theta(theta, x=data)
+        except ValueError:
+            return False
+        if data is None:
+            return True
+        # A step of 1 in the coefficient of an income would make every outcome certain.
+        here, there = (self.model.log_likelihood(data, reals(map(mp.mpf, at))) for at in (self.centre, theta))
+        return bool(abs(here - there) <= data.n)
+
     def point(self, rng: Generator) -> Point:
         """No entry is 0, 1 or as large as another, since that would hide a slip."""
-        data = self.model.read_data(as_data(self.model, self.example)) if self.example else None
         for attempt in range(ATTEMPTS):
             theta = self._moved(rng, 0.7 ** (attempt // 2))
-            if len({0, 1, *map(abs, theta)}) == len(theta) + 2 and self.model.contains(theta, data):
-                if data is None:
-                    return theta
-                # A step of 1 in the coefficient of an income would make every outcome certain.
-                here, there = (self.model.log_likelihood(data, reals(map(mp.mpf, at))) for at in (self.centre, theta))
-                if abs(here - there) <= data.n:
-                    return theta
+            if len({0, 1, *map(abs, theta)}) == len(theta) + 2 and self._is_valid(theta):
+                return theta
         raise Refused(f"no parameter point of {self.model!r} was found. Give it a `start`")
 
     def data(self, rng: Generator, theta: Point, n: int) -> Columns:
@@ -101,7 +107,7 @@ class Inputs:
 
     def _regression(self, model: reference.Linear, rng: Generator, theta: Point, n: int) -> Columns:
         """Each third of the rows takes its responses from the law at its middle predictor, which is quick."""
-        covariates = rng.normal(0.4, 1, (len(model.covariates), n)).round(1)
+        covariates = rng.normal(0.4, 1, (len(model.covariates), n)).round(1) + 0.0  # no -0.0
         predictors, response = theta[0] + theta[1 : len(model.columns)] @ covariates, np.zeros(n)
         for rows in np.array_split(np.argsort(predictors), 3):
             value = float(model.inverse_link(mp.mpf(float(np.median(predictors[rows])))))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+import fast
 import reference
 from reference.inference.covariance import sample_information
 from reference.inference.latent import em_step
@@ -23,6 +24,7 @@ from wilks.grader.judging.answer_key import Array
 from wilks.grader.messages import Refused
 
 DIGITS = 12
+RELABELLINGS = 20  # starts of each kind, to find them from
 ATTEMPTS = 12  # at each input
 
 
@@ -217,7 +219,7 @@ class Information(Piece):
 class Estimate(Piece):
     @property
     def sizes(self) -> list[int]:  # type: ignore[override]
-        return [n * (len(self.names) + 1) * (3 if self.model.latent else 1) for n in (3, 3, 4, 5, 7, 10)]
+        return [n * (len(self.names) + 1) for n in ((8, 9, 10, 12) if self.model.latent else (3, 3, 4, 5, 7, 10))]
 
     @property
     def numbers(self) -> list[str]:
@@ -234,6 +236,24 @@ class Estimate(Piece):
             raise ValueError("the sample hardly decides the estimate")
         self.known[f"errors at {theta}"] = errors
         return theta
+
+    def relabelled(self, x: Array) -> list[Array]:
+        """The same maximum with its latent classes in another order."""
+        theta = self(x)
+        if isinstance(self.model, reference.NormalMixture):
+            return [np.r_[1 - theta[0], theta[[2, 1, 4, 3]]]]
+        rng, data = np.random.default_rng(0), self.model.read_data(x.tolist())
+        loglik, ranges = self.model.float_log_likelihood(data), list(self.model.parameters.values())
+        starts = [*(rng.permutation(theta) for _ in range(RELABELLINGS)), *(self.inputs.point(rng) for _ in range(RELABELLINGS))]
+        found = [theta]
+        for start in starts:
+            if all(low < value < high for value, (low, high) in zip(start, ranges, strict=True)):
+                with suppress(ValueError):
+                    other = fast.fit(self.model.source, x, start=start).theta
+                    is_new = not any(np.allclose(other, known, rtol=1e-4) for known in found)
+                    if is_new and abs(np.diff(loglik(np.array([theta, other]))))[0] < 1e-8:
+                        found.append(other)
+        return found[1:]
 
     def scale(self, value: Array, *args: Any) -> Array:
         """An estimate near 0 is measured against its standard error."""

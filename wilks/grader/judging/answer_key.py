@@ -56,13 +56,14 @@ class Example:
     scale: Any  # what an error is measured against: one number, or a flat list of one for each entry
     hard: bool
     underflows: bool  # the likelihood itself is outside float64's range
+    equivalents: list[Any] = field(default_factory=list)  # other values that are as right
 
     def errors(self, value: Any) -> Array | None:
         """How far each entry of `value` is from the answer; None if it is not numbers in the answer's shape."""
         got, right = numbers(value), numbers(self.value)
         if got is None or right is None or got.shape != right.shape or shape_of(value) != shape_of(self.value):
             return None
-        return np.asarray(abs(got - right).ravel())
+        return np.asarray(min((abs(got - answer).ravel() for answer in [right, *self.equivalents]), key=np.sum))
 
 
 @dataclass(frozen=True)

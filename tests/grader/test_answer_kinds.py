@@ -1,0 +1,112 @@
+"""Tolerances, and answers that are not a few plain numbers."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+import wilks
+from wilks.grader import assignment
+
+
+def samples(rng):
+    return [rng.integers(-9, 10, n) for n in range(3, 12)]
+
+
+def test_an_answer_is_right_within_tolerance_times_scale():
+    exercise = wilks.Exercise(lambda a: 0.19, [1, 2], tolerance=4.5, scale=lambda *args: 0.003)
+    assert [bool(wilks.check(exercise, lambda a, v=v: v)) for v in (0.2, 0.21, 0.9)] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("function", "verdict"),
+    [
+        (lambda z: stats.norm.cdf(-z), "correct"),
+        (lambda z: 1 - stats.norm.cdf(z), "unstable"),
+        (lambda z: 0, "wrong"),
+        (lambda z: round(stats.norm.sf(z), 9), "wrong"),
+    ],
+)
+def test_a_small_answer_is_not_matched_by_zero(function, verdict):
+    assert wilks.check(wilks.Exercise(lambda z: stats.norm.sf(z), [5.0, 6.0, 7.5, 9.0]), function).verdict == verdict
+
+
+def test_rounding_in_an_answer_that_is_zero_costs_nothing():
+    exercise = wilks.Exercise(lambda x: np.var(x), [[0.1, 0.1, 0.1], [0.7] * 7, [1.0, 2.0, 4.0]])
+    assert wilks.check(exercise, lambda x: np.mean(x**2) - np.mean(x) ** 2).verdict == "correct"
+
+
+@pytest.mark.parametrize("method", ["BFGS", "Nelder-Mead", "L-BFGS-B"])
+def test_an_optimiser_at_its_defaults_is_credited_and_a_slip_is_not(method):
+    def regression(ddof):
+        def regression_mle(x, y):
+            a, b = optimize.minimize(lambda t: np.sum((y - t[0] - t[1] * x) ** 2), [0, 0], method=method).x
+            return a, b, np.sum((y - a - b * x) ** 2) / (len(x) - ddof)
+
+        return regression_mle
+
+    assert wilks.check("regression_mle", regression(0))
+    assert wilks.check("regression_mle", regression(2)).mistake.startswith("divides by n - 2")
+
+
+def test_a_rounded_constant_is_named_truly_and_the_assignment_can_allow_it():
+    def rounded(x, mu0):
+        return len(x) * 2.3026 * np.log10(1 + (x.mean() - mu0) ** 2 / x.var())
+
+    assert "is 1.00000647 times" in wilks.check("normal_profile_lr", lambda *args: rounded(*args)).mistake
+    [exercise] = assignment.load(None, exercises=["normal_profile_lr"], tolerance=1e-4).exercises
+    assert wilks.check(exercise, rounded).verdict == "correct"
+
+
+def test_a_bool():
+    exercise = wilks.Exercise(lambda x: x.mean() > 0, samples)
+    assert wilks.check(exercise, lambda x: bool(x.sum() > 0))
+    result = wilks.check(exercise, lambda x: x.mean() <= 0)
+    assert {result.expected, result.got} == {"True", "False"}
+    with pytest.raises(ValueError, match="a guess would pass"):
+        wilks.Exercise(lambda x: x.var() > 0, samples).key(1)
+
+
+def test_a_tuple_of_arrays_of_different_shapes():
+    exercise = wilks.Exercise(lambda x: (x.mean(), x - x.mean()), samples, entries=["mean", "residuals"])
+    assert wilks.check(exercise, lambda x: [np.mean(x), list(x - np.mean(x))])
+    assert wilks.check(exercise, lambda x: (x.mean(), x + x.mean())).entries.startswith("residuals[0], ")
+    assert "wrong shape" in wilks.check(exercise, lambda x: np.r_[x.mean(), x - x.mean()]).mistake
+
+
+def test_of_a_long_vector_the_first_wrong_entry_is_shown():
+    exercise = wilks.Exercise(lambda a: a * np.arange(5000), [2.0, 3.0])
+    assert wilks.check(exercise, lambda a: [a * k for k in range(5000)])
+    result = wilks.check(exercise, lambda a: a * np.minimum(np.arange(5000), 4000))
+    assert (result.expected, result.got) == ("[4001] = 8002", "[4001] = 8000")
+
+
+def t_test_size(rng, n, replicates):
+    x = rng.exponential(size=(replicates, n))
+    t = (x.mean(axis=1) - 1) / (x.std(axis=1, ddof=1) / np.sqrt(n))
+    return np.mean(abs(t) > stats.t.ppf(0.975, n - 1))
+
+
+def test_a_simulation_is_judged_within_its_standard_errors():
+    def other_draws(rng, n, replicates):
+        return np.mean(stats.ttest_1samp(rng.gamma(1, size=(n, replicates)), 1).pvalue < 0.05)
+
+    def biased(rng, n, replicates):
+        x = rng.gamma(1, size=(n, replicates))
+        spread = x.std(axis=0)
+        return np.mean(abs(x.mean(axis=0) - 1) * n**0.5 / spread > stats.t.ppf(0.975, n - 1))
+
+    exercise = wilks.Exercise(t_test_size, [(3, 20000), (4, 20000), (6, 20000)])
+    assert wilks.check(exercise, other_draws).verdict == "correct"
+    assert wilks.check(exercise, lambda *args: 0.05).verdict == "wrong"
+    assert "where spread = x.std(axis=0, ddof=1) is needed" in wilks.check(exercise, biased).mistake
+
+
+def test_a_slip_in_an_endless_loop_or_a_size_is_not_tried_to_the_end():
+    def halvings(x, count):
+        total = np.ones(count).sum() * x
+        while total > 1:
+            total = total / 2
+        return total
+
+    exercise = wilks.Exercise(halvings, [(3.0, 10**5), (7.0, 10**5), (11.0, 10**5)])
+    assert wilks.check(exercise, lambda x, count: np.sin(x)).mistake is None
