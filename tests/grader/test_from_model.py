@@ -178,5 +178,5 @@ def test_a_piece_is_assigned_by_name_and_a_slip_is_found_in_the_students_own_lin
     record = grade("in")["kim"]
     assert record["score"] == 1
     assert record["exercises"]["rayleigh_score"]["mistake"] == (
-        "has x ** 2 / s ** 2 - 2 / s where x ** 2 / s ** 3 - 2 / s is needed (kim.py:2)"
+        "has x ** 2 / s ** 2 - 2 / s where (x ** 2 / s ** 2 - 2) / s is needed (kim.py:2)"
     )

@@ -152,7 +152,7 @@ class Exercise:
             guesses=guesses,
             advice=self.advice,
             boolean=boolean,
-            symbols={} if boolean else self._symbols(cases),
+            symbols={},
             up_to_constant=self.up_to_constant,
             simulated=self.simulated,
         )
@@ -223,7 +223,14 @@ class Exercise:
         except Exception as error:
             raise Refused(f"cannot find the scale of {self.name}: {error}") from error
         return [
-            Example(args, answer, size, k >= len(ordinary), bool(self.underflows(*arguments(args))), list(map(plain, self.equivalents(*arguments(args)))))
+            Example(
+                args,
+                answer,
+                size,
+                k >= len(ordinary),
+                bool(self.underflows(*arguments(args))),
+                list(map(plain, self.equivalents(*arguments(args)))),
+            )
             for k, (args, answer, size) in enumerate(zip(ladder, answers, flat, strict=True))
         ]
 
