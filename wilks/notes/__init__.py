@@ -1,0 +1,1 @@
+"""Checks the formulas of a document as they are printed: finding, parsing, meaning, values, judging."""

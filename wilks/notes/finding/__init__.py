@@ -1,0 +1,1 @@
+"""Where the mathematics of a file is."""

@@ -1,0 +1,1 @@
+"""Whether each step is true, and which line is to blame."""

@@ -1,0 +1,1 @@
+"""What a formula says, under the model of its section."""

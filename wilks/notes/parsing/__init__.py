@@ -1,0 +1,1 @@
+"""What a formula looks like, with no knowledge of statistics."""

@@ -1,0 +1,1 @@
+"""What an expression comes to, at a sample and a parameter point."""
