@@ -112,13 +112,13 @@ def _has_a_size(a: Array, b: Array, at: Index) -> bool:
 
 def _without_rounding(a: Array, b: Array) -> tuple[Array, Array]:
     """An exact zero has no size of its own. It matches what is mere rounding beside 1 and every larger entry."""
-    a, b, rounding = a.copy(), b.copy(), 0
+    a, b, rounding = a.copy(), b.copy(), mp.zero
     sizes = {at: max(abs(a[at]), abs(b[at])) for at in np.ndindex(a.shape)}
     for at in sorted(sizes, key=sizes.__getitem__, reverse=True):
         if sizes[at] <= rounding and not _has_a_size(a, b, at):
             a[at] = b[at] = mp.zero
         else:
-            rounding = ROUNDING * min(1, sizes[at])
+            rounding = ROUNDING * min(mp.one, sizes[at])
     return a, b
 
 
@@ -144,7 +144,7 @@ def _least_sizes(a: Array, b: Array, scale: Any) -> Array:
     if not _is_square(a):
         return sizes
     roots = _diagonal_roots(a, b)
-    return np.maximum(sizes, np.outer(roots, roots) * (10 * ROUNDING / TOLERANCE))
+    return np.asarray(np.maximum(sizes, np.outer(roots, roots) * (10 * ROUNDING / TOLERANCE)))
 
 
 def _worst(a: Array, b: Array, least_sizes: Array) -> tuple[float, Index]:

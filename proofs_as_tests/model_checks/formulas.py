@@ -4,6 +4,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from math import ceil, log10
 from typing import Any
 
 import numpy as np
@@ -139,9 +140,10 @@ def compare(entry: str, place: str, yours: Any, definition: Any, size: Any, slip
 
 def told_apart(a: Any, b: Any) -> tuple[str, str]:
     """Two numbers to three digits, or to as many as it takes to show that they differ."""
-    a, b = (float(np.real(value)) + 0 if np.isreal(value) else np.nan for value in (complex(a), complex(b)))
-    shown = [(f"{a:.{digits}g}", f"{b:.{digits}g}") for digits in range(3, 17)]
-    return next((pair for pair in shown if pair[0] != pair[1]), shown[0])
+    a, b = (value.real + 0 if not value.imag else np.nan for value in (complex(a), complex(b)))
+    gap = abs(a - b) / max(abs(a), abs(b), 1e-300)
+    digits = max(3, 1 + ceil(-log10(gap))) if 0 < gap < 1 else 3
+    return f"{a:.{digits}g}", f"{b:.{digits}g}"
 
 
 def describe(model: Model, theta: Sequence[Any] = (), data: Data = None) -> str:
