@@ -94,9 +94,7 @@ def _rows(formula: list[Lexeme]) -> list[list[Lexeme]]:
         new_equation = solid[0].value == "-" and _has_relation(_units(row)) and row[0].kind != "_CELL"
         if last and last.kind in _OPERATORS and solid[0].kind == last.kind and solid[0].value == last.value:
             rows[-1] += solid[1:]
-        elif last and solid[0].kind != "RELATION" and last.kind in (*_OPERATORS, "RELATION"):
-            rows[-1] += row
-        elif last and solid[0].kind in _OPERATORS and not new_equation and not _aligned_equation(row):
+        elif (last and solid[0].kind != "RELATION" and last.kind in (*_OPERATORS, "RELATION")) or (last and solid[0].kind in _OPERATORS and not new_equation and not _aligned_equation(row)):
             rows[-1] += row
         else:
             rows.append(row)

@@ -1,0 +1,272 @@
+"""Sums, products, integrals, derivatives and maxima, in the ways that they are printed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wilks.notes.meaning import symbols
+from wilks.notes.meaning.coordinates import derivative, pivot, substituted
+from wilks.notes.meaning.model import gradient, hessian
+from wilks.notes.meaning.scope import arguments, is_call, split_index
+from wilks.notes.meaning.tree import INFINITY, ONE, Choice, Expr, either, function, item, matrix, named, symbol, total
+from wilks.notes.parsing.notation import INDICES
+from wilks.notes.parsing.syntax import Syntax, term
+from wilks.notes.steps import Unreadable
+
+if TYPE_CHECKING:
+    from wilks.notes.meaning.reader import Reader, Row
+
+    Readings = list[tuple[Expr, Row]]
+
+_D = ("d", "∂", "δ")
+
+
+def operator(reader: Reader, head: Syntax, rest: Row) -> Readings:
+    if is_derivative(head):
+        return _differentiated(reader, head, rest)
+    if head.kind != "name":
+        return []
+    if head.text in ("∑", "∏") or (head.text in ("Σ", "Π") and rest and (head.sub or rest[0].sub)):
+        return _repeated(reader, head, rest)
+    if head.text == "∫":
+        return _integral(reader, head, rest)
+    if head.text == "arg" and rest and rest[0].text in ("max", "min"):
+        return operator(reader, rest[0]._replace(text="arg" + rest[0].text, sub=rest[0].sub or head.sub), rest[1:])
+    if head.text in ("max", "min", "argmax", "argmin"):
+        return _extreme(reader, head, rest)
+    if head.text == "lim":
+        raise Unreadable("A limit or an approximation is not checked.")
+    slash = next((k for k, part in enumerate(rest) if part.kind == "over"), None)
+    if (
+        head.text in _D
+        and slash
+        and (found := leibniz(reader, term((head, *rest[:slash])), term((*rest[slash + 1 :],))))
+    ):
+        return [(found, ())]
+    return []
+
+
+def reaching(reader: Reader, terms: Row) -> Expr | None:
+    """The terms, if an operator in the first reaches over the others, as in Σ xᵢ log p + (1 − xᵢ) log q."""
+    first = terms[0]
+    at = next((k for k, part in enumerate(first.parts) if part.text == "∑" or is_derivative(part)), None)
+
+    def through(count: int, at: int) -> Expr:
+        operand = first.parts[at + 1 :]
+        inside = (Syntax("term", "+", operand),) * bool(operand) + tuple(terms[1:count])
+        return reader.terms((first._replace(parts=(*first.parts[: at + 1], reader.grouped(inside))), *terms[count:]))
+
+    last = first.parts[-1]
+    if (reader.is_operator(last) and not last.sup) or (last.text == "∑" and last.kind == "name"):
+        return through(len(terms) if is_derivative(last) else 2, len(first.parts) - 1)
+    if at is None or (is_call(last) and last.text == "{"):
+        return None
+    later = [reader.signed(other) for other in terms[1:]]
+    if first.parts[at].text == "∑":
+        index = _limits(first.parts[at])[0] or "i"
+        loose = [k for k, other in enumerate(terms[1:], 2) if index in later[k - 2].symbols and _shows(other, index)]
+        if loose and index not in reader.bound:
+            at = max(k for k, part in enumerate(first.parts) if part.text == "∑")
+            return either(Choice(hash(tuple(terms)), usual=2), through(loose[-1], at), through(len(terms), at))
+    if is_call(first.parts[min(at + 1, len(first.parts) - 1)]) and at + 2 == len(first.parts):
+        return None
+    narrow = reader.signed(first) + reader.terms(terms[1:])
+    return either(Choice(hash(tuple(terms)), usual=1), narrow, through(len(terms), at))
+
+
+def _shows(syntax: Syntax, index: str) -> bool:
+    return any(node.kind == "name" and node.text == index for node in syntax.walk())
+
+
+def _limits(head: Syntax) -> tuple[str | None, Syntax | None]:
+    """The index and its first value."""
+    if head.sub is None or head.sub.kind == "number":
+        return None, head.sub
+    if head.sub.kind == "relation" and head.sub.text == "=" and head.sub.parts[0].kind == "name":
+        return split_index(head.sub.parts[0])[0], head.sub.parts[1]
+    if head.sub.kind == "name":
+        return (head.sub.text if head.sub.text != "n" else None), None
+    raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+
+
+def _repeated(reader: Reader, head: Syntax, rest: Row) -> Readings:
+    op = "sum" if head.text in "∑Σ" else "product"
+    given, first = _limits(head)
+    index = given or next((name for name in INDICES for part in rest if _shows(part, name)), "i")
+    low = reader.read(first) if first else ONE
+    high = reader.read(head.sup) if head.sup else None
+
+    def over(count: int) -> tuple[Expr, Row]:
+        with reader.binding(index):
+            body = reader.row(rest[:count])
+        if high is None and (sample := reader.scope.sample(index)):
+            return Expr(op, (body, *_support(reader, sample)), index), rest[count:]
+        if high is None and index not in INDICES:
+            raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+        return Expr(op, (body, low, high or reader.scope.size(body)), index), rest[count:]
+
+    ends = [len(rest)]
+    if op == "product":
+        ends += [k + 1 for k, part in enumerate(rest) if _shows(part, index)][-1:]
+        ends += [k for k, part in enumerate(rest) if k and part.kind in ("times", "over")]
+    again = [k for k, part in enumerate(rest) if k and part.text == head.text and _limits(part)[0] in (None, index)]
+    ends = [k - (rest[k - 1].kind in ("times", "over")) for k in again[:1]] or ends
+    return [over(count) for count in dict.fromkeys(ends)]
+
+
+def _support(reader: Reader, sample: str | None) -> tuple[Expr, Expr]:
+    for law in reader.model.laws:
+        if law.sample == sample:
+            return law.low, law.high
+    raise Unreadable("The range of its integral or sum is not given.")
+
+
+def _integral(reader: Reader, head: Syntax, rest: Row) -> Readings:
+    ends = [k for k, part in enumerate(rest[:-1]) if part == Syntax("name", "d") and rest[k + 1].is_name]
+    if not ends or any(part.text == "∫" for part in rest):
+        raise Unreadable("The notation at {place} is not read.", place="∫")
+    variable, integrand = split_index(rest[ends[0] + 1])[0], [part for part in rest[: ends[0]]]
+    if integrand and integrand[-1].kind == "times":
+        integrand.pop()
+    if head.sub and head.sup:
+        limits = reader.read(head.sub), reader.read(head.sup)
+    else:
+        limits = _support(reader, reader.scope.sample(variable))
+    with reader.binding(variable):
+        body = reader.row(integrand) if integrand else ONE
+    if head.sub and head.sub.text == "ℝ" and not head.sup and limits != (-INFINITY, INFINITY):
+        raise Unreadable("The range of its integral or sum is not given.")
+    return [(Expr("integral", (body, *limits), variable), rest[ends[0] + 2 :])]
+
+
+def is_derivative(factor: Syntax) -> bool:
+    if factor.kind == "fraction":
+        above, below = factor.parts
+        return above.kind == "name" and above.text in _D and below.factors[0].text in _D and below.kind == "term"
+    return factor.kind == "name" and (factor.text == "∇" or (factor.text == "∂" and factor.sub is not None))
+
+
+def _variables(reader: Reader, above: Syntax, below: Syntax) -> list[Expr]:
+    """What the denominator of ∂²/∂a∂b varies. The order above tells (σ²) once from σ twice."""
+    groups: list[list[Syntax]] = []
+    for part in below.factors:
+        if part.text in _D and part.kind == "name":
+            groups.append([])
+        else:
+            groups[-1].append(part)
+    if (above.sup and above.sup.text not in ("2", "3", "4")) or not all(groups):
+        raise Unreadable("The notation at {place} is not read.", place=above.spelling())
+    spare = int(above.sup.text if above.sup else 1) - len(groups)
+    found = []
+    for group in groups:
+        last, times = group[-1], 1
+        if last.sup and last.sup.text in ("T", "⊤"):
+            last = last._replace(sup=None)
+        elif spare > 0 and last.sup and last.sup.text in ("2", "3", "4") and int(last.sup.text) <= spare + 1:
+            last, times = last._replace(sup=None), int(last.sup.text)
+        elif spare > 0 and len(groups) == 1:
+            last, times = (
+                last._replace(sup=Syntax("number", "2")) if last.sup and last.sup.text == "4" else last,
+                spare + 1,
+            )
+        spare -= times - 1
+        found += [reader.row([*group[:-1], last._replace(marks="")])] * times
+    if spare:
+        raise Unreadable("The notation at {place} is not read.", place=above.spelling())
+    return found
+
+
+def _differentiate(reader: Reader, body: Expr, variables: Sequence[Expr]) -> Expr:
+    if variables[0].bare.op == "matrix":
+        return (gradient if len(variables) == 1 else hessian)(body, variables[0].bare.args)
+    for variable in variables:
+        estimate = variable.args[0] if variable.op == "power" else variable
+        plain = symbols.estimand(reader, estimate)
+        if plain and estimate not in body.walk():  # dℓ(p)/dp̂ is the derivative at p̂
+            body = reader.model.fitted(derivative(body, variable.replaced({estimate: plain})), reader.scope.estimated)
+        else:
+            body = derivative(body, variable)
+    return body
+
+
+def leibniz(reader: Reader, above: Syntax, below: Syntax) -> Expr | None:
+    top, bottom = above.factors, below.factors
+    if not (
+        top[1:] and bottom[1:] and top[0].kind == bottom[0].kind == "name" and {top[0].text, bottom[0].text} <= {*_D}
+    ):
+        return None
+    return _labelled(_differentiate(reader, reader.row(top[1:]), _variables(reader, top[0], below)))
+
+
+def _labelled(value: Expr) -> Expr:
+    """The derivative of a named quantity is itself one, with no printed parts to mend."""
+    printed = [node for node in value.walk(printed=True) if node.op in ("add", "sum", "product", "times")]
+    return value if printed else named("∂", value)
+
+
+def _differentiated(reader: Reader, head: Syntax, rest: Row) -> Readings:
+    if head.kind == "fraction":
+        variables = _variables(reader, *head.parts)
+    elif head.text == "∂" and head.sub:
+        variables = [reader.row([part]) for part in head.sub.factors] * (2 if head.sup else 1)
+    else:
+        wanted = symbols.coordinates(reader, head.sub) if head.sub else symbols.layout(reader)
+        variables = [matrix([[one] for one in wanted])] * (2 if head.sup else 1)
+    if not rest:
+        raise Unreadable("An operator has nothing to act on.")
+    if head.text == "∇" and (rest[0].marks or rest[0].sup) and rest[0].kind != "bracket" and not head.sup:
+        slope = _differentiate(reader, reader.row([rest[0]._replace(marks="", sup=None)]), variables)
+        return [(reader.scripted(slope, rest[0]), rest[1:])]
+    operands = reader.first(rest)
+    if head.text != "∇" and operands[0][1]:
+        operands.insert(len(operands) if is_call(rest[0]) else 0, (reader.row(rest), ()))
+    return [(_labelled(_differentiate(reader, body, variables)), after) for body, after in operands]
+
+
+def evaluated(reader: Reader, body: Expr, bar: Syntax) -> Expr:
+    """body|_{θ = θ̂}"""
+    if bar.sup or not bar.sub or any(part.kind != "relation" or part.text != "=" for part in bar.sub.items):
+        raise Unreadable("The notation at {place} is not read.", place="|")
+    return substituted(body, [(reader.read(part.parts[0]), reader.read(part.parts[1])) for part in bar.sub.items])
+
+
+def subscripted(reader: Reader, bracket: Syntax) -> Expr:
+    """[body]_{θ = θ̂}, or an antiderivative between its limits."""
+    if not (bracket.sub and bracket.sup and bracket.text == "["):
+        return evaluated(reader, reader.primary(bracket), bracket)
+    if not reader.model.laws or bracket.sub.kind == "relation":
+        raise Unreadable("The notation at {place} is not read.", place="]")
+    variable = reader.model.laws[0].sample
+    with reader.binding(variable):
+        body = reader.primary(bracket)
+    if variable not in body.symbols:
+        raise Unreadable("The notation at {place} is not read.", place="]")
+    high, low = (substituted(body, [(symbol(variable), reader.read(end))]) for end in (bracket.sup, bracket.sub))
+    return high - low
+
+
+def _extreme(reader: Reader, head: Syntax, rest: Row) -> Readings:
+    largest = head.text.endswith("max")
+    over = head.sub.parts[0] if head.sub and head.sub.kind == "relation" and head.sub.text in "∈>" else head.sub
+    if not head.text.startswith("arg") and (over is None or any(_shows(over, name) for name in INDICES)):
+        inside = arguments(rest[0]).items if rest and is_call(rest[0]) else rest[:1]
+        if len(inside) > 1 and all(part.kind != "dots" for part in inside):
+            return [(function(head.text, *map(reader.read, inside)), rest[1:])]
+        body = reader.row(inside[:1])
+        body = item(body.name, symbol("i")) if body.op == "item" else body
+        if "i" not in body.symbols or {"sum", "product"} & body.ops:
+            raise Unreadable("The notation at {place} is not read.", place=head.text)
+        return [
+            (
+                reader.scripted(total(body, reader.scope.size(body), "greatest" if largest else "least"), rest[0].base),
+                rest[1:],
+            )
+        ]
+    if head.sub and head.sub.kind == "relation" and head.sub.parts[1].sub:  # a restricted set, such as Θ₀
+        raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+    wanted = symbols.coordinates(reader, over) if over else symbols.layout(reader)
+    body = reader.row(rest)
+    result = matrix([[one] for one in wanted]) if head.text.startswith("arg") else body
+    free = [pivot(one) for one in wanted]
+    return [(named(head.text, reader.model.fitted(result, free, body if largest else -body)), ())]

@@ -1,0 +1,124 @@
+"""Expectations, variances, probabilities and named laws."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from wilks.notes.finding.tokens import tokens
+from wilks.notes.meaning import laws, symbols
+from wilks.notes.meaning.model import INDEX, Distribution
+from wilks.notes.meaning.scope import Scope, arguments, is_call
+from wilks.notes.meaning.tree import TWO, Choice, Expr, either, function, item, mean, named, symbol
+from wilks.notes.parsing.lexemes import lexemes
+from wilks.notes.parsing.syntax import Syntax, parse
+from wilks.notes.steps import Unreadable
+
+if TYPE_CHECKING:
+    from wilks.notes.meaning.reader import Reader, Row
+
+_MOMENTS = ("E", "Var", "V", "Cov", "Corr", "SD", "Bias", "MSE")
+LIMIT = Choice(
+    "variance", ("", "The variance of an estimator is read as the asymptotic one, the inverse of the information.")
+)
+
+
+def operator(reader: Reader, head: Syntax, rest: Row) -> list[tuple[Expr, Row]]:
+    if not head.is_name or head.text not in _MOMENTS or not rest or head.text in reader.model.kinds:
+        return []
+    if head.text == "V" and not is_call(rest[0]):
+        return []
+    reader.model.require_laws()
+    if head.sub and not reader.read(head.sub.items[0]).symbols <= {*reader.model.kinds, "θ", "i"}:
+        raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+    if not is_call(rest[0]):
+        again = next((k for k, part in enumerate(rest) if k and part.text in _MOMENTS), len(rest))
+        again -= rest[again - 1].kind in ("times", "over")
+        return [(reader.scripted(_moment(reader, head.text, [reader.row(rest[:again])]), head), rest[again:])]
+    inside = _unconditional(reader, arguments(rest[0]))
+    outer = _moment(reader, head.text, [reader.read(part) for part in inside])
+    readings: list[tuple[Expr, Row]] = [(reader.scripted(reader.scripted(outer, head), rest[0]), rest[1:])]
+    if head.text == "E" and rest[0].sup:
+        inner = (mean(reader.scripted(reader.read(inside[0]), rest[0])), rest[1:])
+        readings.insert(0 if inside[0].kind == "sum" else 1, inner)
+    if head.text == "E" and rest[1:] and is_call(rest[1]):
+        readings.append((mean(reader.row(rest)), ()))
+    return readings
+
+
+def _unconditional(reader: Reader, inside: Syntax) -> tuple[Syntax, ...]:
+    """Conditioning on parameters and covariates changes nothing."""
+    cut = next((k + 1 for k, sign in enumerate(inside.text) if sign in "|;"), None) if inside.kind == "list" else None
+    if cut is None:
+        return inside.items
+    random = {law.sample for law in reader.model.laws}
+    for condition in map(reader.read, inside.parts[cut:]):
+        if condition.samples & random or not all(
+            reader.scope.is_known(name) or name == "θ" for name in condition.symbols
+        ):
+            raise Unreadable("A conditional expectation is not read.")
+    return inside.parts[:cut]
+
+
+def _moment(reader: Reader, name: str, of: list[Expr]) -> Expr:
+    if len(of) > 1 + (name in ("Cov", "Corr")):
+        raise Unreadable("The notation at {place} is not read.", place=name)
+    first, last = of[0], of[-1]
+    if name == "E":
+        return mean(first)
+    if name in ("Bias", "MSE"):
+        target = symbols.estimand(reader, first)
+        if target is None:
+            raise Unreadable("The notation at {place} is not read.", place=name)
+        return named(name, mean(first) - target if name == "Bias" else mean((first - target) ** TWO))
+    covariance = Expr("covariance", (first, last))
+    if name == "Corr":
+        return covariance / function("sqrt", Expr("covariance", (first, first)) * Expr("covariance", (last, last)))
+    if name == "SD":
+        return function("sqrt", covariance)
+    if (limit := symbols.asymptotic_variance(reader, first)) and first == last:
+        return either(LIMIT, covariance, named("Var", limit))
+    return covariance
+
+
+def distributions(reader: Reader, syntax: Syntax, sample: str) -> list[tuple[Distribution, laws.Law, list[Expr]]]:
+    """The readings of a law such as N(μ, σ²), χ²ₙ₋₁ or t(n − 1), with the arguments of each."""
+    head, *rest = syntax.factors
+    if head.text == "log" and rest and rest[0].text == "N":
+        head, *rest = rest[0]._replace(text="LogNormal"), *rest[1:]
+    inside = arguments(rest[0]) if len(rest) == 1 and is_call(rest[0]) else None if rest else head.sub
+    if inside and inside.kind == "bracket":
+        inside = inside.parts[0]
+    if not head.is_name or inside is None or (rest and head.sub):
+        raise Unreadable("The law {name} is not known.", name=head.spelling()[:40])
+    return named_law(reader, head.text, inside.items, sample)
+
+
+def named_law(reader: Reader, name: str, inside: Row, sample: str) -> list[tuple[Distribution, laws.Law, list[Expr]]]:
+    values = [reader.read(part.parts[-1] if part.kind == "relation" else part) for part in inside]
+    # N(μ, σ²) can only be a variance.
+    found = laws.readings(name, len(values))[: 1 if _is_variance(name, values) else None]
+    if not found:
+        raise Unreadable("The law {name} is not known.", name=name)
+    if any("matrix" in value.ops for value in values):
+        raise Unreadable("Vectors and matrices of symbolic size are not read.")
+    table = {symbol("x"): item(sample, INDEX)} | dict(zip((symbol("a"), symbol("b")), values, strict=False))
+    result = []
+    for law in found:
+        low, high = (end.replaced(table) for end in _printed(law.support).args)
+        result.append(
+            (Distribution(sample, _printed(law.density).replaced(table), low, high, law.discrete), law, values)
+        )
+    return result
+
+
+def _is_variance(name: str, values: list[Expr]) -> bool:
+    return laws.readings(name, 2) == laws.TABLE["normal"] and any(node == TWO for node in values[-1].walk())
+
+
+@cache
+def _printed(text: str) -> Expr:
+    from wilks.notes.meaning.reader import Reader
+    from wilks.notes.meaning.tree import resolved
+
+    return resolved(Reader(Scope()).read(parse(lexemes(tokens(text)))), {})

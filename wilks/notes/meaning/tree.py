@@ -1,0 +1,170 @@
+"""An expression, once every symbol has its meaning."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from wilks.notes.steps import Unreadable
+
+MOST_NODES = 20_000
+_BINDERS = ("sum", "product", "least", "greatest", "integral")
+
+
+@dataclass(frozen=True)
+class Expr:
+    """`op`, with what its `name` and `args` are:
+
+    number: its value. ordered: a sample; the rank. symbol: its name. item: a sample's name; the index.
+    add, minus, times, over, power, function (its name), compare (the relation), cases (value, condition, …).
+    matrix: the number of columns; the entries. sum, product, least, greatest, integral: the variable; body, low, high.
+    at: symbols; body, their values. derivative: a symbol; body. mean, covariance: under the model.
+    argmax: the free symbols and which is wanted; body. root: a symbol; what it makes zero.
+    named: how it is printed; its definition. either: a `Choice`; the readings, the usual one first.
+    """
+
+    op: str
+    args: tuple["Expr", ...] = ()
+    name: Any = None
+
+    def __post_init__(self) -> None:
+        if self.size > MOST_NODES:
+            raise Unreadable("With its definitions written out, the formula is too large.")
+
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(arg.size for arg in self.args)
+
+    @cached_property
+    def ops(self) -> frozenset[str]:
+        return frozenset({self.op}).union(*(arg.ops for arg in self.args))
+
+    @cached_property
+    def samples(self) -> frozenset[str]:
+        """The samples on whose values it depends, those that it averages over included."""
+        return frozenset({self.name} if self.op == "item" else ()).union(*(arg.samples for arg in self.args))
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        """Its free symbols."""
+        if self.op == "symbol":
+            return frozenset({self.name})
+        bound = {self.name} if self.op in (*_BINDERS, "root") else set(self.name) if self.op == "at" else set()
+        bound |= set(self.name[0]) if self.op == "argmax" else set()
+        return frozenset().union(*(arg.symbols - bound if k == 0 else arg.symbols for k, arg in enumerate(self.args)))
+
+    @cached_property
+    def digest(self) -> int:
+        return hash((self.op, self.args, self.name))
+
+    def __hash__(self) -> int:
+        return self.digest
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expr, (self.op, self.args, self.name)  # another process hashes strings otherwise
+
+    def __add__(self, other: "Expr") -> "Expr":
+        return Expr("add", (self, other))
+
+    def __neg__(self) -> "Expr":
+        return Expr("minus", (self,))
+
+    def __sub__(self, other: "Expr") -> "Expr":
+        return self + -other
+
+    def __mul__(self, other: "Expr") -> "Expr":
+        return Expr("times", (self, other))
+
+    def __truediv__(self, other: "Expr") -> "Expr":
+        return Expr("over", (self, other))
+
+    def __pow__(self, other: "Expr") -> "Expr":
+        return Expr("power", (self, other))
+
+    def with_args(self, args: Any) -> "Expr":
+        return Expr(self.op, tuple(args), self.name)
+
+    def walk(self, *, printed: bool = False) -> Iterator["Expr"]:
+        """All its nodes, or only those that are printed."""
+        yield self
+        if not (printed and self.op == "named"):
+            for arg in self.args:
+                yield from arg.walk(printed=printed)
+
+    def rewritten(self, rule: Callable[["Expr"], "Expr | None"]) -> "Expr":
+        return rule(self) or (self.with_args(arg.rewritten(rule) for arg in self.args) if self.args else self)
+
+    def replaced(self, table: Mapping["Expr", "Expr"]) -> "Expr":
+        return self.rewritten(table.get)
+
+    @property
+    def bare(self) -> "Expr":
+        """Without the names around it."""
+        return self.args[0].bare if self.op == "named" else self
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A way in which a formula can be read twice. A convention has labels, and is kept through its section."""
+
+    key: object
+    labels: tuple[str, ...] = ()
+    usual: int = 99  # the readings from this one on are too loose to confirm a step alone
+
+
+def number(value: int | str | Fraction) -> Expr:
+    return Expr("number", name=Fraction(value))
+
+
+ZERO, ONE, TWO, INFINITY = number(0), number(1), number(2), Expr("function", name="infinity")
+
+
+def symbol(name: str) -> Expr:
+    return Expr("symbol", name=name)
+
+
+def item(sample: str, index: Expr) -> Expr:
+    return Expr("item", (index,), sample)
+
+
+def function(name: str, *args: Expr) -> Expr:
+    return Expr("function", args, name)
+
+
+def named(label: str, body: Expr) -> Expr:
+    return Expr("named", (body,), label)
+
+
+def total(body: Expr, size: Expr, op: str = "sum", index: str = "i") -> Expr:
+    return Expr(op, (body, ONE, size), index)
+
+
+def matrix(rows: list[list[Expr]]) -> Expr:
+    if len({len(row) for row in rows}) != 1:
+        raise Unreadable("The sizes of its matrices do not fit.")
+    entries = tuple(entry for row in rows for entry in row)
+    return entries[0] if len(entries) == 1 else Expr("matrix", entries, len(rows[0]))
+
+
+def mean(body: Expr) -> Expr:
+    return Expr("mean", (body,))
+
+
+def at(body: Expr, values: Mapping[str, Expr]) -> Expr:
+    changed = {name: value for name, value in values.items() if value != symbol(name)}
+    return Expr("at", (body, *changed.values()), tuple(changed)) if changed else body
+
+
+def either(choice: Choice, *readings: Expr) -> Expr:
+    return readings[0] if len(set(readings)) == 1 else Expr("either", readings, choice)
+
+
+def choices(*trees: Expr) -> dict[Choice, int]:
+    return {node.name: len(node.args) for tree in trees for node in tree.walk() if node.op == "either"}
+
+
+def resolved(tree: Expr, chosen: Mapping[Choice, int]) -> Expr:
+    if tree.op == "either":
+        return resolved(tree.args[min(chosen.get(tree.name, 0), len(tree.args) - 1)], chosen)
+    return tree.with_args(resolved(arg, chosen) for arg in tree.args) if "either" in tree.ops else tree
