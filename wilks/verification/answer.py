@@ -36,7 +36,7 @@ def _successes(result: Result, lang: str) -> list[str]:
     if not records:
         return []
     if result["model"]:
-        return [t("Your model passes every check that ran.")]
+        return [t("Your model passes every check that ran."), *_unchecked_pieces(result["not_run"], t)]
     if result["not_selected"] or not of_the_notes:
         verdict = t("Everything checked holds ({where}).", where=_named(records, "statement", lang))
     else:
@@ -47,6 +47,13 @@ def _successes(result: Result, lang: str) -> list[str]:
         *_counted(t, errata, "One remark is wrong as written.", "{count} remarks are wrong as written."),
         *_counted(t, caveats, "One remark needs a condition.", "{count} remarks need a condition."),
     ]
+
+
+def _unchecked_pieces(waiting: list[Record], t: Say) -> list[str]:
+    """A piece that lacks only its own method was never stated. One that lacks anything else is still in doubt."""
+    in_doubt = [each for each in waiting if each["statement"] == "model" and not each["needs"][0].isidentifier()]
+    pieces = ", ".join(record["id"].split("/")[1] for record in in_doubt)
+    return [t("Stated, but could not be checked: {pieces}.", pieces=pieces)] if pieces else []
 
 
 def _about_documents(documents: list[Record], t: Say) -> list[str]:
@@ -65,8 +72,10 @@ def _about_documents(documents: list[Record], t: Say) -> list[str]:
 
 def _not_run(result: Result, t: Say) -> list[str]:
     left_out = {record["statement"] for record in result["not_selected"]}
+    needs = ", ".join(dict.fromkeys(t(need) for record in result["not_run"] for need in record["needs"]))
+    waiting = _counted(t, len(result["not_run"]), "one claim", "{count} claims")
     parts = [
-        *_counted(t, len(result["not_run"]), "one claim that lacks something", "{count} claims that lack something"),
+        *(t("{claims}, for lack of {needs}", claims=claims, needs=needs) for claims in waiting),
         *_counted(t, len(left_out), "all or part of one statement", "all or part of {count} statements"),
         *_counted(t, len(result["needs_thorough"]), "one slow claim", "{count} slow claims"),
     ]

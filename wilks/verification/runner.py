@@ -9,14 +9,16 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
+from proofs_as_tests.experiments.large_samples import estimated_seconds
 from proofs_as_tests.harness.claim import Claim
 from proofs_as_tests.harness.trial import blank_record
 from wilks.language import translate
 from wilks.verification import catalogue
-from wilks.verification.console import Meter, progress
+from wilks.verification.console import Meter, console, duration, progress
 from wilks.verification.result import Record, Result
 
 SIMULATION = 4  # takes about as long as this many exact claims
+EXACT_CLAIMS_SECONDS = 10  # of a typical model
 
 
 class _Gatherer:
@@ -46,6 +48,7 @@ class _Gatherer:
 
 def run(names: Sequence[str], claims: list[Claim], lang: str) -> Result:
     """The part of a result that is about claims and the notes."""
+    _announce_a_long_run(claims, lang)
     with progress(translate("Checking claims", lang), lang) as meter:
         gatherer = _Gatherer(claims, meter)
         _run_pytest(names, len({claim.group or claim.id for claim in claims}), gatherer)
@@ -57,6 +60,14 @@ def run(names: Sequence[str], claims: list[Claim], lang: str) -> Result:
         "not_selected": list(map(_mention, not_selected)),
         "needs_thorough": list(map(_mention, slow)),
     }
+
+
+def _announce_a_long_run(claims: list[Claim], lang: str) -> None:
+    """Nothing is known of a user's model until a little of its simulation has been timed."""
+    simulated = [claim.case for claim in claims if claim.kind == "limit" and claim.case and claim.case.from_user]
+    if simulated and (seconds := estimated_seconds(simulated[0])):
+        estimate = duration(seconds + EXACT_CLAIMS_SECONDS, lang)
+        console(stderr=True).print(translate("Estimated time: {time}.", lang, time=estimate))
 
 
 def _run_pytest(names: Sequence[str], groups: int, gatherer: _Gatherer) -> None:

@@ -49,7 +49,7 @@ def _print_table(out: Console, result: Result, lang: str) -> None:
     lines.columns[0].no_wrap = lines.columns[1].no_wrap = True
     groups = grouped(result["claims"], lambda record: group_of(record["statement"]))
     for group, records in groups.items():
-        if len(groups) > 1 or group not in (NOTES, None):
+        if len(groups) > 1 or group not in (NOTES, "model", None):
             lines.add_row("", "", group_title(group, lang), style="bold")
         for id, own in grouped(records, itemgetter("statement")).items():
             total = tally(own)
