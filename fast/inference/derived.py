@@ -54,8 +54,8 @@ class Derived(Multistart):
                 term = formula.density_graph(self.model, columns[0], theta)
                 loglik = formula.over_sample(node_of(Traced(columns[1]) * Traced(term)) if counted else term, n)
                 loglik = loglik if is_built_in(self.model) else formula.within_space(self.model, loglik, theta)
-            if loglik.length is None:
-                return formula.compiled(loglik, tuple(columns), len(theta))
+            if len(Traced(loglik)) == 1:
+                return formula.compiled(node_of(Traced(loglik).sum()), tuple(columns), len(theta))
         except _UNRECORDABLE:
             return Unrecorded(self._summed_on_arrays, len(columns), self.ranges)
         raise ValueError(f"the `log_likelihood` of {self!r} must be one number: add up its terms with xp.sum")

@@ -73,9 +73,10 @@ class Tethered(Multistart):
         status[endless] = Status.BOUNDARY
         held = self._held(data, top, given | {self.p + 2: np.where(endless, start + 8 * np.sign(targets), targets)})
         status[(status == 0) & np.isnan(held.loglik)] = Status.NOT_CONVERGED
-        ends = self._value(held.point)
+        at_edges = self._value(held.theta)
+        ends = np.where(np.isfinite(at_edges), at_edges, self._value(held.point))
         # Where the profile never crosses, g runs off to infinity, or to its value with the parameters at their edges.
-        limit = np.where(held.status == Status.BOUNDARY, self._value(held.theta), np.nan)
+        limit = np.where(held.status == Status.BOUNDARY, at_edges, np.nan)
         runs_off = (np.abs(ends - centre) > 500 * scale) | (top.theta[-1] == targets)
         ends = np.where(endless, np.where(runs_off, targets, limit), np.where(status, np.nan, ends))
         return np.exp(ends) if self.in_logs else ends, status

@@ -78,14 +78,17 @@ class Program:
             depth[node] = max(depth.get(argument, 0) for argument in node.arguments) + (node.operation in REDUCTIONS)
         roots = [*outputs, *filter(_is_whole, nodes)]
         direct = set(ancestors(roots, lambda node: node in given or node in sums)) - sums
+        in_sums = list(filter(_is_whole, ancestors(sums, given.__contains__)))
         self.stages = []
         for stage in range(max(depth.values(), default=0) + 1):
             steps = [node for node in nodes if node in direct and depth[node] == stage]
             following = [node for node in nodes if node in sums and depth[node] == stage + 1]
-            used_later = [a for node in nodes if node not in direct or depth[node] > stage for a in node.arguments]
+            used_later = [a for node in nodes if depth[node] > stage for a in node.arguments]
             lengths = {node.arguments[0].length for node in following}
             groups = [[node for node in following if node.arguments[0].length == length] for length in lengths]
-            self.stages.append((_Steps(steps, [*outputs, *used_later]), [_Sums(group, given) for group in groups]))
+            self.stages.append(
+                (_Steps(steps, [*outputs, *used_later, *in_sums]), [_Sums(group, given) for group in groups])
+            )
         self.reads_samples = any(a.length is not None and a in given for n in direct - given for a in n.arguments)
 
     def __call__(self, *inputs: Floats, rows: Index | None = None) -> list[Any]:

@@ -77,9 +77,7 @@ class Traced(NDArrayOperatorsMixin):
         return _outcomes.get().setdefault(self.node, True)
 
     def __len__(self) -> int:
-        if self.node.length is None:
-            raise TypeError("it takes a single number for an array of observations")
-        return self.node.length
+        return 1 if self.node.length is None else self.node.length
 
     def __iter__(self) -> Iterator["Traced"]:
         return (self[i] for i in range(len(self)))
@@ -92,13 +90,13 @@ class Traced(NDArrayOperatorsMixin):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return () if self.node.length is None else (self.node.length,)
+        return (len(self),)
 
     def sum(self, *_: Any, **__: Any) -> "Traced":
-        return self._reduced(graph.total)
+        return self._reduced(graph.total) if len(self) else Traced(graph.ZERO)
 
     def mean(self, *_: Any, **__: Any) -> Any:
-        return self.sum() / (self.node.length or 1)
+        return self.sum() / len(self)
 
     def median(self) -> "Traced":
         return self._reduced(graph.median)

@@ -16,7 +16,7 @@ _ALIKE = 0.03  # the share of observations that two starts must assign different
 
 
 def em_starts(data: Samples, fixed: Fixed) -> tuple[list[Floats], list[Floats]]:
-    """Several points for each problem, twice: with NaN for the unpromising ones, and with NaN for the rest."""
+    """The promising starts, and those to keep in reserve. A start is NaN in the problems where it is not one."""
     sums = np.sum([_histogram(data, span) for span in spans(data.n)], axis=0)
     counts, whole = sums[0], sums.sum(axis=1)[:, None]
     means = sums[1:] / np.maximum(counts, 1)
@@ -26,11 +26,13 @@ def em_starts(data: Samples, fixed: Fixed) -> tuple[list[Floats], list[Floats]]:
 
     share = _divisions(sums, data.n)  # the first component's, for each start, bin and problem
     share = np.concatenate([share, 1 - share]) if fixed else share  # the fixed values tell the components apart
+    points = []
     for _ in range(_EM_STEPS):
         first = np.einsum("sbr,kbr->ksr", share, sums)
         weight = held.get(0, first[0] / data.n)
         mu1, sigma1, log1 = _component(first, weight, held.get(1), held.get(3))
         mu2, sigma2, log2 = _component(whole - first, 1 - weight, held.get(2), held.get(4))
+        points.append(np.array(np.broadcast_arrays(weight, mu1, mu2, sigma1, sigma2)))
         against = log2 - log1
         odds = np.einsum("ksr,kbr->sbr", against[1:], means) + against[0, :, None]
         share = 1 / (1 + np.exp(np.clip(odds, -40, 40)))
@@ -40,8 +42,9 @@ def em_starts(data: Samples, fixed: Fixed) -> tuple[list[Floats], list[Floats]]:
     for k in range(1, len(follow)):
         differ = (np.abs(share[:k] - share[k]) * counts).sum(axis=1) / data.n
         follow[k] &= ~np.any(follow[:k] & (differ < _ALIKE), axis=0)
-    theta = np.array(np.broadcast_arrays(weight, mu1, mu2, sigma1, sigma2)).swapaxes(0, 1) * unit + shift
-    return list(np.where(follow[:, None], theta, np.nan)), list(np.where(follow[:, None], np.nan, theta))
+    cuts, refined = (point.swapaxes(0, 1) * unit + shift for point in (points[0], points[-1]))
+    promising, others = np.where(follow[:, None], refined, np.nan), np.where(follow[:, None], np.nan, refined)
+    return list(promising), [*others, *cuts]  # EM can drift past a shallow peak
 
 
 def cluster_starts(data: Samples, to_beat: Floats) -> list[Floats]:
