@@ -41,6 +41,8 @@ def _names(statement: Statement) -> Names:
         assigned = re.findall(r"^(\w+)\s*=|^(?:class|type)\s+(\w+)", statement.code)
         binds = {*statement.defines, *map("".join, assigned)}
         return Names(set(), {ANY} if magics.MAY_DEFINE.match(statement.code) else binds, set())
+    if isinstance(statement.tree, ast.Import | ast.ImportFrom):  # most statements, and quickly done
+        return Names(set(), {name for alias in statement.tree.names for name in _bound(alias)}, set())
     loaded, local, shared = set(), set(), set()
     for node in ast.walk(statement.tree):
         match node:

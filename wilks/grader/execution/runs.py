@@ -35,14 +35,14 @@ class Conditions:
     forbidden_imports: Sequence[str]
 
 
-def _imports(program: Sequence[Statement]) -> Iterator[tuple[str, list[str]]]:
+def _imports(program: Sequence[Statement]) -> Iterator[tuple[str, tuple[str, ...]]]:
     for tree in (statement.tree for statement in program if statement.tree and "import" in statement.code):
-        for node in ast.walk(tree):
+        for node in [tree] if isinstance(tree, ast.Import | ast.ImportFrom) else ast.walk(tree):
             match node:
                 case ast.Import(aliases):
-                    yield from ((alias.name, []) for alias in aliases)
+                    yield from ((alias.name, ()) for alias in aliases)
                 case ast.ImportFrom(str(module), aliases, 0):
-                    yield module, [alias.name for alias in aliases]
+                    yield module, tuple(alias.name for alias in aliases)
 
 
 class Runner:
@@ -56,7 +56,7 @@ class Runner:
         modules = [content.decode() for name, content in conditions.files.items() if name.endswith(".py")]
         text = "\n".join([*(statement.code for statement in self.runnable), *modules])
         self.libraries = [name for name in LIBRARIES.split() if all(part in text for part in name.split("."))]
-        self.imports = list(_imports(self.runnable))
+        self.imports = list(dict.fromkeys(_imports(self.runnable)))
 
     def replies(self, ladders: Ladders, without: Collection[Statement] = (), **options: Any) -> dict[str, list[Reply]]:
         """What each function gives on its ladder, once the program has run `without` some statements."""

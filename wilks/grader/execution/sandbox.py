@@ -24,6 +24,7 @@ from wilks.grader.execution.inside.student import READER
 INSIDE = Path(__file__).resolve().with_name("inside")
 START_SECONDS = 120
 MAX_REPLY_BYTES = 4_000_000
+KINDS: dict[str, Any] = {"value": (float, list), "outputs": list, "changed": bool, "missing": bool, "searched": bool}
 
 
 class SandboxError(OSError):
@@ -41,11 +42,9 @@ class Access:
 
 def _parsed(line: bytes) -> Reply:
     """The student controls the line, so only the expected keys, with the expected types, pass."""
-    kinds: dict[str, Any] = {"value": float | list, "changed": bool, "missing": bool, "searched": bool}
-    kinds |= {"outputs": list}
     with suppress(ValueError, RecursionError):
-        reply = json.loads(line)
-        if isinstance(reply, dict) and all(isinstance(reply[key], kinds.get(key, str)) for key in reply):
+        reply = json.loads(line.decode())
+        if isinstance(reply, dict) and all(isinstance(reply[key], KINDS.get(key, str)) for key in reply):
             return reply
     return {"ended": "crash"}
 

@@ -177,20 +177,12 @@ EXERCISES = [
         {
             "takes the second parameter for a rate: it is the scale": [
                 at_scale(lambda x, a: a / x.mean()),
-                off_by(lambda x, a: 2 * a * log(x.mean() / a)),
             ],
             "does not put in the best scale for this shape, x̄/shape": [
                 at_scale(lambda x, a: x.mean() / mle_shape(x)),
                 at_scale(lambda x, a: x.var() / x.mean()),
-                at_scale(lambda x, a: x.mean()),
-                at_scale(lambda x, a: x.mean() * a),
-                at_scale(lambda x, a: x.sum() / a),
                 at_scale(lambda x, a: 1),
-                off_by(lambda x, a: -a * log(a)),
                 at_scale(lambda x, a: np.exp(log(x).mean()) / a),
-                at_scale(lambda x, a: np.median(x) / a),
-                off_by(lambda x, a: -2 * a * log(a)),
-                off_by(lambda x, a: -a * log(len(x))),
             ],
             "takes the log of the mean for the mean of the logs": off_by(lambda x, a: (a - 1) * spread(x)),
             "has shape where shape - 1 belongs, and so drops the constant -Σ log x": off_by(lambda x, a: log(x).mean()),
@@ -199,12 +191,6 @@ EXERCISES = [
             ),
             "returns a term for each observation, not their sum": lambda x, a: [
                 log_likelihood(one, a, x.mean() / a) for one in x[:, None]
-            ],
-            "mixes up the sum and the mean of log x": [
-                off_by(lambda x, a: (a - 1) * (log(x).sum() - log(x).mean())),
-                off_by(lambda x, a: (a - 1) * log(x).mean() * (1 / len(x) - 1)),
-                off_by(lambda x, a: (a - 1) * (log(x.sum()) - log(x).mean())),
-                off_by(lambda x, a: (a - 1) * (log(x.sum()) / len(x) - log(x).mean())),
             ],
             "ignores shape, and returns the overall maximum": lambda x, a: profile(x, mle_shape(x)),
             "subtracts the maximum: the profile log-likelihood itself is asked for": (
@@ -237,11 +223,8 @@ EXERCISES = [
             ],
             "returns the rate, not the scale": with_shape(mle_shape, lambda x, a: a / x.mean()),
             "does not put in the best scale for this shape, x̄/shape": [
-                with_shape(mle_shape, lambda x, a: x.mean()),
-                with_shape(mle_shape, lambda x, a: x.mean() * a),
                 with_shape(mle_shape, lambda x, a: x.var() / x.mean()),
                 with_shape(mle_shape, lambda x, a: np.exp(log(x).mean()) / a),
-                with_shape(mle_shape, lambda x, a: np.median(x) / a),
             ],
             "stops at an approximation: the likelihood equation still has to be solved": [
                 with_shape(lambda x: closed_form(spread(x))),
@@ -279,8 +262,6 @@ EXERCISES = [
             "leaves out the 2: Λ is twice the log-likelihood ratio": cut_at(lambda level, n: 2 * quantile(level)),
             "halves the cut-off as well as doubling the drop": cut_at(lambda level, n: quantile(level) / 2),
             "uses a fixed cut-off in place of the one for level": [
-                cut_at(lambda level, n: 2 * quantile(0.95)),
-                cut_at(lambda level, n: quantile(0.95) / 2),
                 cut_at(lambda level, n: 1.96),
                 cut_at(lambda level, n: 4),
                 cut_at(lambda level, n: 1),
@@ -322,10 +303,8 @@ EXERCISES = [
             ],
             "gives Wald's interval, not the profile likelihood's": [
                 wald(),
-                wald(lambda a: polygamma(1, a)),
                 wald(around=lambda a, margin: a * np.exp(margin / a)),
                 wald(around=lambda a, margin: np.maximum(a + margin, 0)),
-                lambda x, level: wald()(x, 0.95),
             ],
         },
         hard=lambda rng: [(x, 0.95) for x in hard_samples(rng)],

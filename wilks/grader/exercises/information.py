@@ -69,8 +69,6 @@ EXERCISES = [
                 lambda _, s: diag([1 / s, 2 / s]),
                 lambda _, s: diag([1 / s, s**-2 / 2]),
             ],
-            "is the expected Hessian, without the minus sign": lambda _, s: -diag([1, 2]) / s**2,
-            "swaps the two arguments": lambda m, _: diag([1, 2]) / m**2,
         },
         derivations=[
             "diag([1 / sigma**2, 2 / sigma**2])",
@@ -86,13 +84,8 @@ EXERCISES = [
         gamma_points,
         {
             "takes the second parameter for a rate: it is the scale": [
-                gamma_matrix(cross=lambda a, b: -1 / b),
                 gamma_matrix(cross=lambda a, b: -b, last=lambda a, b: a * b**2),
-                gamma_matrix(cross=lambda a, b: b, last=lambda a, b: a * b**2),
-                gamma_matrix(last=lambda a, b: 2 * (a / b) / b**3 - a / b**2),  # with a / b for the mean
             ],
-            "is the expected Hessian, without the minus sign": lambda a, b: -gamma_matrix()(a, b),
-            "treats shape and scale as orthogonal": gamma_matrix(cross=lambda a, b: 0),
             "gives the information for (shape, mean)": lambda a, b: diag([polygamma(1, a) - 1 / a, 1 / a / b**2]),
             "has the wrong derivative of log Γ: the second, polygamma(1, shape), is needed": [
                 gamma_matrix(lambda a, _: digamma(a)),
@@ -102,13 +95,11 @@ EXERCISES = [
                 gamma_matrix(lambda a, _: -digamma(a)),
                 gamma_matrix(lambda a, _: gammaln(a)),
             ],
-            "takes the trigamma function at the scale, not at the shape": gamma_matrix(lambda _, b: polygamma(1, b)),
             "replaces the trigamma function by its approximation for large shapes": [
                 gamma_matrix(lambda a, _: 1 / a),
                 gamma_matrix(lambda a, _: 1 / a + 1 / (2 * a**2)),
                 gamma_matrix(lambda a, _: 1 / a + 1 / (2 * a**2) + 1 / (6 * a**3)),
             ],
-            "swaps the two arguments": lambda b, a: gamma_matrix()(a, b),
         },
         hard=lambda rng: [(near(rng, 225), 2.0), (near(rng, 2000), 0.5)],
         advice="Take the trigamma function from polygamma(1, shape).",
@@ -125,13 +116,10 @@ EXERCISES = [
         cv_points,
         {
             "takes the coefficient in per cent": in_cv(lambda c: (100 * c) ** 2 * ((100 * c) ** 2 + 1 / 2)),
-            "has the coefficient upside down: it is σ/μ": in_cv(lambda c: c**-2 * (c**-2 + 1 / 2)),
             "has the wrong variance for σ̂: it is σ²/(2n)": [
                 in_cv(lambda c: c**2 * (c**2 + 1)),
                 in_cv(lambda c: c**2 * (c**2 + 2)),
-                in_cv(lambda c: c**2 * (c**2 + 1 / 4)),
                 lambda m, s, n: (s**4 / m**4 + 2 * s**4 / m**2) / n,
-                lambda m, s, n: s**4 / m**4 / n + s**2 / m**2 / (2 * (n - 1)),
                 lambda m, s, n: (s**4 / m**4 + s**4 / m**2 / 2) / n,
             ],
             "swaps the variances of X̄ and σ̂": in_cv(lambda c: c**2 * (c**2 / 2 + 1)),

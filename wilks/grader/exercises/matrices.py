@@ -114,9 +114,7 @@ FORM_MISTAKES: dict[str, list[Formula]] = {
         lambda v, M: (M @ v).sum(),
         lambda v, M: M @ v,
         lambda v, M: v @ M @ M @ v,
-        lambda v, M: v**2 @ M @ v**2,
     ],
-    "drops the signs of the vector's entries": [lambda v, M: abs(v) @ M @ abs(v)],
     "is written for two parameters only": [
         lambda v, M: v[:2] @ M[:2, :2] @ v[:2],
         lambda v, M: v[:2] @ solve(inv(M)[:2, :2], v[:2]),
@@ -129,16 +127,8 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
     "ignores the nuisance parameters: it uses the block for the parameters of interest alone": [
         in_blocks(lambda A, B, D: A)
     ],
-    "adds the correction for the nuisance parameters, which is to be subtracted": [
-        in_blocks(lambda A, B, D: A + B @ inv(D) @ B.T)
-    ],
-    "does not invert the nuisance block": [
-        in_blocks(lambda A, B, D: A - B @ D @ B.T),
-        in_blocks(lambda A, B, D: A - B @ B.T),
-    ],
     RECIPROCALS: [in_blocks(lambda A, B, D: A - B @ (1 / D) @ B.T)],
     "uses the formula for two parameters, whatever the size of info": [lambda I, r: I[0, 0] - I[0, 1] ** 2 / I[1, 1]],
-    "ignores the entries off the diagonal of the nuisance block": [in_blocks(lambda A, B, D: A - B / diag(D) @ B.T)],
     ENTRY_BY_ENTRY: [
         in_blocks(lambda A, B, D: A - B * inv(D) * B.T),
         in_blocks(lambda A, B, D: A - B / D * B.T),
@@ -150,7 +140,6 @@ SCHUR_MISTAKES: dict[str, list[Formula]] = {
     ],
     "inverts the wrong block": [
         in_blocks(lambda A, B, D: inv(A) - B @ inv(D) @ B.T),
-        in_blocks(lambda A, B, D: A - B @ inv(A) @ B.T),
         in_blocks(lambda A, B, D: A - inv(A) @ B @ B.T),
         in_blocks(lambda A, B, D: A - inv(B @ D @ B.T)),
         lambda I, r: I[:r, :r] - I[:r, r:] @ inv(I)[r:, r:] @ I[r:, :r],
@@ -198,13 +187,10 @@ EXERCISES = [
             "returns information where its inverse, the covariance, is asked for": [schur, lambda I, r: I[:r, :r]],
             "takes reciprocals in place of the inverse": [
                 lambda I, r: 1 / schur(I, r),
-                lambda I, r: 1 / I[:r, :r],
-                lambda I, r: diag(1 / diag(I)[:r]),
             ],
             "returns standard errors, not the covariance": lambda I, r: np.sqrt(diag(inv(I))[:r]),
             "inverts term by term, though the inverse of a difference is not the difference of inverses": [
                 in_blocks(lambda A, B, D: inv(A) - B @ inv(D) @ B.T),
-                in_blocks(lambda A, B, D: inv(A) + B @ inv(D) @ B.T),
                 in_blocks(lambda A, B, D: inv(A) - inv(B @ inv(D) @ B.T)),
             ],
             "takes the wrong part of the inverse: the block is [:r, :r]": [
@@ -234,18 +220,8 @@ EXERCISES = [
             "uses the inverse of the information where the information belongs": [
                 in_difference(lambda d, I, n: n * d @ solve(I, d)),
                 in_difference(lambda d, I, n: d @ solve(I, d) / n),
-                in_difference(lambda d, I, n: d @ solve(I, d)),
-                in_difference(lambda d, I, n: n * d @ (1 / I) @ d),
             ],
             **recast(FORM_MISTAKES, as_wald),
-            "does not use the difference theta_hat - theta0": [
-                lambda t, t0, I, n: n * t @ I @ t,
-                lambda t, t0, I, n: n * (t + t0) @ I @ (t + t0),
-                lambda t, t0, I, n: n * (t @ I @ t - t0 @ I @ t0),
-                lambda t, t0, I, n: n * (t - t0) @ I @ t,
-                lambda t, t0, I, n: n * t0 @ I @ t0,
-                lambda t, t0, I, n: n * t @ I @ t0,
-            ],
             "returns the p-value, not the statistic": in_difference(lambda d, I, n: chdtrc(len(d), n * d @ I @ d)),
         },
         hard=lambda rng: estimates(rng, hard_gradients(rng)),

@@ -158,13 +158,7 @@ EXERCISES = [
             ),
             "uses the variance where a standard deviation belongs": [
                 in_moments(lambda n, d, v, t: n * (2 * log(1 + d**2 / v) + 1 / (v + d**2) - 1 / v)),
-                in_moments(lambda n, d, v, t: n * log(1 + t**2 / n / v)),
-                in_moments(lambda n, d, v, t: n * log(1 + d**2 / v**2)),
             ],
-            "ignores the null value": lambda x, mu0: len(x) * log((x**2).mean() / x.var()),
-            "takes E X² - mu0² for the variance about mu0": (
-                lambda x, mu0: len(x) * log(((x**2).mean() - mu0**2) / x.var())
-            ),
         },
         hard=hard_one_sample,
         advice=CENTRE,
@@ -189,21 +183,14 @@ EXERCISES = [
             **recast(RATIO_MISTAKES, as_two_samples),
             "mixes up m + n and the m + n - 2 degrees of freedom": [
                 from_t(lambda N, t: N * log(1 + t**2 / N)),
-                from_t(lambda N, t: N * log(1 + t**2 / (N - 1))),
                 from_t(lambda N, t: N * log(1 + t**2 * N / (N - 2) ** 2)),
                 from_t(lambda N, t: (N - 2) * log(1 + t**2 / (N - 2))),
-                from_t(lambda N, t: (N - 1) * log(1 + t**2 / (N - 2))),
                 from_t(lambda N, t: N * log((N - 2 + t**2) / N)),
                 from_t(lambda N, t: N * log((N - 2 + t**2) / (N - 1))),
-                from_t(lambda N, t: N * log(1 + t**2 * (N - 1) / (N - 2) ** 2)),
             ],
-            "ignores the null value": from_t(difference=lambda d, psi0: d),
             "has the difference the wrong way round: it is the mean of x minus the mean of y": [
                 from_t(difference=lambda d, psi0: d + psi0)
             ],
-            "drops the sign of the difference of the means before subtracting psi0": from_t(
-                difference=lambda d, psi0: abs(d) - psi0
-            ),
             "gives each group a variance of its own": [
                 lambda x, y, psi0: sum(len(z) * log(np.r_[x - psi0, y].var() / z.var()) for z in (x, y)),
                 lambda x, y, psi0: sum(
@@ -219,7 +206,6 @@ EXERCISES = [
             ],
             "uses Welch's t, though the variance is common": [
                 from_t(variance=lambda x, y: x.var(ddof=1) / len(x) + y.var(ddof=1) / len(y), leverage=lambda m, n: 1),
-                from_t(variance=lambda x, y: x.var() / len(x) + y.var() / len(y), leverage=lambda m, n: 1),
             ],
             "mixes up n and n - 1 in pooling the variances": [
                 from_t(variance=weighted(1, ddof=0)),
@@ -230,7 +216,6 @@ EXERCISES = [
                 from_t(lambda N, t: N * log(1 + t**2 / N), variance=lambda x, y: (x.var() + y.var()) / 2),
                 from_t(leverage=lambda m, n: 4 / (m + n)),
                 from_t(leverage=lambda m, n: 2 / m),
-                from_t(variance=lambda x, y: (x.var() + y.var()) / 2),
                 lambda x, y, psi0: len(z := np.r_[x - psi0, y]) * log(2 * z.var() / (x.var() + y.var())),
             ],
             "pools the variance about the grand mean, not about each group's own": [

@@ -130,10 +130,6 @@ EXERCISES = [
             "does not take the variance from the squared residuals y - α - βx": [
                 fitted(variance=lambda x, y, a, b: y.var()),
                 fitted(variance=lambda x, y, a, b: (b * x).var()),
-                fitted(variance=lambda x, y, a, b: ((y - b * x) ** 2).mean()),
-                fitted(variance=lambda x, y, a, b: ((y - a + b * x) ** 2).mean()),
-                fitted(variance=lambda x, y, a, b: ((y - b - a * x) ** 2).mean()),
-                fitted(variance=lambda x, y, a, b: abs(y - a - b * x).mean()),
                 fitted(variance=lambda x, y, a, b: y.var() * (1 - np.corrcoef(x, y)[0, 1])),
                 fitted(variance=lambda x, y, a, b: np.corrcoef(x, y)[0, 1] ** 2),
             ],
@@ -144,14 +140,10 @@ EXERCISES = [
             "has the wrong denominator in the slope: it is Σ(x - x̄)²": [
                 *either_variance(slope=lambda x, y: sxy(x, y) / sxx(y)),
                 *either_variance(slope=lambda x, y: sxy(x, y) / (x @ x)),
-                *either_variance(slope=lambda x, y: sxy(x, y) / x.var()),
                 *either_variance(slope=lambda x, y: np.corrcoef(x, y)[0, 1]),
-                *either_variance(slope=lambda x, y: sxx(x) / sxy(x, y)),
                 *either_variance(slope=lambda x, y: sxy(x, y) / len(x) / x.std()),
                 *either_variance(slope=lambda x, y: np.cov(x, y)[0, 1] / x.std(ddof=1)),
-                *either_variance(slope=lambda x, y: sxy(x, y) / len(x) / sxx(x)),
             ],
-            "loses the sign of the slope": either_variance(slope=lambda x, y: abs(sxy(x, y)) / sxx(x)),
             "does not centre the data, as for a line through the origin": [
                 fitted(slope=lambda x, y: x @ y / (x @ x)),
                 fitted(slope=lambda x, y: x @ y / sxx(x)),
@@ -190,10 +182,6 @@ EXERCISES = [
         designs,
         {
             "treats the two estimators as independent, which holds only if x̄ = 0": covariance(cross=lambda mean: 0),
-            "has the wrong sign for the covariance: it is -σ² x̄ / Σ(x - x̄)²": [
-                covariance(cross=lambda mean: mean),
-                covariance(cross=lambda mean: -abs(mean)),
-            ],
             "uses the centred model, whose intercept is α + βx̄": lambda x, v: np.diag([v / len(x), v / sxx(x)]),
             "uses Σx² where Σ(x - x̄)² belongs": [
                 covariance(lambda x: x @ x),
@@ -202,10 +190,6 @@ EXERCISES = [
             "uses the variance of x where the sum Σ(x - x̄)² belongs": [
                 covariance(lambda x: x.var()),
                 covariance(lambda x: x.var(ddof=1)),
-            ],
-            "mixes up n and n - 1 in Σ(x - x̄)²": [
-                covariance(lambda x: len(x) * x.var(ddof=1)),
-                covariance(lambda x: (len(x) - 1) * x.var()),
             ],
             "takes sigma2 for the standard deviation: it is the variance": lambda x, v: covariance()(x, v**2),
             "returns standard errors, not the covariance": lambda x, v: np.diag(covariance()(x, v)) ** 0.5,

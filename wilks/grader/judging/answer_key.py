@@ -61,9 +61,14 @@ class Example:
     def errors(self, value: Any) -> Array | None:
         """How far each entry of `value` is from the answer; None if it is not numbers in the answer's shape."""
         got, right = numbers(value), numbers(self.value)
-        if got is None or right is None or got.shape != right.shape or shape_of(value) != shape_of(self.value):
+        if got is None or right is None or got.shape != right.shape:
             return None
-        return np.asarray(min((abs(got - answer).ravel() for answer in [right, *self.equivalents]), key=np.sum))
+        if got.ndim == 1 and shape_of(value) != shape_of(self.value):  # either may be parts laid end to end
+            return None
+        nearest = (
+            min([right, *self.equivalents], key=lambda answer: abs(got - answer).sum()) if self.equivalents else right
+        )
+        return np.ravel(abs(got - nearest))
 
 
 @dataclass(frozen=True)
@@ -114,7 +119,8 @@ class Key:
         # Student code can write its own reply, and one right value beside "ended" must not stand for the whole ladder.
         if "ended" in reply or (errors := case.errors(reply.get("value"))) is None:
             return None
-        return list(map(int, np.flatnonzero(~(errors <= self.tolerance_for(reply) * np.array(case.scale)))))
+        is_right = errors <= np.multiply(self.tolerance_for(reply), case.scale)
+        return [] if is_right.all() else list(map(int, np.flatnonzero(~is_right)))
 
     def accepts(self, reply: Reply, case: Example) -> bool:
         return self.wrong_entries(reply, case) == []
