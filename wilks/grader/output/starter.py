@@ -7,6 +7,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+import numpy as np
+
 from wilks.grader.api import PRACTICE_SEED
 from wilks.grader.assignment import Assignment
 from wilks.grader.exercise import Exercise
@@ -69,7 +71,8 @@ def _practice(key: Key, graded: Sequence[Sequence[Any]]) -> str:
     secret = list(map(_setting, graded))
     cases = [case for case in key.ordinary if _setting(case.args) not in secret][:PRACTICE_INPUTS]
     tolerances = key.tolerance, max(key.tolerance, key.search_tolerance)
-    lines = "".join(f"    {(key.line(case), case.value, case.scale)!r},\n" for case in cases)
+    values = [np.array(case.value, bool).tolist() if key.boolean else case.value for case in cases]
+    lines = "".join(f"    {(key.line(c), value, c.scale)!r},\n" for c, value in zip(cases, values, strict=True))
     return textwrap.indent(f"{key.name!r}: ({tolerances[0]!r}, {tolerances[1]!r}, [\n{lines}]),\n", " " * 8)
 
 
