@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.grader.answers import RIGHT, WALD, notebook, verdicts, zipped
+from tests.grader.answers import RIGHT, WALD, notebook, zipped
 from tests.grader.classes import enrolled
 from wilks.grader import assignment
 from wilks.grader.intake import files, recovery, sources
@@ -82,7 +82,8 @@ def test_a_notebook_with_any_value_in_a_field(field, value):
 def test_a_zero_is_never_silent(marked, text):
     with suppress(Unreadable):
         record = marked({"a.ipynb" if text.startswith("{") else "a.py": text})
-        assert record["score"] or record["doubts"] or "wrong" in verdicts(record)
+        shown_to_fail = [a for a in record["exercises"].values() if a["verdict"] in ("wrong", "error") and a["got"]]
+        assert record["score"] or record["doubts"] or shown_to_fail
 
 
 @seeded
