@@ -122,8 +122,9 @@ def test_failures_come_first_and_a_users_text_stays_text(browse, tmp_path):
 
 
 def test_a_formula_keeps_its_korean_as_text_and_broken_latex_as_typed():
+    nested = r"\frac{1}{" * 30 + "x" + "}" * 30
     assert re.fullmatch(r"<svg.*</svg> 상수 항", formula(r"\log x + \text{상수 항}"))
-    for broken in r"\frac{a", r"\frac{\text{합}}{n}", r"\text{<b>}", "x" * 5000, "{" * 900 + "}" * 900:
+    for broken in r"\frac{a", r"\frac{\text{합}}{n}", r"\text{<b>}", "x" * 5000, "{" * 900 + "}" * 900, nested:
         assert re.fullmatch("<code>[^<]*</code>", formula(broken))
 
 

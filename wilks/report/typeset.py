@@ -7,9 +7,11 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup, escape
 from ziamath.config import config
-from ziamath.zmath import Latex
+from ziamath.tex import tex2mml
+from ziamath.zmath import Math
 
 LONGEST = 2000  # characters of LaTeX; a longer formula is shown as it was typed
+MOST_WORK = 8000  # symbols laid out, which takes under a second; past it, likewise
 _EM = 20  # the size at which a formula is drawn; the page scales it with the text around it
 
 config.precision = 2
@@ -37,11 +39,20 @@ def formula(latex: str) -> Markup:
 def _drawn(latex: str) -> Markup:
     if latex.count("{") != latex.count("}"):
         raise ValueError("unbalanced braces")
-    svg = Latex(_RELATION.sub(r"\\;\g<0>\\;", latex), size=_EM).svgxml()
+    mathml = tex2mml(_RELATION.sub(r"\\;\g<0>\\;", latex))
+    if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
+        raise ValueError("nested too deep")
+    svg = Math(mathml, size=_EM).svgxml()
     _, top, width, height = (float(number) / _EM for number in svg.attrib["viewBox"].split())
     style = f"width: {width:.2f}em; vertical-align: {-top - height:.2f}em"
     svg.attrib = {"viewBox": svg.attrib["viewBox"], "class": "math", "role": "img", "aria-label": latex, "style": style}
     return Markup(ElementTree.tostring(svg, encoding="unicode", short_empty_elements=False))
+
+
+def _work(element: ElementTree.Element) -> int:
+    """How many symbols ziamath will lay out: it goes through every row twice, and so through a row in a row 4 times."""
+    passes = 2 if element.tag.endswith(("mrow", "mtd", "msqrt", "menclose", "mpadded", "mphantom")) else 1
+    return 1 + passes * sum(map(_work, element))
 
 
 def with_shared_glyphs(page: str) -> str:

@@ -96,7 +96,7 @@ def verify(
         if html:
             from wilks.report.page import render_report
 
-            html.write_text(render_report(result, claims, lang), "utf-8")
+            html.write_text(render_report(result, claims, lang), "utf-8", errors="replace")
     unreadable = any(document["problem"] for document in result["documents"])
     sys.exit(0 if result["passed"] else 2 if unreadable else 1)
 
