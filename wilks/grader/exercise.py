@@ -139,7 +139,7 @@ class Exercise:
                 raise Refused(f"the exercise {self.name} has no inputs")
             cases = self._examples(ordinary, self._draw(self.hard, seed))
             mistakes, guesses = (_outputs(named, ordinary) for named in (self.mistakes, self.guesses))
-            binary = all(np.isin(finite(case.value), (0, 1)).all() for case in cases)
+            binary = all(np.isin(case.answer, (0, 1)).all() for case in cases)
             boolean = binary and _is_boolean(self.reference(*arguments(ordinary[0])))
         if boolean and all(case.value == cases[0].value for case in cases[: len(ordinary)]):
             raise Refused(f"{self.name} has the same answer on every input, so a guess would pass. Vary the inputs")
@@ -152,7 +152,7 @@ class Exercise:
             guesses=guesses,
             advice=self.advice,
             boolean=boolean,
-            symbols={},
+            symbols={} if boolean else self._symbols(cases),
             up_to_constant=self.up_to_constant,
             simulated=self.simulated,
         )
@@ -162,7 +162,7 @@ class Exercise:
         for case in cases:
             shapes = {np.shape(argument) for argument in case.args} - {()}
             is_plain = all(isinstance(argument, list | int | float) for argument in case.args)
-            is_short = np.size(finite(case.value)) <= MAX_FORMULA_ENTRIES
+            is_short = case.answer.size <= MAX_FORMULA_ENTRIES
             if (
                 self.symbols is None
                 or not is_plain

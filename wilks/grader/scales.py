@@ -34,7 +34,7 @@ def _zeros(value: Array, args: Sequence[Any], reference: Callable[..., Any]) -> 
     """Which entries are 0, or mere rounding: unlike a truly small one, these change wholly when the input is nudged."""
     suspects = abs(value) < TINY
     if not suspects.any():
-        return suspects
+        return np.asarray(suspects)
     rng = np.random.default_rng(0)
     moved = numbers(attempt(reference, [_nudged(stored, rng) for stored in args]))
     if moved is None or moved.shape != value.shape:

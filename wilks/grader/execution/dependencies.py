@@ -96,7 +96,9 @@ class Dependencies:
             binds = self.binds[statement]
             taken = [bound for bound in binds & used if bound in meanings or ANY in meanings]
             changed = any(meanings.get(bound) != statement.code for bound in taken)
-            if defined and statement.tree and name not in binds and (changed or ANY in binds):
+            # A scratch cell such as `sum = 0` may stand above the function, and yet have been run after it.
+            hides = bool(binds & used & vars(builtins).keys()) and not isinstance(statement.tree, DECLARATIONS)
+            if (defined or hides) and statement.tree and name not in binds and (changed or ANY in binds):
                 found.append(statement)
             meanings |= dict.fromkeys(binds, statement.code)
             defined = defined or statement is definitions[-1]

@@ -11,7 +11,7 @@ from wilks.grader.intake.recovery import Statement
 MAY_BE_OURS = re.compile(
     r"""(?x)
     (ModuleNotFound|FileNotFound|NotADirectory|Permission|BlockingIO|OS|EOF|[\w.]*(URL|Connection))Error
-    | ImportError(?!.*is\ forbidden) | .*(Permission\ denied|can't\ start\ new\ thread|get_ipython|__file__)
+    | ImportError(?!.*is\ forbidden) | .*(Permission\ denied|can't\ start\ new\ thread|get_ipython)
     # Another version of a library may have had it, or allowed it.
     | AttributeError:\ (module\ |`np\.) | TypeError:\ only\ 0-dimensional\ arrays
     """

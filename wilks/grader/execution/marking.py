@@ -1,5 +1,6 @@
 """Marks one submission, as the student saw it work, and makes its record."""
 
+import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -89,6 +90,10 @@ class _Answer:
                 verdict = replace(earlier, note=note)
             if verdict.verdict == "correct":
                 break
+        # A try-out may have changed a setting, as in turning warnings into errors.
+        try_outs = [statement for statement in self.runner.runnable if statement not in self.runner.needed]
+        if verdict.verdict == "error" and any(isinstance(statement.tree, ast.Expr) for statement in try_outs):
+            verdict = min(verdict, self._judged(without=try_outs), key=_rank)
         return verdict
 
     def doubts(self) -> Iterator[str]:

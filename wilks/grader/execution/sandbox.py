@@ -125,8 +125,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
                 raise SandboxError("the sandbox is closed")
             if not self.of_formulas:
                 root = INSIDE.parents[3]
-                packages = [str(root / name) for name in ("wilks", "reference") if (root / name).exists()]
-                paths = [*self.access.import_path, str(root)], [*self.access.readable, *packages]
+                paths = [*self.access.import_path, str(root)], [*self.access.readable, str(root / "wilks")]
                 self.of_formulas = Sandbox(Access(self.access.isolation, *paths, self.access.listable))
         job = {"statements": [], "calls": {}, "forbidden": [], "memory": megabytes, "formula": formula}
         return self.of_formulas.run(job, [seconds], [READER])[0]

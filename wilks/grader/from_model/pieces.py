@@ -244,7 +244,7 @@ class Estimate(Piece):
             return [np.r_[1 - theta[0], theta[[2, 1, 4, 3]]]]
         rng, data = np.random.default_rng(0), self.model.read_data(x.tolist())
         loglik, ranges = self.model.float_log_likelihood(data), list(self.model.parameters.values())
-        starts = [
+        starts: list[Any] = [
             *(rng.permutation(theta) for _ in range(RELABELLINGS)),
             *(self.inputs.point(rng) for _ in range(RELABELLINGS)),
         ]

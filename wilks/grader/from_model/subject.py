@@ -93,8 +93,8 @@ def _readings(piece: Piece) -> Slips:
                 yield reading.mistake, partial(_misread, piece, np.where(chosen, reading.power, 1.0), given, returned)
 
 
-def _maximum(objective: Callable[[Array], float], start: Array) -> Array:
-    options = {"xatol": 1e-7, "fatol": 1e-12, "maxfev": 5000}
+def _maximum(objective: Callable[[Array], Any], start: Array) -> Array:
+    options: Any = {"xatol": 1e-7, "fatol": 1e-12, "maxfev": 5000}
     return np.asarray(minimize(lambda theta: -objective(theta), start, method="Nelder-Mead", options=options).x)
 
 
@@ -118,7 +118,7 @@ def _in_regression(piece: Estimate, model: reference.Linear) -> Slips:
         other = reference.Linear(model.family, model.response, model.covariates, model.of, link)
         return _maximum(loglik(other, columns), piece(*columns))
 
-    def one_step(*columns: Array) -> Array:
+    def one_step(*columns: Array) -> Any:
         at_zero = (*columns, *[0.0] * len(piece.names))
         return -np.linalg.solve(Hessian(model, "hessian", "")(*at_zero), Score(model, "score", "")(*at_zero))
 

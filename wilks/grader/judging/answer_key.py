@@ -33,7 +33,7 @@ def finite(value: Any) -> Array | None:
 def shape_of(value: Any) -> tuple[Any, ...]:
     """numpy's shape, or for parts of different shapes, a tuple of theirs."""
     try:
-        return np.shape(value)
+        return tuple(np.shape(value))
     except ValueError:
         return tuple(map(shape_of, value))
 
@@ -58,10 +58,14 @@ class Example:
     underflows: bool  # the likelihood itself is outside float64's range
     equivalents: list[Any] = field(default_factory=list)  # other values that are as right
 
+    @property
+    def answer(self) -> Array:
+        return np.asarray(numbers(self.value))
+
     def errors(self, value: Any) -> Array | None:
         """How far each entry of `value` is from the answer; None if it is not numbers in the answer's shape."""
-        got, right = numbers(value), numbers(self.value)
-        if got is None or right is None or got.shape != right.shape:
+        got, right = numbers(value), self.answer
+        if got is None or got.shape != right.shape:
             return None
         if got.ndim == 1 and shape_of(value) != shape_of(self.value):  # either may be parts laid end to end
             return None

@@ -51,7 +51,7 @@ class Diagnosis:
     def __init__(self, key: Key, replies: Sequence[Reply], say: Say, function: Editable | None) -> None:
         self.key, self.replies, self.say, self.function = key, replies, say, function
         self.cases = key.cases[: len(replies)]
-        self.right: list[Any] = [numbers(case.value) for case in self.cases]
+        self.right: list[Any] = [case.answer for case in self.cases]
         self.got: list[Any] = [finite(reply.get("value")) for reply in replies]
         self.misses = [k for k, case in enumerate(self.cases) if not key.accepts(replies[k], case)]
         self.tolerance = min(LOOSEST, max(map(key.tolerance_for, replies)))

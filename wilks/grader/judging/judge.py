@@ -132,7 +132,7 @@ def _evidence(key: Key, case: Example, reply: Reply, lang: str) -> dict[str, Any
             evidence["marked"] = wrong
         else:
             for side, value in (("expected", case.value), ("got", reply["value"])):
-                evidence[side] = f"{names[wrong[0]]} = {_shown(np.ravel(numbers(value))[wrong[0]], key)}"
+                evidence[side] = f"{names[wrong[0]]} = {_shown(np.asarray(numbers(value)).flat[wrong[0]], key)}"
     return evidence | {"counterexample": key.line(case)}
 
 
@@ -141,7 +141,7 @@ def _lost_in_rounding(key: Key, replies: Sequence[Reply], missed: Sequence[int])
     errors = [key.cases[k].errors(replies[k].get("value")) for k in missed]
     others = (case for k, case in enumerate(key.ordinary) if k not in missed)
     tiny = all(error is not None and error.max() <= ROUNDING for error in errors)
-    return tiny and any(np.any(numbers(case.value)) for case in others)
+    return tiny and any(case.answer.any() for case in others)
 
 
 def _stopped_short(key: Key, replies: Sequence[Reply], missed: Sequence[int], function: Function) -> bool:
@@ -176,6 +176,6 @@ def judge(key: Key, replies: Sequence[Reply], lang: str, function: Function | No
         if function and _stopped_short(key, ordinary, missed, function):
             stops = say("Your objective is right, but the optimiser stops short here. Start it nearer the answer.")
             return replace(verdict, advice=stops)
-        mistake = Diagnosis(key, ordinary, say, function and function.editable).name()
+        mistake = Diagnosis(key, ordinary, say, function.editable if function else None).name()
     kind = "timeout" if reply.get("ended") == "timeout" else "error" if _failed(reply) else "wrong"
     return replace(verdict, verdict=kind, mistake=mistake, reread=say(key.statement) or None)

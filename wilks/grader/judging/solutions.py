@@ -106,7 +106,7 @@ def _gather(name: str, value: Any, statements: dict[str, str]) -> None:
     for argument in tree.args.args:
         argument.annotation = None
     statements[name] = ast.unparse(tree)
-    outside = value.__globals__ | inspect.getclosurevars(value).nonlocals
+    outside = {**value.__globals__, **inspect.getclosurevars(value).nonlocals}
     for used in sorted({node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & outside.keys()):
         if used not in value.__code__.co_varnames + value.__code__.co_cellvars:
             _gather(used, outside[used], statements)

@@ -27,13 +27,13 @@ from wilks.grader.judging.judge import Verdict, describe
 from wilks.language import speaker
 
 GRADER = ["**/__init__", "messages", "intake/*", "execution/**/*", "judging/*", "output/gradescope"]
-SHIPPED = ["language.py", "ko/grader*.toml", *(f"grader/{name}.py" for name in GRADER)]
+SHIPPED = ["language.py", "ko/grader*.toml", "ko/notes.toml", "notes/**/*.py", "notes/**/*.lark", *(f"grader/{name}.py" for name in GRADER)]
 MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the container's 768 MB
 DEADLINE = 540  # seconds, within the container's 10 minutes
 SETUP = """#!/usr/bin/env bash
 set -e
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip libseccomp2; }
-python3 -m pip install numpy scipy pandas matplotlib mpmath nbformat tomli charset-normalizer
+python3 -m pip install numpy scipy pandas matplotlib mpmath nbformat tomli charset-normalizer lark sympy
 """
 RUN = """#!/usr/bin/env bash
 cd "$(dirname "$0")"

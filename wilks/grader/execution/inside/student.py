@@ -66,6 +66,7 @@ class Session:
         self.searches = Searches()
 
     def execute(self, file: str, line: int, code: str) -> Reply:
+        self.names["__file__"] = os.path.abspath(file)
         try:
             # Annotations stay unevaluated, since they may name a package that is not installed.
             exec(compile("\n" * (line - 1) + code, file, "exec", __future__.annotations.compiler_flag), self.names)

@@ -51,7 +51,8 @@ def _compiled(source: str) -> CodeType:
         tree = ast.parse(source, "<variant>")
         for loop in [node for node in ast.walk(tree) if isinstance(node, ast.While | ast.For)]:
             loop.body.insert(0, ast.parse("next(__steps__)").body[0])
-    return compile(tree, "<variant>", "exec", __future__.annotations.compiler_flag)
+    code: CodeType = compile(tree, "<variant>", "exec", __future__.annotations.compiler_flag)
+    return code
 
 
 def _flat(value: Any) -> Iterator[float]:
