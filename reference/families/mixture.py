@@ -92,9 +92,16 @@ class NormalMixture(Latent, Regular):
         weight, mu1, mu2, sigma1, sigma2 = theta
         if mu1 > mu2 and _is_symmetric(fixed):
             return [mp.fsub(1, weight, exact=True), mu2, mu1, sigma2, sigma1]
-        if mu1 > mu2 or any(self._is_on_one_value(x, theta, z) for z in self.classes if f"mu{z + 1}" not in fixed):
+        held_open = [z for z in self.classes if f"sigma{z + 1}" in fixed and f"mu{z + 1}" not in fixed]
+        if mu1 > mu2 or any(self._is_on_one_value(x, theta, z) for z in held_open):
             raise NoAnswer(Status.COLLAPSED)
         return theta
+
+    def reported(self, limit: Point, fixed: Fixed) -> Point:
+        """A component without weight has no estimates."""
+        vanished = {0: ("mu1", "sigma1"), 1: ("mu2", "sigma2")}.get(limit[0], ())
+        named = zip(self.parameters, limit, strict=True)
+        return [mp.nan if name in vanished and name not in fixed else value for name, value in named]
 
     def _is_on_one_value(self, x: Sample, theta: Point, z: int) -> bool:
         """Under a small fixed sigma a component can sit on any one value. Such a peak is only a collapse held back."""

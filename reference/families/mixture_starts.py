@@ -15,6 +15,9 @@ def em_starts(z: Floats, held: Floats, *, ordered: bool) -> list[Floats]:
     sides = np.array([*(rank < cut for cut in (0.5, 0.25, 0.75, 0.1, 0.9)), abs(rank - 0.5) < 0.25])
     shares = np.array([*np.where(sides, 0.99, 0.01), *_clusters(z)])
     if not np.isnan(held).all():
+        # Under a small fixed sigma, a component finds its hump only if it starts with nothing else.
+        peaks = em_starts(z, np.full(5, np.nan), ordered=False)[:2]
+        shares = np.array([*shares.round(), *(_expected(z, peak[None])[1][0, 0] for peak in peaks)])
         shares = np.array([*shares, *(1 - shares)])
     logliks, ends = _em(z, shares, held, ordered)
     kept: list[int] = []
@@ -46,16 +49,23 @@ def _em(z: Floats, first_shares: Floats, held: Floats, ordered: bool) -> tuple[F
         mu = np.where(np.isnan(held[1:3]), shares @ z / sizes, held[1:3])
         if ordered:
             mu = _in_order(mu, sizes / ends[active, 3:] ** 2, held[1:3])
-        squares = (z - mu[..., None]) ** 2
-        sigma = np.where(np.isnan(held[3:]), np.sqrt((shares * squares).sum(axis=-1) / sizes), held[3:])
-        logs = np.log(np.hstack([weight, 1 - weight]) / sigma)[..., None] - squares / (2 * sigma[..., None] ** 2)
-        densities = np.logaddexp(logs[:, :1], logs[:, 1:])
-        rising = densities.sum(axis=(1, 2)) - logliks[active] > 1e-9
-        logliks[active], ends[active] = densities.sum(axis=(1, 2)), np.hstack([weight, mu, sigma])
-        shares, active = np.exp(logs - densities)[rising], active[rising]
+        squares = (shares * (z - mu[..., None]) ** 2).sum(axis=-1)
+        ends[active] = np.hstack([weight, mu, np.where(np.isnan(held[3:]), np.sqrt(squares / sizes), held[3:])])
+        reached, shares = _expected(z, ends[active])
+        rising = reached - logliks[active] > 1e-8
+        logliks[active] = reached
+        shares, active = shares[rising], active[rising]
         if not len(active):
             break
     return logliks, ends
+
+
+def _expected(z: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """At each point, the log-likelihood and each component's share of each observation."""
+    weight, mu, sigma = points[:, :1, None], points[:, 1:3, None], points[:, 3:, None]
+    logs = np.log(np.hstack([weight, 1 - weight]) / sigma) - ((z - mu) / sigma) ** 2 / 2
+    densities = np.logaddexp(logs[:, :1], logs[:, 1:])
+    return densities.sum(axis=(1, 2)), np.exp(logs - densities)
 
 
 def _in_order(mu: Floats, precisions: Floats, held: Floats) -> Floats:

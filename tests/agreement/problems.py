@@ -113,6 +113,8 @@ def point_for(family, x, rng):
         if low == 0:
             value = min(value * np.exp(np.clip(step * (error / value), -reach, reach)), 0.95 * high)
         theta.append(value if low == 0 else value + step * error)
+    if family is MIXTURE:
+        theta[1:3] = sorted(theta[1:3])
     return np.array(theta)
 
 

@@ -14,7 +14,7 @@ from tests.agreement.rule import agrees, mp
 
 pytestmark = pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
 
-# As mu2 falls, its component vanishes and Λ jumps. As sigma1 falls, its component collapses before Λ reaches 37.
+# As mu2 or sigma1 falls, its component vanishes before Λ reaches a high cut-off.
 VANISHING = [0, 0.8531, 1.0659, 2.138, 2.4185, 3.2428, 3.5013, 4.404, 4.4043, 4.5932, 4.9057, 8.1472, 8.2451, 8.2977]
 VANISHING += [9.4538, 10]
 
@@ -44,54 +44,33 @@ def test_wald_test(problem):
     agrees(got.statistic, exact, "Wald", scale=1, digits=MIXTURE.digits)
 
 
-class Watched(fast.NormalMixture):
-    """Keeps each value at which an interval's search asked for Λ, with what it got."""
-
-    def __init__(self):
-        self.ratios, self.peaks = {}, {}
-
-    def search(self, data, fixed, start, top):
-        self.last = super().search(data, fixed, start, top)
-        return self.last
-
-    def likelihood_ratio(self, data, top, fixed):
-        (values,), (ratio, status) = fixed.values(), super().likelihood_ratio(data, top, fixed)
-        self.ratios.update(zip(values, np.where(status, np.nan, ratio), strict=True))
-        self.peaks.update(zip(values, self.last.inner.T + np.outer(data.origin, [0, 1, 1, 0, 0]), strict=True))
-        return ratio, status
-
-
 @examples(5)
 @given(problem=problems(MIXTURE), level=levels())
 @example(problem=Problem(VANISHING, None, {"mu2": None}), level=0.999)
 @example(problem=Problem(VANISHING, None, {"sigma1": None}), level=1 - 1e-9)
 def test_profile_interval(problem, level):
     x, _, (name, *_) = problem
-    model, top, cut = Watched(), confirmed_peak(MIXTURE, x, {}), 2 * erfinv(level) ** 2
-    got = fast.profile_interval(model, x, name, level=level)
+    got, top = fast.profile_interval(MIXTURE.fast, x, name, level=level), confirmed_peak(MIXTURE, x, {})
     if top.status:
         assert got.low_status == got.high_status == top.status
         assert np.isnan([got.low, got.high]).all()
         return
 
-    def ratio(value):
-        nearest = min(model.peaks, key=lambda tried: abs(tried - value))
-        held = reference.fit(MIXTURE.reference, x, fixed={name: value}, start=model.peaks[nearest], **EXACT)
-        return ratio_to(MIXTURE, held, x)[0]
+    def is_rejected(value):
+        return ratio_to(MIXTURE, confirmed_peak(MIXTURE, x, {name: value}), x)[0] > 2 * erfinv(level) ** 2
 
-    estimate = float(top.theta[MIXTURE.names.index(name)])
-    for end, status, outward in (got.low, got.low_status, -1), (got.high, got.high_status, 1):
-        if status:  # Λ must still be below the cut-off, right beside a value at which it has no answer
-            tried = sorted(model.ratios, reverse=outward < 0)
-            accepted, beyond = tried[max(i for i, value in enumerate(tried) if model.ratios[value] < cut) :][:2]
-            assert np.isnan([end, model.ratios[beyond]]).all()
-            assert abs(beyond - accepted) < 0.02 * outward * (accepted - estimate)
-            assert ratio(accepted) < cut
+    estimate, (lowest, highest) = float(top.theta[MIXTURE.names.index(name)]), MIXTURE.fast.parameters[name]
+    for end, status, edge, outward in (got.low, got.low_status, lowest, -1), (got.high, got.high_status, highest, 1):
+        if status == fast.Status.BOUNDARY:
+            assert end == edge
+            assert not is_rejected(estimate + 0.999 * np.clip(edge - estimate, -1e3 * np.ptp(x), 1e3 * np.ptp(x)))
+        elif status:
+            assert np.isnan(end)
         else:
             reach = outward * (end - estimate)
             hair = max(min(1e-10 * max(abs(end), reach), reach / 100), 2 * np.spacing(abs(end)))
-            assert ratio(end + outward * hair) > cut
-            assert hair > reach or ratio(end - outward * hair) < cut  # floats may be too coarse to come between
+            assert is_rejected(end + outward * hair)
+            assert hair > reach or not is_rejected(end - outward * hair)  # floats may be too coarse to come between
 
 
 @pytest.mark.parametrize("name", MIXTURE.names)
@@ -109,11 +88,11 @@ NEAR = [-2.76, -0.57, 0.15, 0.17, 0.36, 0.41, 0.43, 0.63, 1.32]
     ("x", "fixed", "status"),
     [
         (NEAR + [23451022, 23451024] * 3, {}, "OK"),
-        (NEAR + [78430248] * 7, {}, "COLLAPSED"),
-        ([-0.64, -0.48, 0.6, 0.78, 0.9, 0.96, 1.13] + [38099672] * 8, {"mu2": 0.3, "sigma2": 0.36}, "COLLAPSED"),
-        (NEAR + [78430248] * 7, {"mu1": 5.83}, "OK"),
+        ([-0.57, 0.43, 1.32] + [78430248] * 7, {}, "COLLAPSED"),
+        ([-0.64, -0.48, 0.6, 0.78, 0.9, 0.96, 1.13] + [38099672] * 8, {"mu2": 0.3, "sigma2": 0.36}, "BOUNDARY"),
+        (NEAR + [78430248] * 7, {"mu1": 5.83}, "BOUNDARY"),
     ],
-    ids=["two values are not one", "one value", "no free fit to follow", "only the other labelling has a peak"],
+    ids=["two values are not one", "one value", "no free fit to follow", "the labels are not swapped"],
 )
 def test_a_hump_of_tied_values(x, fixed, status):
     got, exact = fast.fit(MIXTURE.fast, x, fixed=fixed), reference.fit(MIXTURE.reference, x, fixed=fixed, digits=12)
