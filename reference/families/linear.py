@@ -37,8 +37,8 @@ def _from_lower_tail(cdf: Callable[[mpf], mpf]) -> Callable[[mpf], mpf]:
 
 
 _LINKS = {
-    "identity": Link(mpf, np.asarray, mpf),
-    "log": Link(mp.exp, np.exp, mp.log),
+    "identity": Link(lambda eta: eta, np.asarray, mpf),
+    "log": Link(xp.exp, np.exp, mp.log),
     "logit": Link(_from_lower_tail(lambda eta: 1 / (1 + mp.exp(-eta))), special.expit, lambda p: mp.log(p / (1 - p))),
     "probit": Link(_from_lower_tail(xp.normal_cdf), special.ndtr, lambda p: mp.sqrt(2) * mp.erfinv(2 * p - 1)),
 }
@@ -93,7 +93,8 @@ class Linear(WholeSample):
 
     def predictors(self, x: Table, theta: Point) -> list[mpf]:
         intercept, *slopes = theta[: len(self.columns)]
-        return [intercept + mp.fdot(slopes, row) for _, *row in zip(*x.arrays(), strict=True)]
+        terms = (column * slope for column, slope in zip(x.arrays()[1:], slopes, strict=True))
+        return list(sum(terms, xp.column([intercept] * x.n)).tolist())
 
     def family_theta(self, value: Any, theta: Sequence[Any]) -> list[Any]:
         """The family's parameters, where the one that follows the predictor is `value`."""
@@ -104,8 +105,7 @@ class Linear(WholeSample):
         values, (low, high) = [self.inverse_link(eta) for eta in self.predictors(x, theta)], self.span
         if not low <= min(values) <= max(values) <= high:
             return mp.nan
-        rows = zip(x.arrays()[0], values, strict=True)
-        return mp.fsum(self.family.log_density(y, *self.family_theta(value, theta)) for y, value in rows)
+        return mp.fsum(self.family.log_densities(x.arrays()[0].tolist(), self.family_theta(xp.column(values), theta)))
 
     def float_log_likelihood(self, x: Table) -> Callable[[Floats], Floats]:
         y, *covariates = (np.array([float(real(value)) for value in column]) for column in x.columns.values())

@@ -172,6 +172,3 @@ def _per_unit_mass(model: Model, mass: mpf, integrals: Sequence[mpf], digits: in
         if abs(mass - 1) > ten_to(-digits if isinstance(model, BuiltIn) else -min(digits, 12)):
             raise PrecisionError(f"the density's total mass comes to {mp.nstr(mass, digits + 2)}, not 1")
         return [value / mass for value in integrals]
-
-
-moments = score_moments

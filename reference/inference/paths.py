@@ -96,12 +96,25 @@ class Path(ABC):
         return True
 
     def followed(self, distance: mpf) -> Maximum:
-        nearest = min(self.visited, key=lambda seen: abs(seen - distance))
         try:
-            self.visited[distance] = self.climbed(distance, self.visited[nearest].theta)
+            self.visited[distance] = self.climbed(distance, self._predicted(distance))
         except NoAnswer:
             self.visited[distance] = self.climbed(distance, None)
         return self.visited[distance]
+
+    def _predicted(self, distance: mpf) -> Point:
+        """The nearest maximum so far, moved along the line to the next if those are close together."""
+        near, *others = sorted(self.visited, key=lambda seen: abs(seen - distance))
+        first = self.visited[near]
+        if not others or first.status or (second := self.visited[others[0]]).status:
+            return first.theta
+        share = (distance - near) / (others[0] - near)
+        if abs(share) > 1 or abs(others[0] - near) > near / 2:
+            return first.theta
+        with mp.extradps(mp.dps + self.x.shared_digits):
+            theta = [a + share * (b - a) for a, b in zip(first.theta, second.theta, strict=True)]
+        spans = self.model.parameters.values()
+        return theta if all(room(value, span) > 0 for value, span in zip(theta, spans, strict=True)) else first.theta
 
     def telling_move(self, theta: Point, j: int, side: int, drop: float) -> mpf | None:
         """A value of parameter j, to one side, at which ℓ has fallen by about `drop` while the others stay."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from mpmath import mp, mpf
 
-from reference.model.base import Fixed, Floats, Model
+from reference.model.base import SCALARS_ONLY, Fixed, Floats, Model
 from reference.model.data import Data, Sample
 from reference.numerics.calculus import Range, is_bounded
 from reference.numerics.precision import Point, real, reals
@@ -56,11 +56,11 @@ def scouted_starts(model: Model, x: Data, fixed: Fixed) -> list[Point]:
 
 
 def _in_floats(model: Model, x: Data, theta: Point) -> tuple[Callable[[Floats], Floats], bool]:
-    """ℓ of each row, and whether that is quick. A formula that branches with `if`, or calls mpmath, takes no arrays."""
+    """ℓ of each row, and whether that is quick, as it is for a formula that takes arrays."""
     quick = model.float_log_likelihood(x)
     try:
         np.reshape(quick(np.array([theta] * 2, float)).astype(float, casting="same_kind"), 2)
-    except (TypeError, ValueError, AttributeError, IndexError):
+    except SCALARS_ONLY:
 
         def slow(points: Floats) -> Floats:
             with mp.workdps(20):

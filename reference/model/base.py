@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from reference.status import NoAnswer, Status
 
 Fixed = Mapping[str, mpq]
 Floats = NDArray[np.float64]
+# What a formula raises on arrays if it branches with `if`, or calls mpmath.
+SCALARS_ONLY = (TypeError, ValueError, AttributeError, IndexError)
 
 
 @dataclass(frozen=True)
@@ -67,17 +70,18 @@ class Model:
     def log_likelihood(self, x: Any, theta: Point) -> mpf:
         return mp.fdot(self.log_densities(x.distinct(), theta), x.counts.values())
 
-    def log_densities(self, values: Sequence[mpf], theta: Point) -> list[mpf]:
-        """On an array, what depends on θ alone is worked out once. Not every formula takes one."""
+    def log_densities(self, values: Sequence[mpf], theta: Sequence[Any]) -> list[mpf]:
+        """A parameter may be a column, with a value for each observation.
+
+        On arrays, what depends on θ alone is worked out once. But not every formula takes them.
+        """
         if len(values) > 4:
-            with (
-                suppress(TypeError, ValueError, AttributeError, IndexError, ZeroDivisionError),
-                np.errstate(all="ignore"),
-            ):
+            with suppress(*SCALARS_ONLY, ZeroDivisionError), np.errstate(all="ignore"):
                 terms = self.formula(xp, xp.column(values), *theta)
                 if np.shape(terms) == (len(values),):
                     return list(map(xp.real_or_nan, terms.tolist()))
-        return [self.log_density(value, *theta) for value in values]
+        columns = [value if type(value) is xp.Column else repeat(value) for value in theta]
+        return list(map(self.log_density, values, *columns))
 
     def float_log_likelihood(self, x: Any) -> Callable[[Floats], Floats]:
         """ℓ in floats, as a function of a matrix with a row for each parameter point."""

@@ -54,7 +54,7 @@ class UserModel(Model):
     method: str
 
     def __init__(self, source: Any) -> None:
-        self._source = self.model = source
+        self._source = source
         parameters = self._declared("parameters")
         if not isinstance(parameters, Mapping) or not parameters:
             raise ValueError('parameters must be a dict of names and ranges, such as {"rate": (0, inf)}')
@@ -195,6 +195,3 @@ def _range(span: Any, name: str) -> Range:
         raise ValueError(f"{name} must be two fixed numbers (low, high) with low < high, not {span!r:.60}")
     low, high = (int(end) if float(end).is_integer() else float(end) for end in ends)
     return low, high
-
-
-Own = read_model

@@ -15,7 +15,7 @@ LogDensity = Callable[[mpf], mpf]
 Probe = tuple[mpf, mpf]
 
 # In the logarithm: how far down a valley is followed, and how much lighter than the main hump another may be.
-_DEEPEST_VALLEY, _LIGHTEST_HUMP = 1e7, 150
+DEEPEST_VALLEY, LIGHTEST_HUMP = 1e7, 150
 
 
 def _uphill(log_density: LogDensity, span: Range, start: mpf) -> Hump:
@@ -48,7 +48,7 @@ def find_humps(log_density: LogDensity, span: Range, hints: Iterable[mpf]) -> li
             if (distance := width * mp.sinh(k / 5)) > farthest:
                 break
             grid.append(probe(centre + side * distance))
-            if -mp.inf < grid[-1][1] < top[1] - _DEEPEST_VALLEY:
+            if -mp.inf < grid[-1][1] < top[1] - DEEPEST_VALLEY:
                 break
     # A hint beyond the grid needs a neighbour on its far side.
     grid += [probe(2 * y - centre) for y in (min(grid)[0], max(grid)[0]) if y in hinted]
@@ -56,7 +56,7 @@ def find_humps(log_density: LogDensity, span: Range, hints: Iterable[mpf]) -> li
     triples = zip(grid, grid[1:], grid[2:], strict=False)
     humps = [_narrowed(probe, a, b, c) for a, b, c in triples if a[1] < b[1] >= c[1]] or [(centre, width)]
     masses = [probe(y)[1] + mp.log(extent) for y, extent in humps]
-    return [hump for hump, mass in zip(humps, masses, strict=True) if mass >= max(masses) - _LIGHTEST_HUMP]
+    return [hump for hump, mass in zip(humps, masses, strict=True) if mass >= max(masses) - LIGHTEST_HUMP]
 
 
 def valley(log_density: LogDensity, span: Range, first: Hump, second: Hump) -> mpf | None:

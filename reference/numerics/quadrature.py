@@ -180,14 +180,3 @@ def _limits(terms: Sequence[Term], step: mpf, sizes: Sizes, digits: int) -> list
 
 def _without_noise(values: Sequence[mpf], limits: Sequence[mpf]) -> list[mpf]:
     return [value if abs(value) > limit else mp.zero for value, limit in zip(values, limits, strict=False)]
-
-
-def around_the_peak(log_density: LogDensity, support: Range, discrete: bool) -> list[mpf]:
-    from reference.numerics.summation import find_modes
-
-    if discrete:
-        centre = find_modes(log_density, support, [])[0]
-        far = 2 + int(mp.sqrt(abs(centre)))
-        return [mpf(min(max(centre + k, support[0]), support[1])) for k in (0, 1, -1, 0, far, -far, 3 * far)]
-    centre, width = find_humps(log_density, support, [])[0]
-    return [x_at(centre + k * width, support) for k in (0.3, -0.6, 0.9, -1.3, -0.1, 1.6, -2.2)]

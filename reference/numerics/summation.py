@@ -1,14 +1,13 @@
 """Sums over the integers of a support, which follow the probability to wherever it lies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from math import inf
 
 from mpmath import mp, mpf
 
-from reference.numerics.axis import x_at
 from reference.numerics.calculus import Range
-from reference.numerics.humps import LogDensity, find_humps
+from reference.numerics.humps import DEEPEST_VALLEY, LIGHTEST_HUMP, LogDensity, find_humps
 from reference.numerics.precision import GUARD
 from reference.numerics.quadrature import Integrand, Sizes, Term, integrate, pieces, summed, walk, weighted
 
@@ -23,12 +22,35 @@ def as_steps(log_density: LogDensity, support: Range) -> tuple[LogDensity, Range
 
 
 def find_modes(log_density: LogDensity, support: Range, hints: Sequence[mpf]) -> list[int]:
-    """An integer in each hump. An end of the support, which may hold an atom of its own, counts as one."""
-    steps, span = as_steps(log_density, support)
-    cells = {int(_nearest_cell(x_at(centre, span), support)) for centre, _ in find_humps(steps, span, hints)}
-    heights = {x: log_density(mpf(x)) for x in cells | {int(end) for end in support if abs(end) < inf}}
-    likely = [x for x in heights if x in cells or heights[x] > max(heights.values()) - 3 * mp.dps]
-    return sorted(likely, key=lambda x: -heights[x])
+    """The top of each hump that shows on a widening grid, at a hint or at an end. The highest comes first."""
+    low, high = support
+
+    @cache
+    def log_f(x: int) -> mpf:
+        value = log_density(mpf(x)) if low <= x <= high else mp.ninf
+        return mp.ninf if mp.isnan(value) else value
+
+    grid = {int(_nearest_cell(x, support)) for x in (0, *hints, *support) if abs(x) < inf}
+    centre = max(grid, key=log_f)
+    for side in -1, 1:
+        for k in range(200):
+            grid.add(x := centre + side * int(1.3**k))
+            if not low <= x <= high or -inf < log_f(x) < log_f(centre) - DEEPEST_VALLEY:
+                break
+    cells = [min(grid) - 1, *sorted(grid), max(grid) + 1]
+    triples = zip(cells, cells[1:], cells[2:], strict=False)
+    modes = {_top_between(log_f, a, b, c) for a, b, c in triples if log_f(a) < log_f(b) >= log_f(c)} or {centre}
+    least = max(map(log_f, modes)) - LIGHTEST_HUMP
+    return sorted((x for x in modes if log_f(x) >= least), key=lambda x: -log_f(x))
+
+
+def _top_between(log_f: Callable[[int], mpf], a: int, b: int, c: int) -> int:
+    while abs(c - a) > 2:
+        if abs(a - b) > abs(c - b):
+            a, c = c, a
+        middle = (b + c) // 2
+        a, b, c = (b, middle, c) if log_f(middle) > log_f(b) else (a, b, middle)
+    return b
 
 
 def is_wide(log_density: LogDensity, support: Range, modes: Sequence[int], digits: int) -> bool:
