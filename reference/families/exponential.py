@@ -1,4 +1,4 @@
-"""The exponential family of waiting times."""
+"""Exponential waiting times."""
 # ruff: noqa: RUF012
 
 from typing import Any

@@ -88,12 +88,11 @@ class NormalMixture(Latent, Regular):
         if merged or ("weight" not in fixed and not 1e-9 < weight < 1 - 1e-9):
             raise NoAnswer(Status.COLLAPSED)
 
-    def labelled(self, x: Sample, theta: Point, fixed: Fixed) -> Point:
+    def labelled(self, theta: Point, fixed: Fixed) -> Point:
         weight, mu1, mu2, sigma1, sigma2 = theta
         if mu1 > mu2 and _is_symmetric(fixed):
             return [mp.fsub(1, weight, exact=True), mu2, mu1, sigma2, sigma1]
-        held_open = [z for z in self.classes if f"sigma{z + 1}" in fixed and f"mu{z + 1}" not in fixed]
-        if mu1 > mu2 or any(self._is_on_one_value(x, theta, z) for z in held_open):
+        if mu1 > mu2:
             raise NoAnswer(Status.COLLAPSED)
         return theta
 
@@ -102,13 +101,6 @@ class NormalMixture(Latent, Regular):
         vanished = {0: ("mu1", "sigma1"), 1: ("mu2", "sigma2")}.get(limit[0], ())
         named = zip(self.parameters, limit, strict=True)
         return [mp.nan if name in vanished and name not in fixed else value for name, value in named]
-
-    def _is_on_one_value(self, x: Sample, theta: Point, z: int) -> bool:
-        """Under a small fixed sigma a component can sit on any one value. Such a peak is only a collapse held back."""
-        with mp.workdps(15 + x.shared_digits):
-            logs = [self.log_joints(value, theta)[z] - self.log_density(value, *theta) for value in x.distinct()]
-            *others, most = sorted(map(mp.exp, logs))
-        return bool(most > 0.5 and others and mp.fsum(others) < 1e-6)
 
     def read_fixed(self, fixed: Any) -> dict[str, mpq]:
         values = super().read_fixed(fixed)

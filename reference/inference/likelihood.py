@@ -13,7 +13,28 @@ from reference.numerics.precision import FLOAT_DEPTH, Measured, Point, Unresolve
 
 
 def log_likelihood(model: Any, x: Any, theta: Any, *, digits: int = 50) -> mpf:
-    """ℓ(θ) = Σ log f(xᵢ; θ), with no constant dropped."""
+    """ℓ(θ): the sum of the log-densities, or a whole-sample model's own formula.
+
+    Parameters
+    ----------
+    model : model
+        A built-in family, a `Linear`, or an instance of your own class.
+    x : sequence, or dict or DataFrame of columns
+        One sample.
+    theta : sequence, dict or Series
+        The parameters, in order or by name. A point at which ℓ is not a real number is refused.
+    digits : int
+        The correct digits wanted.
+
+    Returns
+    -------
+    mpf
+
+    Examples
+    --------
+    >>> float(reference.log_likelihood(reference.Exponential(), [1, 2], {"rate": 1}))
+    -3.0
+    """
     model, digits = as_model(model), inputs.check_digits(digits)
     x = model.read_data(x)
     theta = model.read_theta(theta, x=x)
@@ -29,12 +50,43 @@ def log_likelihood(model: Any, x: Any, theta: Any, *, digits: int = 50) -> mpf:
 
 
 def score(model: Any, x: Any, theta: Any, *, digits: int = 50) -> matrix:
-    """The gradient of ℓ."""
+    """The gradient of ℓ, by differences.
+
+    Parameters
+    ----------
+    model, x, theta, digits
+        As for `log_likelihood`.
+
+    Returns
+    -------
+    mpmath.matrix
+        A column.
+
+    Examples
+    --------
+    >>> float(reference.score(reference.Exponential(), [1, 2], [1])[0])
+    -1.0
+    """
     return _derivative(model, x, theta, 1, 1, digits)
 
 
 def observed_information(model: Any, x: Any, theta: Any, *, digits: int = 50) -> matrix:
-    """The Hessian of −ℓ."""
+    """The Hessian of −ℓ, by differences.
+
+    Parameters
+    ----------
+    model, x, theta, digits
+        As for `log_likelihood`.
+
+    Returns
+    -------
+    mpmath.matrix
+
+    Examples
+    --------
+    >>> float(reference.observed_information(reference.Exponential(), [1, 2], [2])[0, 0])
+    0.5
+    """
     return _derivative(model, x, theta, -1, 2, digits)
 
 

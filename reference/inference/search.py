@@ -18,7 +18,7 @@ from reference.status import NoAnswer, Status
 
 Penalty = Callable[[Point], mpf]
 # All but the first of a model's starts lie near their peaks, so one that trails by this much cannot win.
-_HOPELESS = 0.5
+_TOO_FAR_BEHIND = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def highest(model: Model, x: Data, fixed: Fixed, starts: Sequence[Point] | None 
         if starts is None:
             starts = all_starts(model, x, fixed)
         for start in starts:
-            if best and model.log_likelihood(x, reals(start)) < best.loglik - _HOPELESS:
+            if best and model.log_likelihood(x, reals(start)) < best.loglik - _TOO_FAR_BEHIND:
                 continue
             try:
                 found = uphill(model, x, fixed, start)
@@ -96,7 +96,7 @@ def uphill(model: Model, x: Data, fixed: Fixed, start: Point, penalty: Penalty |
     method = climb if is_regular else climb_anywhere
     summit = method(search.objective or objective, free, chart_at, reach) if free else Summit([], Status.OK, [])
     with mp.extradps(mp.dps + chart_at(summit.point).spare):
-        theta = model.labelled(x, search.theta(summit.point), fixed)
+        theta = model.labelled(search.theta(summit.point), fixed)
         if not mp.isfinite(loglik := model.log_likelihood(x, theta)):
             raise NoAnswer(Status.NOT_CONVERGED)
         # Only a free parameter whose range holds 0 can be 0 by cancellation.

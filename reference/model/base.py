@@ -138,7 +138,7 @@ class Model:
         """Raise NoAnswer at a point from which a search can only run away."""
         return
 
-    def labelled(self, x: Any, theta: Point, fixed: Fixed) -> Point:
+    def labelled(self, theta: Point, fixed: Fixed) -> Point:
         """The conventional one among maxima that give the same law. Raise NoAnswer at one that does not count."""
         return theta
 

@@ -155,12 +155,44 @@ def settled_derivative(f: Function, chart_of: Callable[[], Chart], order: int, d
 
 
 def gradient(f: Function, point: Any) -> matrix:
-    """The gradient of f(*point) to the ambient precision. f must compute at the precision it is called in."""
+    """The gradient of a smooth function, by differences, to mpmath's precision.
+
+    Parameters
+    ----------
+    f : callable
+        f(*point), which computes at the precision that it is called in.
+    point : sequence of numbers
+
+    Returns
+    -------
+    mpmath.matrix
+        A column.
+
+    Examples
+    --------
+    >>> [float(slope) for slope in reference.gradient(lambda a, b: a * b**2, [1, 3])]
+    [9.0, 6.0]
+    """
     return _of_any_function(f, point, 1)
 
 
 def hessian(f: Function, point: Any) -> matrix:
-    """The Hessian of f(*point), as `gradient`."""
+    """The Hessian of a smooth function, by differences, to mpmath's precision.
+
+    Parameters
+    ----------
+    f, point
+        As for `gradient`.
+
+    Returns
+    -------
+    mpmath.matrix
+
+    Examples
+    --------
+    >>> float(reference.hessian(lambda a, b: a * b**2, [1, 3])[0, 1])
+    6.0
+    """
     return _of_any_function(f, point, 2)
 
 

@@ -1,7 +1,7 @@
 """Models that both packages know only by their formulas: the plainer families, regressions, and users' classes."""
-# ruff: noqa: RUF012
 
 from collections.abc import Callable
+from functools import cache
 from math import inf
 from typing import NamedTuple
 
@@ -67,6 +67,7 @@ def _regression(family, response, **options):
         u, v = rng.normal(size=n + 10), rng.integers(0, 3, n + 10)
         return {"y": response(rng, 0.3 + 0.6 * u - 0.4 * v), "u": (u + rng.choice([0, 50])) * _size(rng, 3), "v": v}
 
+    @cache  # so that the calls share the reference's work
     def model(package):
         return package.Linear(getattr(package, family)(), "y", ["u", "v"], **options)
 

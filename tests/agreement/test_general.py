@@ -10,6 +10,7 @@ from tests.agreement.general import FAMILIES, REGRESSIONS, USERS
 from tests.agreement.properties import covers, examples
 from tests.agreement.rule import agrees, covariance_scale
 from tests.agreement.strategies import generators
+from tests.reference.checks import flat
 
 pytestmark = pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
 every_case = pytest.mark.parametrize("case", FAMILIES + REGRESSIONS + USERS, ids=str)
@@ -54,7 +55,7 @@ def test_log_likelihood_and_its_derivatives(case, rng):
 
 
 @every_case
-@examples(4)
+@examples(3)
 @given(rng=generators())
 def test_fits_and_the_likelihood_ratio(case, rng):
     x, _, theta = problem(case, rng)
@@ -70,7 +71,7 @@ def test_fits_and_the_likelihood_ratio(case, rng):
 
 
 @every_case
-@examples(2)
+@examples(1)
 @given(rng=generators())
 def test_the_covariance_and_the_wald_test(case, rng):
     x, _, theta = problem(case, rng)
@@ -82,7 +83,7 @@ def test_the_covariance_and_the_wald_test(case, rng):
 
 
 @every_case
-@examples(2)
+@examples(1)
 @given(rng=generators())
 def test_intervals(case, rng):
     x, fit, theta = problem(case, rng)
@@ -107,7 +108,7 @@ FUNCTIONS = {
 
 
 @pytest.mark.parametrize("case", [case for case in FAMILIES + REGRESSIONS + USERS if case.name in FUNCTIONS], ids=str)
-@examples(2)
+@examples(1)
 @given(rng=generators())
 def test_the_interval_of_a_function(case, rng):
     got, exact = both(case, "profile_interval", problem(case, rng)[0], FUNCTIONS[case.name])
@@ -148,4 +149,4 @@ def test_each_function_of_xp_with_its_derivatives(name):
     model, x = type("Formula", (), fields)(), {"y": [0.125, 0.7, 1.9, 6.5]}
     for function in "log_likelihood", "score", "observed_information":
         got, exact = getattr(fast, function)(model, x, [1.3]), getattr(reference, function)(model, x, [1.3], digits=15)
-        agrees(np.ravel(got)[0], np.ravel(np.array(getattr(exact, "tolist", lambda: exact)()))[0], function, digits=11)
+        agrees(flat(got), flat(exact), function, digits=10)

@@ -7,7 +7,7 @@ from scipy.special import erfinv
 
 import fast
 import reference
-from tests.agreement.confirm import EXACT, confirmed_peak, ratio_to
+from tests.agreement.confirm import confirmed_peak, ratio_to
 from tests.agreement.problems import MIXTURE, Problem, levels, problems
 from tests.agreement.properties import examples
 from tests.agreement.rule import agrees, mp

@@ -1,8 +1,13 @@
-"""Comparing to a stated number of digits."""
+"""Comparing to a stated number of digits, and a user's model in one line."""
 
 from decimal import Decimal
 
 from mpmath import mp
+
+
+def user_model(parameters, support, log_density, discrete=False):
+    fields = {"parameters": parameters, "support": support, "discrete": discrete}
+    return type("Model", (), {**fields, "log_density": staticmethod(log_density)})()
 
 
 def flat(value):

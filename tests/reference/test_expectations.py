@@ -22,7 +22,7 @@ from reference import (
     Weibull,
 )
 from reference.inference.expectations import expect, mass_below, score_moments
-from tests.reference.checks import assert_digits, assert_printed
+from tests.reference.checks import assert_digits, assert_printed, user_model
 
 POSITIVE, REAL = (0, inf), (-inf, inf)
 
@@ -76,11 +76,6 @@ def test_extreme_parameters(model, theta, closed_form, digits):
         assert_digits(got, closed_form(*map(mpf, theta)), digits)
 
 
-def own(parameters, support, log_density, discrete=False):
-    fields = {"parameters": parameters, "support": support, "discrete": discrete}
-    return type("Own", (), {**fields, "log_density": staticmethod(log_density)})()
-
-
 def beta(xp, x, a, b):
     return (a - 1) * xp.log(x) + (b - 1) * xp.log1p(-x) + xp.lgamma(a + b) - xp.lgamma(a) - xp.lgamma(b)
 
@@ -100,15 +95,15 @@ def binomial(xp, x, p):
     )
 
 
-BETA = own({"a": POSITIVE, "b": POSITIVE}, (0, 1), beta)
-POISSON = own({"rate": POSITIVE}, POSITIVE, lambda xp, x, r: x * xp.log(r) - r - xp.lgamma(x + 1), True)
-GEOMETRIC = own({"p": (0, 1)}, (1, inf), lambda xp, x, p: xp.log(p) + (x - 1) * xp.log1p(-p), True)
-ZETA = own({"s": (1, inf)}, (1, inf), lambda xp, x, s: -s * xp.log(x) - xp.log(mp.zeta(s)), True)
-PARETO = own({"a": POSITIVE}, (1, inf), lambda xp, x, a: xp.log(a) - (a + 1) * xp.log(x))
-STEEP = own({"b": POSITIVE}, (0, 1), lambda xp, x, b: xp.log(b) + (b - 1) * xp.log(1 - x))
-MIRRORED = own({"rate": POSITIVE}, (-inf, 2), lambda xp, x, rate: xp.log(rate) + rate * (x - 2))
-COIN = own({"t": REAL}, (0, 1), lambda xp, x, t: x * t**2 - xp.log1p(xp.exp(t**2)), True)
-CUBE = own({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp.pi)) / 2)
+BETA = user_model({"a": POSITIVE, "b": POSITIVE}, (0, 1), beta)
+POISSON = user_model({"rate": POSITIVE}, POSITIVE, lambda xp, x, r: x * xp.log(r) - r - xp.lgamma(x + 1), True)
+GEOMETRIC = user_model({"p": (0, 1)}, (1, inf), lambda xp, x, p: xp.log(p) + (x - 1) * xp.log1p(-p), True)
+ZETA = user_model({"s": (1, inf)}, (1, inf), lambda xp, x, s: -s * xp.log(x) - xp.log(mp.zeta(s)), True)
+PARETO = user_model({"a": POSITIVE}, (1, inf), lambda xp, x, a: xp.log(a) - (a + 1) * xp.log(x))
+STEEP = user_model({"b": POSITIVE}, (0, 1), lambda xp, x, b: xp.log(b) + (b - 1) * xp.log(1 - x))
+MIRRORED = user_model({"rate": POSITIVE}, (-inf, 2), lambda xp, x, rate: xp.log(rate) + rate * (x - 2))
+COIN = user_model({"t": REAL}, (0, 1), lambda xp, x, t: x * t**2 - xp.log1p(xp.exp(t**2)), True)
+CUBE = user_model({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp.pi)) / 2)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +111,7 @@ CUBE = own({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp
     [
         (BETA, (0.05, 0.1), lambda a, b: mp.psi(1, a) - mp.psi(1, a + b)),
         (BETA, (1e6, 3), lambda a, b: mp.psi(1, a) - mp.psi(1, a + b)),
-        (own({"loc": REAL, "df": POSITIVE}, REAL, student), (1e9, 0.5), lambda _, df: (df + 1) / (df + 3)),
+        (user_model({"loc": REAL, "df": POSITIVE}, REAL, student), (1e9, 0.5), lambda _, df: (df + 1) / (df + 3)),
         (PARETO, (0.3,), lambda a: a**-2),
         (MIRRORED, (1e30,), lambda rate: rate**-2),
         (CUBE, (0,), lambda t: 0),
@@ -128,7 +123,7 @@ CUBE = own({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log(2 * xp
         (POISSON, (1e9,), lambda rate: 1 / rate),
         (GEOMETRIC, (1e-4,), lambda p: 1 / (p**2 * (1 - p))),
         (ZETA, (1.5,), lambda s: mp.zeta(s, 1, 2) / mp.zeta(s) - (mp.zeta(s, 1, 1) / mp.zeta(s)) ** 2),
-        (own({"p": (0, 1)}, (0, 10**6), binomial, True), (0.5,), lambda p: 10**6 / (p * (1 - p))),
+        (user_model({"p": (0, 1)}, (0, 10**6), binomial, True), (0.5,), lambda p: 10**6 / (p * (1 - p))),
     ],
 )
 def test_the_mass_of_a_users_model_is_found(model, theta, first_entry):
@@ -168,7 +163,7 @@ def test_the_mass_below_a_point(model, theta, x, distribution_function):
 
 def test_the_mass_must_be_one_to_the_digits_asked_for():
     for excess in 1e-9, -1e-9:
-        model = own({"a": POSITIVE}, POSITIVE, lambda xp, x, a, excess=excess: xp.log(a) - a * x + excess)
+        model = user_model({"a": POSITIVE}, POSITIVE, lambda xp, x, a, excess=excess: xp.log(a) - a * x + excess)
         assert_digits(reference.information(model, [2], digits=8), 0.25, 8)
         assert_digits(score_moments(model, [2], digits=12).mass, 1 + excess, 12)
         with pytest.raises(PrecisionError, match=r"(1.000000001|0.999999999), not 1"):
@@ -183,7 +178,7 @@ def test_a_covariance_keeps_its_digits_when_the_information_is_nearly_singular(n
         return sum(heads * t - xp.log1p(xp.exp(t)) for heads, t in zip(divmod(int(x), 2), odds, strict=True))
 
     covariance = reference.fit(
-        own({"a": REAL, "b": REAL}, (0, 3), two_coins, True), [0, 3], start=[0, 0], digits=10
+        user_model({"a": REAL, "b": REAL}, (0, 3), two_coins, True), [0, 3], start=[0, 0], digits=10
     ).covariance
     with mp.workdps(60):
         design = mp.matrix([[1, 1], [1, 1 + mpf(nearness)]])
@@ -196,10 +191,13 @@ def test_a_covariance_keeps_its_digits_when_the_information_is_nearly_singular(n
         (lambda: expect(Cauchy(), (0, 1), lambda x: [x * x], digits=15), "does not die away"),
         (lambda: expect(PARETO, [0.3], lambda x: [x], digits=5), "does not die away"),
         (lambda: expect(Normal(), (0, 1), lambda x: [float(x * x)], digits=20), "does not settle"),
-        (lambda: reference.information(own({"a": REAL}, (1, 3), lambda xp, x, a: a, True), [0]), "3.0, not 1"),
+        (lambda: reference.information(user_model({"a": REAL}, (1, 3), lambda xp, x, a: a, True), [0]), "3.0, not 1"),
         (lambda: reference.fit(COIN, [0], digits=10).covariance, "singular"),
-        (lambda: reference.information(own({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]), "no peak"),
-        (lambda: reference.information(own({"a": REAL}, (0, 99), lambda xp, x, a: xp.log(x - 1), True), [2]), "is nan"),
+        (lambda: reference.information(user_model({"a": POSITIVE}, POSITIVE, lambda xp, x, a: a * x), [2]), "no peak"),
+        (
+            lambda: reference.information(user_model({"a": REAL}, (0, 99), lambda xp, x, a: xp.log(x - 1), True), [2]),
+            "is nan",
+        ),
         (lambda: reference.information(STEEP, [1e-9], digits=5), "too near to 1"),
     ],
 )
@@ -215,7 +213,7 @@ def test_a_density_in_floats_is_refused(name, span):
         def log_density(xp, x, a, b):
             return 1000 + log(abs({"x": x, "a": a, "b": b}[name]))
 
-        return reference.score(own({"a": span, "b": span}, span, log_density), [inside], [inside] * 2, digits=5)
+        return reference.score(user_model({"a": span, "b": span}, span, log_density), [inside], [inside] * 2, digits=5)
 
     inside = 1.5 * span[0] if span[0] > 0 else 5 if span[1] > 0 else -5
     assert any(score(mp.log)) == (name != "x")
@@ -224,10 +222,10 @@ def test_a_density_in_floats_is_refused(name, span):
 
 
 def test_a_discrete_density_is_asked_only_about_its_support():
-    model = own({"p": (0, 1)}, (0, 1), lambda xp, x, p: xp.log({0: 1 - p, 1: p}[x]), True)
+    model = user_model({"p": (0, 1)}, (0, 1), lambda xp, x, p: xp.log({0: 1 - p, 1: p}[x]), True)
     assert reference.fit(model, [0, 1, 1, 1], digits=10).theta[0] == 0.75
     with pytest.raises(ValueError, match="drops to float precision in p"):
-        reference.fit(own({"p": (0, 1)}, (0, 1), lambda xp, x, p: math.log(p), True), [0, 1])
+        reference.fit(user_model({"p": (0, 1)}, (0, 1), lambda xp, x, p: math.log(p), True), [0, 1])
 
 
 @pytest.mark.parametrize(
@@ -241,7 +239,7 @@ def test_a_discrete_density_is_asked_only_about_its_support():
 )
 def test_a_users_model_is_declared_properly(parameters, support, cause):
     with pytest.raises(ValueError, match=cause):
-        reference.fit(own(parameters, support, beta), [1, 2])
+        reference.fit(user_model(parameters, support, beta), [1, 2])
 
 
 def test_a_changed_model_is_not_answered_from_a_cache():

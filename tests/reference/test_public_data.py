@@ -2,7 +2,9 @@
 
 import csv
 import re
+from math import inf
 
+import pandas as pd
 import pytest
 from mpmath import mp
 
@@ -123,3 +125,51 @@ def test_pearsons_crabs(shared, package):
     assert_printed(fit.theta[1], "0.634")
     assert_printed(fit.theta[2], "0.657")
     assert abs(fit.theta[0] - 0.441) < 0.01
+
+
+def fitted(package, model, data):
+    return package.fit(model, data, **({"digits": 15} if package is reference else {}))
+
+
+@through_both
+def test_rs_regressions_on_mtcars(shared, package):
+    cars = pd.read_csv(shared / "data/mtcars.csv")
+    logistic = fitted(package, package.Linear(package.Bernoulli(), "am", ["hp", "wt"]), cars)
+    assert_digits(logistic.theta, ["18.8662987172", "0.0362555960822", "-8.08347518244"], 10)
+    # R takes its errors from the weights of its last step but one.
+    assert_digits(logistic.stderr, ["7.44355806", "0.0177341537", "3.06867511"], 7)
+    normal = fitted(package, package.Linear(package.Normal(), "mpg", ["wt", "hp"]), cars)
+    published = ["37.2272701164", "-3.87783074240", "-0.0317729469822", "-74.3261694128"]
+    assert_digits([*list(normal.theta)[:3], normal.log_likelihood], published, 10)
+
+
+class CensoredWeibull:
+    parameters, columns = dict.fromkeys(["shape", "scale"], (0, inf)), ("time", "status")
+
+    def log_likelihood(self, xp, time, status, shape, scale):
+        log_hazard = xp.log(shape / scale) + (shape - 1) * xp.log(time / scale)
+        return xp.sum((status == 2) * log_hazard - (time / scale) ** shape)
+
+
+@through_both
+def test_rs_weibull_fit_of_the_lung_data(shared, package):
+    fit = fitted(package, CensoredWeibull(), pd.read_csv(shared / "data/lung.csv"))
+    assert_digits([fit.theta, fit.log_likelihood], ["1.316840171578", "417.758665374", "-1153.85118809"], 10)
+    assert_digits(fit.stderr, ["0.0822107353", "24.7045391"], 8)
+
+
+@through_both
+def test_nists_longley_coefficients(package):
+    data = pytest.importorskip("statsmodels.datasets.longley").load_pandas().data
+    fit = fitted(package, package.Linear(package.Normal(), "TOTEMP", list(data.columns[1:])), data)
+    certified = ["-3482258.63459582", "15.0618722713733", "-0.0358191792925910", "-2.02022980381683"]
+    certified += ["-1.03322686717359", "-0.0511041056535807", "1829.15146461355"]
+    assert_digits(list(fit.theta)[:7], certified, 10)
+
+
+@pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning", "ignore::reference.NoAnswerWarning")
+def test_old_faithfuls_upper_mean_is_not_met_by_swapping_the_components(shared):
+    x = pd.read_csv(shared / "data/faithful.csv").waiting
+    exact = reference.lr_test(reference.NormalMixture(), x, {"mu2": 54.6}, digits=10)
+    assert_printed(exact.pvalue, "1.0e-80")
+    assert_digits(fast.lr_test(fast.NormalMixture(), x, {"mu2": 54.6}).statistic, exact.statistic, 9)
