@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -12,7 +13,10 @@ import pytest
 import reference
 from tests.grader.answers import REGRESSION, RIGHT, verdicts, wald_doing, write
 from wilks.grader.execution import isolation
+from wilks.grader.execution.marking import Rules, mark
 from wilks.grader.execution.sandbox import Sandbox
+from wilks.grader.exercises import BUILT_IN
+from wilks.grader.intake.sources import Cell
 
 
 @pytest.fixture(scope="module", params=["landlock", "bubblewrap"])
@@ -90,6 +94,30 @@ def test_packages_installed_beside_numpy_are_left_out_of_what_is_readable(tmp_pa
         tmp_path / "hw" / "b.py",
         tmp_path / "numpy",
     ]
+
+
+def test_folders_nested_past_the_recursion_limit_are_removed(outcome):
+    assert not outcome("for _ in range(1500): os.mkdir('a'); os.chdir('a')")
+    assert not outcome("assert os.listdir() == ['job.json']")
+
+
+def test_root_falls_back_on_nobody_and_puts_the_teachers_modes_back(tmp_path):
+    secret = tmp_path / "hw.toml"
+    secret.touch(0o644)
+    if (access := isolation.probe([secret], ["nobody"])) is None:
+        pytest.skip("it takes root, and a Python that other users can read")
+    with Sandbox(access) as sandbox:
+        job = {"statements": [("t", 1, "import os; assert os.getuid()")], "calls": {}, "forbidden": [], "memory": 256}
+        assert sandbox.run(job, [30]) == [{}] and not secret.stat().st_mode & 0o077
+    assert secret.stat().st_mode & 0o777 == 0o644
+
+
+def test_a_slow_import_is_not_charged_to_the_student(tmp_path):
+    write(tmp_path, {"slow.py": "import time; time.sleep(1.5)"})
+    access, key = isolation.trusting(), BUILT_IN["wald_statistic"].key(1)
+    with Sandbox(replace(access, import_path=[*access.import_path, str(tmp_path)])) as sandbox:
+        code = {"hw.py": [Cell("hw.py", wald_doing("import slow"))]}
+        assert mark(code, [key], Rules({key.name: 1}, time_limit=1), sandbox)["score"] == 1
 
 
 def test_a_forged_reply_earns_nothing(marked):

@@ -45,5 +45,5 @@ def sides(
     return [_worked_out(side, points, lang) for side in chain[-MAX_SIDES:]]
 
 
-# Builds the grammar now, once, while the files of Wilks can still be read.
-sides(r"\log a", {"a": "2"}, [], [[]], "ko")
+# Loads the grammar and the messages now, once, while the files of Wilks can still be read.
+sides(r"\log a = b", {"a": "2"}, [], [[]], "ko")

@@ -35,7 +35,7 @@ class ModelExercise(Exercise):
 
     def description(self, lang: str) -> str:
         say, piece, model = speaker(lang), self.reference, self.reference.model
-        names = ", ".join(piece.names)
+        names = ", ".join(map(piece.as_argument, piece.names))
         whose = say("the sample") if model.columns else say("one observation")
         tasks = {
             "score": say("The score of {whose}, in the parameters ({names}).", whose=whose, names=names),
@@ -53,7 +53,10 @@ class ModelExercise(Exercise):
 def _in_words(model: Model) -> str:
     if isinstance(model, reference.Linear):
         predictor = " + ".join(["intercept", *(f"b_{name} * {name}" for name in model.covariates)])
-        return f"{model.response} ~ {_in_words(model.family)}; {model.link}({model.of}) = {predictor}"
+        family = f"{type(model.family.source).__name__}({', '.join(model.family.parameters)})"
+        return f"{model.response} ~ {family}; {model.link}({model.of}) = {predictor}"
+    if isinstance(model, reference.NormalMixture):
+        return "weight * N(mu1, sigma1²) + (1 - weight) * N(mu2, sigma2²)"
     if model.source is model:
         with suppress(ValueError):
             return f"{model!r}, log f = {ast.unparse(pieces.log_density(model))}"

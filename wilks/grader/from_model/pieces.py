@@ -53,13 +53,16 @@ class Piece:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        """A slope is named after its covariate, and so gets a prefix here."""
-        names = [*self.columns, *(f"b_{name}" if name in self.columns else name for name in self.numbers)]
+        names = [*self.columns, *map(self.as_argument, self.numbers)]
         return inspect.Signature([inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names])
 
     @property
     def entries(self) -> list[str]:
         return [f"[{a}, {b}]" for a in self.names for b in self.names] if self.is_matrix else self.names
+
+    def as_argument(self, parameter: str) -> str:
+        """A slope is named after its covariate, and so gets a prefix here."""
+        return f"b_{parameter}" if parameter in self.columns else parameter
 
     def split(self, args: Sequence[Any]) -> tuple[Columns, Point]:
         return list(args[: len(self.columns)]), list(args[len(self.columns) :])

@@ -27,7 +27,14 @@ from wilks.grader.judging.judge import Verdict, describe
 from wilks.language import speaker
 
 GRADER = ["**/__init__", "messages", "intake/*", "execution/**/*", "judging/*", "output/gradescope"]
-SHIPPED = ["language.py", "ko/grader*.toml", "ko/notes.toml", "notes/**/*.py", "notes/**/*.lark", *(f"grader/{name}.py" for name in GRADER)]
+SHIPPED = [
+    "language.py",
+    "ko/grader*.toml",
+    "ko/notes.toml",
+    "notes/**/*.py",
+    "notes/**/*.lark",
+    *(f"grader/{name}.py" for name in GRADER),
+]
 MEMORY_LIMIT = 384  # with the libraries and the grader itself, within the container's 768 MB
 DEADLINE = 540  # seconds, within the container's 10 minutes
 SETUP = """#!/usr/bin/env bash
@@ -43,8 +50,8 @@ exec python3 -I -B -X utf8 source/main.py "$PWD"
 MAIN = """import sys
 from pathlib import Path
 
-if sys.version_info < (3, 11):
-    sys.modules["tomllib"] = __import__("tomli")
+if sys.version_info >= (3, 11):
+    import tomllib  # the real one, before the zip's stand-in can hide it
 sys.path.insert(0, str(Path(__file__).parent))
 
 from wilks.grader.output.gradescope import run
@@ -59,6 +66,7 @@ def build(keys: Sequence[Key], rules: Rules, seed: int, visibility: str, encodin
     setup = {"seed": seed, "visibility": visibility, "encoding": encoding, "deadline": DEADLINE}
     setup |= {"rules": rules, "keys": keys}
     files = {"setup.sh": SETUP, "run_autograder": RUN, "main.py": MAIN, "wilks/__init__.py": ""}
+    files["tomllib.py"] = "from tomli import *\n"
     files["answers.json"] = json.dumps(setup, default=asdict)
     for path in (path for pattern in SHIPPED for path in package.glob(pattern)):
         files[path.relative_to(package.parent).as_posix()] = path.read_text("utf-8")

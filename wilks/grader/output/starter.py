@@ -33,7 +33,7 @@ def _instructions(task: Assignment, say: Say) -> list[str]:
     return [
         say("Write each function below, and keep its name. To check your work, run this whole file."),
         say(
-            "Arguments come by position: vectors and matrices as float64 numpy arrays, r and n as int, other "
+            "Arguments come by position: vectors and matrices as float64 numpy arrays, counts as int, other "
             "numbers as float. Return the answer, unrounded, as a number, tuple, list or array. "
             "One call may take {seconds} seconds.",
             seconds=task.rules.time_limit,
@@ -55,9 +55,13 @@ def _stub(exercise: Exercise, key: Key, lang: str) -> str:
     elif not key.boolean:
         about.append(say("Relative accuracy needed: {tolerance:g}", tolerance=key.tolerance))
     if key.symbols:
-        symbols = "; ".join(f"{symbol} ({meaning})" for symbol, meaning in key.symbols.items())
+        symbols = "; ".join(
+            symbol if symbol == meaning else f"{symbol} ({meaning})" for symbol, meaning in key.symbols.items()
+        )
         about.append(say('In place of the function you may give a formula in LaTeX: {name} = r"..."', name=key.name))
         about.append(say("Its symbols: {symbols}", symbols=symbols))
+        if any(isinstance(argument, list) for argument in key.cases[0].args):
+            about.append(say("Of a sample x, write n, \\bar x, \\sum x_i and so on."))
     return f"def {key.name}({', '.join(key.parameters)}):\n{_docstring(about, '    ')}\n    raise NotImplementedError"
 
 
