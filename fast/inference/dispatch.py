@@ -11,19 +11,17 @@ from fast.model.differences import Unrecorded
 from fast.model.protocol import require_model
 
 # By exact type, since a subclass may have another density. These have no state, so one of each serves all calls.
-_SHARED: dict[type, Likelihood[Any]] = {
-    type(likelihood.model): likelihood
-    for likelihood in [
-        normal.NormalLikelihood(families.Normal()),
-        normal.NormalLikelihood(families.NormalVariance()),
-        gamma.ByScale(families.Gamma()),
-        gamma.ByMean(families.GammaMean()),
-        weibull.WeibullLikelihood(families.Weibull()),
-        logistic.LogisticLikelihood(families.Logistic()),
-        cauchy.CauchyLikelihood(families.Cauchy()),
-        mixture.MixtureLikelihood(families.NormalMixture()),
-    ]
-}
+_STATELESS: list[Likelihood[Any]] = [
+    normal.NormalLikelihood(families.Normal()),
+    normal.NormalLikelihood(families.NormalVariance()),
+    gamma.ByScale(families.Gamma()),
+    gamma.ByMean(families.GammaMean()),
+    weibull.WeibullLikelihood(families.Weibull()),
+    logistic.LogisticLikelihood(families.Logistic()),
+    cauchy.CauchyLikelihood(families.Cauchy()),
+    mixture.MixtureLikelihood(families.NormalMixture()),
+]
+_SHARED = {type(likelihood.model): likelihood for likelihood in _STATELESS}
 _MADE: dict[type, Callable[[Any], Likelihood[Any]]] = {
     families.Categorical: categorical.CategoricalLikelihood,
     families.Linear: lambda model: _regression(model, likelihood_of(model.family)),

@@ -149,7 +149,7 @@ class Multistart(Searched[Problems]):
         peak, rows = highest(summits), np.arange(len(data.row))
         for seed, climbs in enumerate(_ROUNDS):
             some, held, before = take(data, rows), pick(fixed, rows), take(peak, rows)
-            tries = []
+            tries = starts.relabelled(before.point, self.ranges) if fixed else []
             for half, centre in enumerate([base[:, rows], np.where(before.status, base[:, rows], before.point)]):
                 around = centre, self.expand(some, centre).units, marks[..., rows], self.ranges, free
                 scatter = partial(starts.scattered, *around, seed=2 * seed + half)

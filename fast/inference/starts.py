@@ -68,7 +68,8 @@ def _by_roles(
         return [[j] for j in among[:4]] + [among] * (len(among) > 1)
 
     tries = []
-    for located, (scaled, scale) in product([[], *choices(real)], [([], 1), *product(choices(positive), scales)]):
+    scalings: list[tuple[list[int], Any]] = [([], 1), *product(choices(positive), scales)]
+    for located, (scaled, scale) in product([[], *choices(real)], scalings):
         point = usual.copy()
         for j in free:  # no two are equal, which would be a saddle between two labellings
             centre = location if j in located else 0.1 * (len(real) < 4)
@@ -103,6 +104,19 @@ def scattered(
         usable = (kind < 2) & among.any(axis=0) & (low < places) & (places < high) & (high - low > 1)
         tries[j] = np.where(usable, places, np.where((kind == 3) & (len(free) > 2), centre[j], around))
     return tries
+
+
+def relabelled(point: Floats, ranges: Sequence[Range]) -> list[Floats]:
+    """With the parameters of each range changing places, as a mixture's do when its components are renamed."""
+    groups = [[j for j, bounds in enumerate(ranges) if bounds == kind] for kind in set(ranges)]
+    points = []
+    for shift in range(1, min(max(map(len, groups)), 3)):
+        points.append(point.copy())
+        for group in groups:
+            low, high = ranges[group[0]]
+            is_weight = len(group) == 1 and high - low < inf
+            points[-1][group] = low + high - point[group] if is_weight else point[np.roll(group, shift)]
+    return points
 
 
 def most_likely(logliks: Logliks, scatter: Callable[[int], Floats], count: int) -> list[Floats]:

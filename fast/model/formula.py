@@ -91,7 +91,8 @@ pointwise: Callable[..., Pointwise] = lru_cache(maxsize=64)(Pointwise)
 
 def symmetric(upper: Floats, p: int) -> Floats:
     """Matrices from the rows of their upper triangles."""
-    return upper[_places(p)]
+    matrices: Floats = upper[_places(p)]
+    return matrices
 
 
 @lru_cache(maxsize=64)

@@ -65,7 +65,7 @@ def apply(operation: Operation, *arguments: Node) -> Node:
 
 
 def select(node: Node, index: int | range) -> Node:
-    """One observation, which is then one number, or a stretch of them. The choice is made in the columns, before any arithmetic."""
+    """One observation, as a number, or a stretch of them. The choice is made in the data, before any parameter."""
     length = len(index) if isinstance(index, range) and len(index) != 1 else None
     chosen: dict[Node, Node] = {}
     for part in ancestors([node], lambda part: part.length is None or not part.moves):

@@ -105,7 +105,8 @@ def _is_flat(node: Node) -> bool:
 
 def rounding(formula: Node, n: int) -> Node:
     """About the rounding error of a log-likelihood of n observations, from the sizes of its terms."""
-    sizes, pending = [], [(formula, ONE)]
+    sizes: list[Node] = []
+    pending = [(formula, ONE)]
     while pending:
         node, factor = pending.pop()
         fixed = [argument for argument in node.arguments if not argument.moves]

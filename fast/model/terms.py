@@ -51,7 +51,8 @@ def unless_zero(coefficient: Any, part: Any) -> Any:
 
 def factors(part: Node) -> list[Node]:
     """The factors of a product of parts, in a fixed order."""
-    found, pending = [], [part]
+    found: list[Node] = []
+    pending = [part]
     while pending:
         node = pending.pop()
         if _is_product(node) and len(found) + len(pending) < 16:
@@ -116,6 +117,7 @@ class Algebra:
 
     def __init__(self) -> None:
         self._products: dict[tuple[Node, ...], Node] = {}
+        self._has_branches = False
 
     def times(self, left: Terms, right: Terms) -> Terms:
         return plus(*[{self._product(a, b): multiply(c, d)} for a, c in left.items() for b, d in right.items()])
@@ -139,12 +141,15 @@ class Algebra:
 
     def expanded(self, formula: Node) -> Terms:
         terms: dict[Node, Terms] = {}
-        for node in ancestors([formula], _is_single):
+        nodes = ancestors([formula], _is_single)
+        self._has_branches = any(node.operation is np.where for node in nodes)
+        for node in nodes:
             terms[node] = whole(node) if _is_single(node) else self._expand(node, *[terms[a] for a in node.arguments])
         return terms[formula]
 
     def _expand(self, node: Node, first: Terms, *others: Terms) -> Terms:
-        operation, arguments = node.operation, node.arguments
+        operation: Any = node.operation
+        arguments = node.arguments
         if operation is np.add:
             return plus(first, *others)
         if operation is np.subtract:
@@ -156,19 +161,23 @@ class Algebra:
         if operation is np.divide and len(others[0]) == 1:
             ((part, coefficient),) = others[0].items()
             if not part.moves:
-                return self.times(first, {apply(np.divide, ONE, part): apply(np.divide, ONE, coefficient)})
+                return self.times(first, {_reciprocal(part): _reciprocal(coefficient)})
         if operation is np.multiply:
             pair = [first, *others]
             # Two sums multiplied out would cancel, and so would a sum whose terms each meet a moving part.
             plain = [len(terms) == 1 and not next(iter(terms)).moves for terms in pair]
             if any(plain) or all(len(terms) == 1 for terms in pair):
                 return self.times(*pair)
-        if operation is np.log and len(first) == 1:
+        if operation is np.log and len(first) == 1 and not self._has_branches:  # or x₁ may be in an unused one
             ((part, coefficient),) = first.items()
             if not part.moves:  # log(c x) is log(x/x₁) + log(c x₁), whatever their signs
                 x, c, x1 = Traced(part), Traced(coefficient), Traced(select(part, 0))
                 return whole(node_of(np.log(x / x1) + np.log(c * x1)))
         return whole(node)
+
+
+def _reciprocal(node: Node) -> Node:
+    return apply(np.divide, ONE, node)
 
 
 def _is_single(node: Node) -> bool:

@@ -80,8 +80,7 @@ def climb(objective: Objective, start: Floats, steps: int = 200) -> Summit:
         verdict = objective.degenerate(here.problem, here.theta)
         failed = (verdict != 0) | np.isnan(here.value)
         slow = (here.drift < 1e-4) & (here.length > here.last_length / 10)
-        stuck = (here.idle >= _IDLE_STEPS) | (here.radius < _LEAST_RADIUS)
-        near = np.flatnonzero(failed | slow | stuck | _is_close(here))
+        near = np.flatnonzero(failed | slow | _is_stuck(here) | _is_close(here))
         finished = np.zeros(len(failed), bool)
         if near.size:
             ended, finished[near] = _conclude(objective, take(here, near), verdict[near], failed[near])
@@ -108,7 +107,7 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     strict = arrived & (here.softness * (objective.least_curvature + 100 * here.rounding) < 1)
     precise = here.rounding < 1e-5 + 1e-13 * np.abs(here.value)
     limit = concave & runs & (here.drift < 4 * here.rounding + 1e-13) & precise
-    stalled = (here.idle >= _IDLE_STEPS) & (slope < 1e-3) & ~failed
+    stalled = _is_stuck(here) & (slope < 1e-3) & ~failed
     flat = (arrived | stalled) & ~strict & ~limit & precise
 
     following = _advance(objective, here, 1)
@@ -122,6 +121,10 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     point = np.where(strict, following, here.theta)
     summit = Summit(theta, status.astype(np.int8), point, supremum, here.value, here.rounding)
     return summit, strict | limit | flat | failed | (here.radius < _LEAST_RADIUS) | (here.idle > 3 * _IDLE_STEPS)
+
+
+def _is_stuck(here: _Search) -> Mask:
+    return (here.idle >= _IDLE_STEPS) | (here.radius < _LEAST_RADIUS)
 
 
 def _is_close(here: _Search) -> Mask:

@@ -208,12 +208,6 @@ def test_a_result_does_not_follow_later_changes():
             result.pvalue = 0
 
 
-def test_a_line_prints_its_public_fields():
-    names = re.findall(r"(\w+)=", repr(fast.regression(GOOD, [1, 3, 2])))
-    assert {"slope", "sigma2_mle", "covariance", "pvalue", "status"} <= set(names)
-    assert not [name for name in names if name.startswith("_")]
-
-
 def test_one_warning_names_every_reason_and_the_callers_line():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

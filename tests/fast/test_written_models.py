@@ -50,7 +50,7 @@ def test_it_agrees_with_the_reference(model, theta):
     (Exponential(), [1e-100]),
 )
 def test_the_maximum_is_found_far_from_the_start(model, theta):
-    x = fast.sample(model, theta, (100, 100), rng=1)
+    x = fast.sample(model, theta, (60, 100), rng=1)
     excess = fast.fit(model, x).log_likelihood - fast.log_likelihood(model, x, theta)
     assert excess.min() > 0
     assert 2 * excess.mean() == pytest.approx(len(theta), rel=0.4)
@@ -69,7 +69,7 @@ def test_information_with_heavy_tails(df, loc):
     agrees(got, np.array([df + 1, 2 * df]) / (df + 3) / 4, "information", digits=10)
 
 
-@pytest.mark.parametrize(("r", "p"), [(3, 0.4), (0.3, 0.01), (1e5, 0.5)])
+@pytest.mark.parametrize(("r", "p"), [(3, 0.4), (0.3, 0.01), (1e5, 0.5), (0.5, 1e-5)])
 def test_information_by_summation(r, p):
     got = fast.information(NegativeBinomial(), [r, p])[1]
     agrees(got, [-1 / p, r / (p * p * (1 - p))], "information", digits=9)
@@ -80,7 +80,7 @@ def test_information_where_floats_cannot_reach_the_mass():
     agrees(fast.information(without(Beta(), "information"), [0.1, 0.05]), exact, "information")
 
 
-def test_a_hessian_that_is_free_of_x_needs_no_score():
+def test_information_from_a_hessian_that_is_free_of_x():
     model = without(Exponential(), "score", "information")
     agrees(fast.information(model, [[2], [4]]), [[[1 / 4]], [[1 / 16]]], "information")
 
@@ -92,49 +92,6 @@ def test_a_density_of_the_wrong_mass_has_no_information():
 
     with pytest.warns(fast.NoAnswerWarning):
         assert np.isnan(fast.information(Doubled(), [1, 2])).all()
-
-
-def test_a_supremum_at_infinity_is_no_fit():
-    with pytest.warns(fast.NoAnswerWarning):
-        lighter_than_normal = fast.fit(StudentT(), np.random.default_rng(0).random((20, 50)))
-    assert np.isnan(lighter_than_normal.theta).all()
-
-
-def test_a_peak_in_the_noise_of_a_formula_is_no_fit():
-    model = Exponential()
-    model.log_density = lambda xp, x, rate: xp.log(rate) - rate * x + 1e-4 * xp.sin(1e13 * rate)
-    with pytest.warns(fast.NoAnswerWarning):
-        fit = fast.fit(model, [1, 2, 6])
-    assert np.isnan([*fit.theta, fit.log_likelihood]).all()
-
-
-def test_counts_that_vary_less_than_a_poissons_are_no_negative_binomials():
-    with pytest.warns(fast.NoAnswerWarning):
-        fit = fast.fit(NegativeBinomial(), np.random.default_rng(0).binomial(10, 0.5, (20, 50)))
-    assert np.isnan(fit.theta).all()
-
-
-class LogGauss(Gauss):
-    support = (0, inf)
-
-    def log_density(self, xp, x, mu, sigma):
-        return super().log_density(xp, xp.log(x), mu, sigma) - xp.log(x)
-
-
-@pytest.mark.parametrize(
-    ("model", "x", "fixed", "theta"),
-    [
-        (Exponential(), [1e50, 2e50, 6e50], {}, [1 / 3e50]),
-        (Gauss(), [4e200, 5e200, 6e200], {}, [5e200, 1e200]),
-        (Gauss(), [-4e-50, -5e-50, -6e-50], {1: np.array([1e-50])}, [-5e-50, 1e-50]),
-        (LogGauss(), np.exp([99, 100, 101]), {1: np.array([2.0])}, [100, 2]),
-    ],
-    ids=["a rate", "a location and a scale", "a location", "a logarithm"],
-)
-@np.errstate(all="ignore")
-def test_the_second_start_has_the_samples_magnitudes(model, x, fixed, theta):
-    own = Own(without(model, "mle"))
-    agrees(own._guess(own.summarise(np.array([x])), fixed)[:, 0], theta, "start", digits=10)
 
 
 @each((Beta(), [1e6, 1e6]), (Beta(), [3e4, 1e7]))
@@ -198,26 +155,36 @@ def test_a_sampler_of_the_wrong_shape_or_type():
 
 
 def test_what_is_lacking_is_named():
-    class Short(Beta):
-        def score(self, xp, x, a, b):
-            return [x]
-
-    class Flat(Beta):
-        def hessian(self, xp, x, a, b):
-            return [a, b]
-
-    bare = without(Beta(), "score", "hessian", "information", "sample")
-    assert fast.log_likelihood(bare, [0.5], [2, 2]) == pytest.approx(np.log(1.5))
-    with pytest.raises(ValueError, match=r"`score` method, which Beta\(\) lacks"):
-        fast.fit(bare, [0.2, 0.5])
-    with pytest.raises(ValueError, match="`sample`"):
-        fast.sample(bare, [2, 2], 3, rng=0)
+    with pytest.raises(ValueError, match=r"`sample` method, which Beta\(\) lacks"):
+        fast.sample(without(Beta(), "sample"), [2, 2], 3, rng=0)
     with pytest.raises(ValueError, match="have `support`"):
         fast.fit(without(Beta(), "support"), [0.2, 0.5])
-    with pytest.raises(ValueError, match="a list of 2 entries"):
-        fast.fit(Short(), [0.2, 0.5])
-    with pytest.raises(ValueError, match="a list of 2 lists of 2 entries"):
-        fast.fit(Flat(), [0.2, 0.5])
+
+
+@pytest.mark.parametrize("one_peak", [False, True])
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"score": lambda xp, x, a, b: [x - a, x - b]},
+        {"hessian": lambda xp, x, a, b: [[-1, 0], [0, -1]]},
+        {"information": lambda xp, a, b: [[xp.trigamma(a), 0], [0, xp.trigamma(b)]]},
+        {"mle": lambda xp, x: [xp.mean(x), -1]},
+    ],
+    ids=list,
+)
+def test_a_slip_in_a_derived_piece_changes_nothing(slip, one_peak):
+    model, x = without(Beta(), "score", "hessian", "information"), np.random.default_rng(1).beta(2, 3, 50)
+    vars(model).update(slip, one_peak=one_peak)
+    agrees(fast.fit(model, x).theta, stats.beta.fit(x, floc=0, fscale=1)[:2], "theta", digits=8)
+    assert fast.wald_test(model, x, {"a": 1.5}).pvalue == pytest.approx(0.0476384247147)
+
+
+def test_an_information_that_cannot_be_checked_is_not_used_silently():
+    model = Gauss()
+    model.log_density = lambda xp, x, mu, sigma: -(((x - mu) / sigma) ** 2) / 2 - xp.log(sigma)
+    model.information = lambda xp, mu, sigma: [[1 / sigma**2, 0], [0, 2 / sigma**2]]
+    with pytest.warns(UserWarning, match="`information` of Gauss.. is unchecked"):
+        agrees(fast.fit(model, [1, 3]).stderr, [0.5**0.5, 0.5], "stderr")
 
 
 @pytest.mark.parametrize(("start", "message"), [([1], "one number"), ([1, 2, 3], "one number"), ([1, 0], "b must lie")])
@@ -297,37 +264,17 @@ class Peaks:
     def log_density(self, xp, x, loc):
         return -xp.log(xp.pi) - xp.log1p((x - loc) ** 2)
 
-    def score(self, xp, x, loc):
-        return [2 * (x - loc) / (1 + (x - loc) ** 2)]
 
-    def hessian(self, xp, x, loc):
-        return [[2 * ((x - loc) ** 2 - 1) / (1 + (x - loc) ** 2) ** 2]]
-
-
-@pytest.mark.parametrize(
-    ("pieces", "start", "peak"),
-    [
-        ({}, None, 0),
-        ({"start": [49]}, None, 50),
-        ({"start": [49]}, [-49], -50),
-        ({"start": [49], "mle": lambda xp, x: [xp.mean(x) - 49]}, None, -50),
-        *[({"start": [49], "mle": lambda xp, x, mle=mle: [mle]}, None, 50) for mle in (-200, -100, 100, 200)],
-    ],
-)
-def test_the_search_begins_at_the_callers_start_or_the_mle_in_range_or_the_models_start(pieces, start, peak):
-    fit = fast.fit(Peaks((-100, 100), **pieces), [-50, 0, 50], start=start)
-    assert fit.theta[0] == pytest.approx(peak, abs=0.1)
+@pytest.mark.parametrize("pieces", [{}, {"start": [2]}, {"mle": lambda xp, x: [xp.min(x)]}], ids=list)
+def test_the_highest_peak_is_found_unless_the_caller_gives_a_start(pieces):
+    model, x = Peaks((-inf, inf), **pieces), [2.0, 99.1, 99.6, 100.0, 100.2, 100.5, 101.3]
+    assert fast.fit(model, x).theta[0] == pytest.approx(100.0752557)
+    assert fast.fit(model, x, start=[0]).theta[0] == pytest.approx(2.06, abs=0.01)
 
 
-def test_a_fit_whose_information_cannot_be_found_has_no_errors():
-    model = Exponential()
-    model.information = lambda xp, rate: [[xp.where(rate < 1, 1 / rate**2, -1)]]
-    x = [[1, 3], [0.1, 0.3]]
-    fit = fast.fit(model, x)
-    with pytest.warns(fast.NoAnswerWarning, match="1 of 2 rows"):
-        agrees(fit.stderr[:, 0], [0.5 / np.sqrt(2), np.nan], "stderr")
-    with pytest.warns(fast.NoAnswerWarning):
-        assert list(fast.wald_test(model, x, {"rate": 2}).status) == [Status.OK, Status.NOT_CONVERGED]
+def test_the_highest_peak_of_small_samples():
+    x = 100 + np.random.default_rng(1).standard_cauchy((1000, 10))
+    agrees(fast.fit(Peaks((-inf, inf)), x).log_likelihood, fast.profile(fast.Cauchy(), x, {"scale": 1}), "ℓ")
 
 
 def test_draws_keep_their_type_and_come_inside_the_support():

@@ -1,6 +1,7 @@
 """Models as a user writes them: plain classes with no base class."""
 
 from math import inf
+from types import SimpleNamespace
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,14 @@ def without(model, *pieces):
     return type(type(model).__name__, (), kept)()
 
 
+def independent(log_density, support=(-inf, inf), *, discrete=False, **parameters):
+    return SimpleNamespace(log_density=log_density, support=support, discrete=discrete, parameters=parameters)
+
+
+def whole_sample(log_likelihood, columns, **parameters):
+    return SimpleNamespace(log_likelihood=log_likelihood, columns=columns, parameters=parameters)
+
+
 class Gauss:
     """The built-in normal, to compare with."""
 
@@ -20,14 +29,6 @@ class Gauss:
 
     def log_density(self, xp, x, mu, sigma):
         return -(((x - mu) / sigma) ** 2) / 2 - xp.log(sigma) - xp.log(2 * xp.pi) / 2
-
-    def score(self, xp, x, mu, sigma):
-        z = (x - mu) / sigma
-        return [z / sigma, (z * z - 1) / sigma]
-
-    def hessian(self, xp, x, mu, sigma):
-        z = (x - mu) / sigma
-        return [[-1 / sigma**2, -2 * z / sigma**2], [-2 * z / sigma**2, (1 - 3 * z * z) / sigma**2]]
 
 
 class Binomial:
@@ -43,9 +44,6 @@ class Binomial:
         k, n = x - self.low, self.trials
         return xp.lgamma(n + 1) - xp.lgamma(k + 1) - xp.lgamma(n - k + 1) + k * xp.log(p) + (n - k) * xp.log1p(-p)
 
-    def score(self, xp, x, p):
-        return [(x - self.low - self.trials * p) / (p * (1 - p))]
-
 
 class InverseGaussian:
     parameters: ClassVar = {"mu": (0, inf), "lam": (0, inf)}
@@ -53,13 +51,6 @@ class InverseGaussian:
 
     def log_density(self, xp, x, mu, lam):
         return xp.log(lam / (2 * xp.pi * x**3)) / 2 - lam * (x - mu) ** 2 / (2 * mu**2 * x)
-
-    def score(self, xp, x, mu, lam):
-        return [lam * (x - mu) / mu**3, 1 / (2 * lam) - (x - mu) ** 2 / (2 * mu**2 * x)]
-
-    def hessian(self, xp, x, mu, lam):
-        mixed = (x - mu) / mu**3
-        return [[lam * (2 * mu - 3 * x) / mu**4, mixed], [mixed, -1 / (2 * lam**2)]]
 
     def sample(self, rng, size, mu, lam):
         return mu * rng.wald(1, lam / mu, size)  # numpy 2.1 draws negative values at a huge mean
@@ -72,12 +63,6 @@ class NegativeBinomial:
 
     def log_density(self, xp, x, r, p):
         return xp.lgamma(x + r) - xp.lgamma(r) - xp.lgamma(x + 1) + r * xp.log(p) + x * xp.log1p(-p)
-
-    def score(self, xp, x, r, p):
-        return [xp.digamma(x + r) - xp.digamma(r) + xp.log(p), r / p - x / (1 - p)]
-
-    def hessian(self, xp, x, r, p):
-        return [[xp.trigamma(x + r) - xp.trigamma(r), 1 / p], [1 / p, -r / p**2 - x / (1 - p) ** 2]]
 
     def sample(self, rng, size, r, p):
         return rng.negative_binomial(r, p, size)
@@ -92,24 +77,6 @@ class StudentT:
         constant = xp.lgamma((df + 1) / 2) - xp.lgamma(df / 2) - xp.log(xp.pi * df) / 2
         return constant - xp.log(scale) - (df + 1) / 2 * xp.log1p(z * z / df)
 
-    def score(self, xp, x, df, loc, scale):
-        z = (x - loc) / scale
-        w = (df + 1) / (df + z * z)
-        in_df = xp.digamma((df + 1) / 2) - xp.digamma(df / 2) - xp.log1p(z * z / df) + (w * z * z - 1) / df
-        return [in_df / 2, w * z / scale, (w * z * z - 1) / scale]
-
-    def hessian(self, xp, x, df, loc, scale):
-        z = (x - loc) / scale
-        q, d = z * z, (df + z * z) ** 2
-        df_df = (xp.trigamma((df + 1) / 2) - xp.trigamma(df / 2)) / 4 + (q * q + df) / (2 * df * d)
-        df_loc = z * (q - 1) / (d * scale)
-        k = (df + 1) / (d * scale**2)
-        return [
-            [df_df, df_loc, z * df_loc],
-            [df_loc, k * (q - df), -2 * k * df * z],
-            [z * df_loc, -2 * k * df * z, 1 / scale**2 - k * q * (3 * df + q)],
-        ]
-
     def sample(self, rng, size, df, loc, scale):
         return loc + scale * rng.standard_t(df, size)
 
@@ -123,12 +90,6 @@ class Exponential:
 
     def log_density(self, xp, x, rate):
         return xp.log(rate) - rate * x
-
-    def score(self, xp, x, rate):
-        return [1 / rate - x]
-
-    def hessian(self, xp, x, rate):
-        return [[-1 / rate**2]]
 
     def information(self, xp, rate):
         return [[1 / rate**2]]

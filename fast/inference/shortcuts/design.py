@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,17 +15,17 @@ def design_matrix(covariates: Sequence[Floats], n: int) -> Floats:
     return np.stack(np.broadcast_arrays(np.ones((1, n)), *covariates), axis=1)
 
 
-def combined(design: Floats, beta: Floats) -> Floats:
+def combined(design: Floats, beta: Floats) -> Any:
     """Xβ, a row for each problem."""
     return beta.T @ design[0] if len(design) == 1 else np.einsum("kr,rkn->rn", beta, design)
 
 
-def projected(design: Floats, values: Floats) -> Floats:
+def projected(design: Floats, values: Floats) -> Any:
     """X′v, with the problems last."""
     return (values @ design[0].T if len(design) == 1 else np.vecdot(design, values[:, None])).T
 
 
-def gram(design: Floats, weights: Floats) -> Floats:
+def gram(design: Floats, weights: Floats) -> Any:
     """X′WX, with the problems last."""
     _, k, n = design.shape
     if len(design) == 1 and len(weights) > k:

@@ -152,7 +152,7 @@ class LinearLikelihood(Derived):
         else:
             peak = super().search(turned, fixed, None if start is None else own.forward(start), None)
         # The coefficients of separated data run off together, in no one direction.
-        peak.theta[np.ix_(free, np.isinf(peak.theta[: self.k]).any(axis=0))] = np.nan
+        peak.theta[free] = np.where(np.isinf(peak.theta[: self.k]).any(axis=0), np.nan, peak.theta[free])
         peak = peak._replace(theta=own.back(peak.theta), point=own.back(peak.point))
         collinear = np.broadcast_to(own.collinear.any(axis=1), peak.status.shape)
         peak.theta[:, collinear], peak.loglik[collinear], peak.status[collinear] = np.nan, np.nan, Status.CONSTANT_X

@@ -110,7 +110,8 @@ class MixtureLikelihood(Located):
             point = np.where(
                 summits.status[which, rows], np.stack(starts, 1)[:, which, rows], summits.point[:, which, rows]
             )
-            for whole, part in zip(summits, self._on_face(take(data, rows), pick(fixed, rows), point), strict=True):
+            on_face: Sequence[Any] = self._on_face(take(data, rows), pick(fixed, rows), point)
+            for whole, part in zip(list[Any](summits), on_face, strict=True):
                 whole[..., which, rows] = part[..., 0, :]
         return summits
 
@@ -138,7 +139,6 @@ class MixtureLikelihood(Located):
             sd = fixed.get(sigma, fixed.get(7 - sigma, spread) if 0 in fixed else spread)
             theta = np.array([fixed.get(0, 0 * mean + weight), mean, mean, sd, sd])
             possible = np.all([sd > 0, *[theta[j] == value for j, value in fixed.items() if 0 in fixed]], axis=0)
-            theta[[3 - mu, 7 - sigma]] *= 1 if 0 in fixed else np.nan
             thetas.append(np.where(possible, theta, np.nan))
             logliks.append(np.where(possible, -data.n * ((spread / sd) ** 2 / 2 + np.log(sd) + LOG_ROOT_2PI), np.nan))
         theta, loglik = np.stack(thetas, axis=1), np.array(logliks)

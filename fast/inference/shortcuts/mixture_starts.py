@@ -11,7 +11,6 @@ from fast.numerics.special import LOG_ROOT_2PI
 _BINS = 24  # of equal count, and as many of equal width: the histogram has the edges of both
 _EM_STEPS = 12
 _BEHIND = 3.0  # in log-likelihood: a start that trails the best by more is kept in reserve
-_RUN = 7  # observations; a shorter run must stand out to be a start
 _ALIKE = 0.03  # the share of observations that two starts must assign differently
 
 
@@ -66,8 +65,8 @@ def cluster_starts(data: Samples, to_beat: Floats) -> list[Floats]:
     among = (k - 1) * np.log(k / np.maximum(expected, 0.02 * k * width)) - k + expected
     apart = (k - 1) * np.log(3 * k / n / width) - k - (n - k) / 2 * np.log(rest)
     gain = np.fmax(among, apart) * (data.n / n)
-    # In any sample a few observations lie close by chance.
-    gain = np.where((k >= _RUN) | (gain > np.log(n)), np.nan_to_num(gain), -np.inf)
+    # In any sample a few observations lie close by chance, and a narrow component on them is a peak of no meaning.
+    gain = np.where(gain > np.log(n / k) + 0.5 + 24 / k, gain, -np.inf)
 
     points = np.array([(k - expected) / n, mean, -mean * k / (n - k), width / 3, np.sqrt(rest)])
     points[1:] *= data.spread

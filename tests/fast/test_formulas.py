@@ -1,0 +1,149 @@
+"""Formulas as users write them: their derivatives must be those of the same formula on plain arrays."""
+
+import math
+from math import inf
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+import fast
+from fast.model import xp as on_arrays
+from tests.agreement.rule import agrees
+from tests.fast.written_models import independent, whole_sample
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+REAL, POSITIVE = (-inf, inf), (0, inf)
+X, Y = np.array([[0.3, 1.9, 0, 4.2, 1], [2.2, 0.1, 3, 0.7, 1]]), np.array([1.0, 0, 0, 1, 1])
+SUMS = {
+    "powers": lambda xp, x, y, a, b: xp.sum((x / b) ** (a + 1) + a**x + abs(x - a) ** 2.5 + 2**b + (x + a) ** -2),
+    "logarithms": lambda xp, x, y, a, b: xp.sum(
+        xp.log((x + 1) / b**2) + xp.log(-b * (-1 - x)) + xp.log(1 + xp.exp(a * x))
+    ),
+    "squares": lambda xp, x, y, a, b: xp.sum(y * (x - a) ** 2 / b + (b - x) * (y + a) + (y - a - b * x) ** 2),
+    "where": lambda xp, x, y, a, b: xp.sum(
+        xp.where(x > a, xp.log(x - a), b * x) + xp.where(x < 0.5, b, a * xp.log((x - 0.5) / b))
+    ),
+    "unused branch": lambda xp, x, y, a, b: xp.sum(
+        xp.where(x < 9, a * x, xp.log(-b)) + xp.where(a > 0, b * x, -inf * a)
+    ),
+    "comparisons": lambda xp, x, y, a, b: (
+        xp.sum(((x > 1) & ~(y == 1)) * a * b + (x <= b) * xp.exp(a)) + xp.sum(y == 1) * b
+    ),
+    "slices": lambda xp, x, y, a, b: xp.sum(((x - b)[..., 1:] - a * (x - b)[..., :-1]) ** 2) + a * b * x[..., :1] ** 2,
+    "nested sums": lambda xp, x, y, a, b: xp.sum(xp.sqrt(1 + (x * a - xp.mean(xp.exp(b * x))) ** 2)) / xp.count(x),
+    "extremes": lambda xp, x, y, a, b: xp.max(a * x - b * y) * b + xp.median(x) * a + xp.sum(xp.min(a * x, b)),
+    "constants": lambda xp, x, y, a, b: xp.sum(
+        np.float64(2) * a * np.arange(5) * b + sum(x**k * a**k for k in range(3))
+    ),
+    "special": lambda xp, x, y, a, b: xp.sum(xp.lgamma(x + a) + xp.digamma(b + x) + xp.erf(a * x) * xp.bessel_i(1, b)),
+    "normal": lambda xp, x, y, a, b: xp.sum(xp.log(xp.normal_cdf(a - b * x)) + xp.log(1 - xp.normal_cdf(a * x))),
+    "logistic": lambda xp, x, y, a, b: xp.sum(xp.softplus(a - x) * xp.logaddexp(a * x, b) + xp.tanh(b * x)),
+    "angles": lambda xp, x, y, a, b: xp.sum(xp.sin(x - a) * xp.cos(b) + xp.atan(b * x) + xp.tan(a) + xp.expm1(-b * x)),
+    "numpy": lambda xp, x, y, a, b: xp.sum(
+        np.square(x - a) + special.betaln(a, b + x) + np.arcsinh(np.clip(b * x, 0, 3))
+    ),
+    "scipy.stats": lambda xp, x, y, a, b: xp.sum(stats.logistic.logpdf(x, a, b)),
+}
+
+
+@pytest.mark.parametrize("formula", SUMS.values(), ids=SUMS)
+def test_derivatives(formula):
+    model, data, theta = whole_sample(formula, ("x", "y"), a=REAL, b=POSITIVE), {"x": X, "y": Y}, np.array([0.6, 1.3])
+
+    def slopes(f):
+        return np.stack([(f(theta + h) - f(theta - h)) / 2e-5 for h in 1e-5 * np.eye(2)], axis=-1)
+
+    @np.errstate(all="ignore")
+    def plain(point):
+        return formula(on_arrays, X, Y, *point)[:, 0]
+
+    assert fast.log_likelihood(model, data, theta) == pytest.approx(plain(theta), rel=1e-13)
+    assert fast.score(model, data, theta) == pytest.approx(slopes(plain), rel=1e-7, abs=1e-8)
+    hessian = slopes(lambda point: fast.score(model, data, point))
+    assert -fast.observed_information(model, data, theta) == pytest.approx(hessian, rel=1e-6, abs=1e-7)
+
+
+def test_branches_and_loops():
+    def log_likelihood(xp, x, rate):
+        if rate > 50:
+            raise ValueError("too high")
+        total = 0
+        for t in range(len(x)):
+            total += xp.log(rate) - rate * x[..., t] if x[t] < 4 else -rate * max(4, rate)
+        return total
+
+    model = whole_sample(log_likelihood, ("x",), rate=POSITIVE)
+    agrees(fast.fit(model, {"x": X}).theta[:, 0], [4 / 7.2, 5 / 7], "a censored exponential's rate")
+    assert np.isnan(fast.log_likelihood(model, {"x": X[0]}, [60]))
+
+
+@pytest.mark.parametrize("eta", [-800, -40, 40, 800])
+def test_a_logistic_term_keeps_its_curvature_far_out(eta):
+    model = independent(lambda xp, x, eta: x * eta - xp.log1p(xp.exp(eta)), eta=REAL)
+    agrees(fast.observed_information(model, [1], [eta]), [[stats.logistic.pdf(eta)]], "information")
+
+
+def test_a_formula_that_calls_scipy_stats():
+    model = independent(lambda xp, x, a, b: stats.gamma.logpdf(x, a, scale=b), POSITIVE, a=POSITIVE, b=POSITIVE)
+    got, exact = fast.fit(model, X + 1), fast.fit(fast.Gamma(), X + 1)
+    agrees([got.theta, got.stderr], [exact.theta, exact.stderr], "fit", digits=8)
+
+
+def test_a_model_that_has_changed_is_read_again():
+    shift = [0]
+    model = independent(lambda xp, x, mu: -((x - mu - shift[0]) ** 2), mu=REAL)
+    before, shift[0] = fast.fit(model, X).theta, 1
+    agrees(fast.fit(model, X).theta, before - 1, "theta")
+
+
+def test_a_latent_class_is_summed_out():
+    class Coins:
+        parameters, support, discrete, latent = {"w": (0, 1)}, (0, 1), True, (0, 1)
+
+        def log_joint(self, xp, x, z, w):
+            weight, p = (w, 0.2) if z == 0 else (1 - w, 0.7)
+            return xp.log(weight) + x * xp.log(p) + (1 - x) * xp.log(1 - p)
+
+    fit = fast.fit(Coins(), Y)
+    agrees([*fit.theta, *fit.stderr], [0.2, np.sqrt(0.6 * 0.4 / 5) / 0.5], "fit", digits=10)
+
+
+def test_rs_weibull_fit_to_the_lung_data(shared):
+    def log_likelihood(xp, time, status, shape, scale):
+        hazard = xp.log(shape / scale) + (shape - 1) * xp.log(time / scale)
+        return xp.sum((status == 2) * hazard - (time / scale) ** shape)
+
+    model = whole_sample(log_likelihood, ("time", "status"), shape=POSITIVE, scale=POSITIVE)
+    fit = fast.fit(model, pd.read_csv(shared / "data/lung.csv"))
+    published = [1.316840171578, 417.758665374, -1153.85118809, 0.0822107353, 24.7045391]
+    agrees([*fit.theta, fit.log_likelihood, *fit.stderr], published, "fit", digits=8)
+
+
+def test_a_long_whole_sample():
+    x = np.random.default_rng(0).normal(size=100_000)
+    model = whole_sample(lambda xp, x, phi: -xp.sum((x[..., 1:] - phi * x[..., :-1]) ** 2) / 2, ("x",), phi=REAL)
+    agrees(fast.fit(model, {"x": x}).theta, [x[1:] @ x[:-1] / (x[:-1] @ x[:-1])], "phi", digits=10)
+
+
+PAIRS = whole_sample(SUMS["squares"], ("x", "y"), a=REAL, b=POSITIVE)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: fast.fit(PAIRS, X), "dict or DataFrame with the columns x, y"),
+        (lambda: fast.fit(PAIRS, {"x": X, "Y": Y}), "column 'y': there is only x, Y"),
+        (lambda: fast.fit(PAIRS, {"x": X, "y": Y[1:]}), "x has 5 observations and y has 4"),
+        (lambda: fast.fit(PAIRS, {"x": X, "y": Y * np.nan}), r"y\[0\] is nan"),
+        (lambda: fast.information(PAIRS, [1, 1]), "observed_information"),
+        (lambda: fast.fit(whole_sample(lambda xp, x, a: a * x, ("x",), a=REAL), {"x": X}), "must be one number"),
+        (lambda: fast.fit(independent(lambda xp, x, a: math.log(a) - a * x, a=POSITIVE), X), "not with math"),
+        (lambda: fast.fit(independent(lambda xp, x, a: a, a=(1, 0)), X), "range of `a`"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
