@@ -7,6 +7,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from wilks.notes.finding.formulas import Formula, Heading, formulas
+from wilks.notes.finding.laws import with_whole_laws
 from wilks.notes.finding.macros import Expansion
 from wilks.notes.finding.markdown import markdown, notebook
 from wilks.notes.finding.tokens import Token, tokens
@@ -24,8 +25,10 @@ def read_document(path: Path) -> list[Heading | Formula]:
         raise Unreadable("Only these kinds of file are read: {suffixes}.", suffixes=", ".join(SUFFIXES))
     if suffix == ".ipynb":
         source = notebook(_text(path, MOST_NOTEBOOK_BYTES), str(path))
+    elif suffix == ".tex":
+        source = tokens(with_whole_laws(_text(path, MOST_BYTES)), str(path))
     else:
-        source = (tokens if suffix == ".tex" else markdown)(_text(path, MOST_BYTES), str(path))
+        source = markdown(_text(path, MOST_BYTES), str(path))
     return list(formulas(Expansion(source, _Inputs(path)).run()))
 
 
@@ -71,4 +74,4 @@ class _Inputs:
         if self.count > MOST_INPUTS:
             raise Unreadable("A document may take in at most {limit} files.", limit=MOST_INPUTS)
         self.takers[str(path)] = takers
-        return [token for token in tokens(text, str(path)) if token.text != r"\end{document}"]
+        return [token for token in tokens(with_whole_laws(text), str(path)) if token.text != r"\end{document}"]

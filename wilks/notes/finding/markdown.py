@@ -8,13 +8,20 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from wilks.notes.finding.formulas import HEADINGS
+from wilks.notes.finding.laws import with_whole_laws
 from wilks.notes.finding.tokens import END_GIVEN, GIVEN, Token, tokens
 from wilks.notes.steps import Unreadable
 
 # Indented lines are formulas far more often than code.
 _BLOCKS = MarkdownIt("commonmark").use(front_matter_plugin).disable(["code", "inline", "html_block", "reference"])
 _COMMENT = re.compile(r"<!--(?:\s*wilks\s*:(?P<given>.*?)|.*?)(?:-->|\Z)", re.DOTALL)
-_CODE = re.compile(r"\$`(?P<math>[^`\n]+)`\$|`[^`\n]+`")
+# GitHub puts backticks inside the dollars, and blogdown outside.
+_CODE = re.compile(r"\$`(?P<github>[^`\n]+)`\$|`(?P<blogdown>\$[^`]+\$)`|`[^`\n]+`")
+_TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\s#])", re.MULTILINE)
+# The fenced blocks that hold text: raw LaTeX, and bookdown's theorems.
+_TEXT_FENCE = re.compile(
+    r"\{(?:=latex|=tex|example|exercise|solution|theorem|lemma|corollary|proposition|definition|proof|remark)\b"
+)
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 # What authors escape to get a formula past Markdown and HTML.
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "<br>": " ", "<br/>": " "}
@@ -22,6 +29,7 @@ _DOUBLED = re.compile(r"\\\\\((.*?)\\\\\)|^\s*\\\\[\[\]]\s*?$", re.MULTILINE)
 
 
 def markdown(text: str, file: str) -> list[Token]:
+    text = _TIGHT_HEADING.sub(r"\1 ", text)
     lines = text.split("\n")
     blocks = _BLOCKS.parse(text)
     for at, block in enumerate(blocks):
@@ -30,18 +38,20 @@ def markdown(text: str, file: str) -> list[Token]:
             lines[first] = lines[last - 1] = "$$"
         elif block.type == "front_matter":  # it may define macros
             lines[first:last] = [line if r"\newcommand" in line else "" for line in lines[first:last]]
-        elif block.type == "fence" and block.info.strip() not in ("{=latex}", "{=tex}"):
+        elif block.type == "fence" and _TEXT_FENCE.match(block.info.strip()):
+            lines[first], lines[last - 1] = "", lines[last - 1].replace(block.markup, "")
+        elif block.type == "fence":
             lines[first:last] = [""] * (last - first)
         elif block.type == "heading_open" and _is_heading(block.markup, lines[first:last]):
             lines[first:last] = [""] * (last - first)
             lines[first] = f"{HEADINGS[int(block.tag[1]) - 1]}{{{blocks[at + 1].content}}}"
         elif block.type == "blockquote_open":
             lines[first:last] = [re.sub(r"^\s*>", "", line) for line in lines[first:last]]
-    text = _CODE.sub(lambda code: f"${code['math']}$" if code["math"] else "", "\n".join(lines))
+    text = _CODE.sub(lambda code: f"${code['github']}$" if code["github"] else code["blogdown"] or "", "\n".join(lines))
     text = _DOUBLED.sub(lambda formula: formula[0].replace("\\\\", "\\"), _COMMENT.sub(_comment, text))
     for escaped, plain in _ESCAPES.items():
         text = text.replace(escaped, plain)
-    return tokens(text, file, comments=False)
+    return tokens(with_whole_laws(text), file, comments=False)
 
 
 def _is_heading(markup: str, lines: list[str]) -> bool:

@@ -5,18 +5,35 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wilks.notes.finding.tokens import Token, closing_braces, latex
-from wilks.notes.parsing.notation import ACCENTS, ENVIRONMENTS, GREEK, LAWS, LAYOUT, LETTERS, RELATIONS, SIGNS, WORDS
+from wilks.notes.parsing.notation import (
+    ACCENTS,
+    ENVIRONMENTS,
+    GREEK,
+    INDEPENDENT,
+    LAWS,
+    LAYOUT,
+    LETTERS,
+    PROSE,
+    RELATIONS,
+    SIGNS,
+    WORDS,
+)
+from wilks.notes.parsing.spelling import respelled
 from wilks.notes.steps import Unreadable
 
 MOST_TOKENS = 20_000
 MOST_NESTING = 40
 
 _ARGUMENTS = {"FRACTION": 2, "BINOMIAL": 2, "ROOT": 1, "ACCENT": 1, "_SUB": 1, "_SUP": 1}
-_TYPED_OUT = [word for word in (*WORDS, *LAWS, "RSS", "SSE", "SSR", "SST", "MLE") if len(word) > 2 or word == "ln"]
-_BARE_WORD = re.compile("|".join(sorted([*_TYPED_OUT, "LL", "Po"], key=len, reverse=True)))
 _LAWS = {name.lower() for name in LAWS if len(name) > 2}
+_TYPED_OUT = [word for word in (*WORDS, *LAWS, "RSS", "SSE", "SSR", "SST", "MLE") if len(word) > 2]
+_CALLED_LAWS = [rf"{name}(?= ?\()" for name in _LAWS if len(name) > 3]
+_BARE_WORD = re.compile("|".join([*_CALLED_LAWS, *sorted([*_TYPED_OUT, "ln", "LL", "Po"], key=len, reverse=True)]))
+_BARE_PROSE = re.compile(rf"(?:i\.?i\.?d\.?|{'|'.join(map(re.escape, PROSE))})(?![A-Za-z_^(])")
 _BRACKETS = {r"\lbrace": r"\{", r"\lbrack": "[", r"\lparen": "("}
-_NUMBER = re.compile(r"\d*\.\d+|\d+", re.ASCII)
+_NUMBER = re.compile(r"[1-9]\d{0,2}(?:\{,\}\d{3})+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+", re.ASCII)
+_WITH_LIMITS = ("∑", "∏", "∫", "Σ", "Π", "max", "min", "arg", "argmax", "argmin", "lim", "E")
+_UNDER_A_BRACE = [rf"\begin{{{name}}}" for name in ("array", "aligned", "split", "gathered", "matrix")]
 
 
 class Lexeme(NamedTuple):
@@ -29,13 +46,18 @@ class Lexeme(NamedTuple):
 def lexemes(found: list[Token]) -> list[Lexeme]:
     if len(found) > MOST_TOKENS:
         raise Unreadable("The formula has more than {limit} tokens.", limit=MOST_TOKENS)
-    commented = {token.line for token in found if token.text == "%"}  # in Markdown, comments are still here
-    kept, comment = [], None
-    for token in found:
-        comment = token.line if token.text == "%" else comment
-        if not (token.line in commented and token.line == comment):
-            kept.append(token)
-    return list(_Lexer(kept, 0).all())
+    return list(_with_laws(list(_Lexer(respelled(found), 0).all())))
+
+
+def _with_laws(found: list[Lexeme]) -> Iterator[Lexeme]:
+    """The word iid means nothing beside a tilde, and stands for one where there is none."""
+    solid = [at for at, part in enumerate(found) if part.kind not in ("SPACE", "GAP", "_CELL")]
+    around = {at: (found[before], found[after]) for before, at, after in zip(solid, solid[1:], solid[2:], strict=False)}
+    for at, part in enumerate(found):
+        if part.kind != "TEXT" or part.value.lower() not in INDEPENDENT:
+            yield part
+        elif at in around and around[at][0].kind != "RELATION" and around[at][1].value in LAWS:
+            yield Lexeme("RELATION", "∼", r"\sim", part.token)
 
 
 class _Lexer:
@@ -92,7 +114,7 @@ class _Lexer:
             self.at += 1
             return [Lexeme("FAULT", text, text, token)]
         if text == "{" and self.at in self.braces:
-            return self.group(token)
+            return _grouped(self.inner(self.raw_argument()), token)
         if len(text) == 1 and (run := self.run(token)):
             return [run]
         self.at += 1
@@ -101,8 +123,12 @@ class _Lexer:
         if text.startswith((r"\begin{", r"\end{")):
             return self.environment(token)
         if text in RELATIONS:
-            note = self.raw_argument() if text == r"\xrightarrow" else None
-            return [Lexeme("RELATION", RELATIONS[text], text if note is None else r"\to", token)]
+            return self.relation(token)
+        if text == r"\{" and self.peek() in _UNDER_A_BRACE:
+            self.at += 1
+            return self.environment(self.found[self.at - 1], "CASES")
+        if text == "_" and (combinations := self.combinations(token)):
+            return combinations
         if text in SIGNS or text in ACCENTS:
             return self.sign(token)
         if text in LETTERS or (text.isalpha() and len(text) == 1 and not "가" <= text <= "힣") or text in "∞∂∇∑∏∫":
@@ -114,23 +140,51 @@ class _Lexer:
             return [Lexeme("NAME", WORDS.get(text[1:], text[1:]) if known else text, text, token)]
         return [Lexeme("STOP" if text == "." else "STRAY", text, text, token)]
 
-    def group(self, token: Token) -> list[Lexeme]:
-        inside = self.raw_argument()
-        if inside and inside[0].text == r"\rm":
-            return self.styled(token._replace(text=r"\mathrm"), inside[1:])
-        return _grouped(self.inner(inside), token)
+    def relation(self, token: Token) -> list[Lexeme]:
+        arrow = token.text == r"\xrightarrow"
+        sign = Lexeme("RELATION", RELATIONS[token.text], r"\to" if arrow else token.text, token)
+        scripted = sign.value != "=" and (self.skip("_") or self.skip("^"))
+        return _annotated([sign], self.inner(self.raw_argument())) if arrow or scripted else [sign]
+
+    def combinations(self, token: Token) -> list[Lexeme]:
+        """ₙCₓ, if the underscore just passed has nothing to hang on."""
+        start, before = self.at, self.before()
+        if (
+            before[-2:] == ["{", "}"]
+            or not before
+            or before[-1] in RELATIONS
+            or before[-1] in SIGNS
+            or before[-1] == r"\,"
+        ):
+            above, letter = self.raw_argument(), self.peek()
+            self.skip(r"\mathrm")
+            if (
+                letter in ("C", r"\mathrm")
+                and latex(part.text for part in self.raw_argument()) == "C"
+                and self.skip("_")
+            ):
+                arguments = [*_braced(self.inner(above), token), *_braced(self.argument(), token)]
+                return [Lexeme("BINOMIAL", r"\binom", r"\binom", token), *arguments]
+        self.at = start
+        return []
+
+    def before(self) -> list[str]:
+        """The few tokens before the one just passed."""
+        return [other.text for other in self.found[max(0, self.at - 4) : self.at - 1] if not other.text.isspace()]
 
     def run(self, token: Token) -> Lexeme | None:
         """Several characters that are one terminal."""
         upcoming = self.upcoming()
         if match := _NUMBER.match(upcoming):
-            kind, value = "NUMBER", match[0]
+            kind, value = "NUMBER", match[0].replace("{,}", "")
         elif match := re.match(r"\.{2,}", upcoming):
             kind, value = "DOTS", "…"
         elif match := re.match(r":=|=:|==|<=|>=", upcoming):
             kind, value = "RELATION", {"<=": "≤", ">=": "≥"}.get(match[0], "=")
         elif match := re.match("=>", upcoming):
             kind, value = "BREAK", "⇒"
+        elif match := _BARE_PROSE.match(upcoming):
+            kind, value = "TEXT", match[0].replace(".", "")
         elif match := _BARE_WORD.match(upcoming):
             kind, value = "NAME", WORDS.get(match[0], match[0])
         else:
@@ -152,8 +206,8 @@ class _Lexer:
             argument = self.argument()
             if kind == "_SUP" and argument and all(part.kind == "MARK" for part in argument):
                 return [part._replace(tex="'") for part in argument]
-            if kind == "_SUP" and [part.kind for part in argument] == ["TIMES"]:
-                argument = [argument[0]._replace(kind="NAME", value="*")]
+            if kind in ("_SUB", "_SUP") and [part.kind for part in argument] in (["TIMES"], ["SIGN"]):
+                argument = [argument[0]._replace(kind="NAME", value="*" if argument[0].kind == "TIMES" else "±")]
             if kind in ("_SUB", "_SUP") and not argument:
                 return []
             made += _braced(argument, token)
@@ -171,8 +225,9 @@ class _Lexer:
             return []
         if role == "note":
             note, base = self.inner(self.raw_argument()), self.argument()
-            if token.text == r"\underset" and base and base[-1].kind == "NAME":  # the variable of a max
-                return [*base, Lexeme("_SUB", "_", "_", token), *_braced(note, token)]
+            if base and base[0].kind == "NAME" and base[0].value in _WITH_LIMITS:
+                script = ("_SUB", "_") if token.text == r"\underset" else ("_SUP", "^")
+                return [*base, Lexeme(*script, script[1], token), *_braced(note, token)]
             return _annotated(base, note)
         if role == "brace":
             inside = self.argument()
@@ -181,6 +236,10 @@ class _Lexer:
             return _grouped(inside, token)
         if self.peek() in ACCENTS or self.peek() in LAYOUT:
             return self.argument()
+        if token.text == r"\rm" and self.peek() != "{":
+            start = self.at
+            self.at += len(re.split(r"[^A-Za-z.]", self.upcoming())[0])
+            return self.styled(token._replace(text=r"\mathrm"), self.found[start : self.at])
         return self.styled(token, self.raw_argument())
 
     def styled(self, font: Token, inside: list[Token]) -> list[Lexeme]:
@@ -204,13 +263,20 @@ class _Lexer:
             ]
         return [parts[0]._replace(tex=tex)] if len(parts) == 1 else parts
 
-    def environment(self, token: Token) -> list[Lexeme]:
+    def environment(self, token: Token, kind: str | None = None) -> list[Lexeme]:
         name = token.text[token.text.index("{") + 1 : -1]
         if token.text.startswith(r"\end"):
-            return [Lexeme("_END", name, token.text, token)] if self.environments and self.environments.pop() else []
-        kind = ENVIRONMENTS.get(name)
-        before = [other.text for other in self.found[max(0, self.at - 3) : self.at - 1] if not other.text.isspace()]
-        if name == "array" and before and SIGNS.get(before[-1]) == "OPEN":
+            if self.environments and self.environments.pop():
+                return [Lexeme("_END", name, token.text, token)]
+            if [other.text for other in self.found[self.at : self.at + 3] if other.text != " "][:2] == [
+                r"\right",
+                r"\}",
+            ]:
+                self.skip(r"\right")  # the brace beside a system of equations
+                self.skip(r"\}")
+            return []
+        kind, before = kind or ENVIRONMENTS.get(name), self.before()
+        if name == "array" and not kind and before and SIGNS.get(before[-1]) == "OPEN":
             kind = "MATRIX"
         columns = name in ("array", "alignat", "alignedat") and self.peek() == "{"
         tex = token.text + (f"{{{latex(part.text for part in self.raw_argument())}}}" if columns else "")
@@ -220,7 +286,7 @@ class _Lexer:
 
 def _word(word: str, tex: str, token: Token, prose: bool) -> Lexeme:
     known = word in WORDS or word.lower() in _LAWS or (word.isascii() and (word.isupper() or len(word) == 1))
-    if prose and not known:
+    if word.lower() in INDEPENDENT or (prose and not known):
         return Lexeme("TEXT", word, tex, token)
     return Lexeme("NAME", WORDS.get(word, word if word.lower() in _LAWS else GREEK.get(word, word)), tex, token)
 
@@ -242,6 +308,12 @@ def _annotated(base: list[Lexeme], note: list[Lexeme]) -> list[Lexeme]:
     """A note means nothing, unless it says that a relation is approximate or holds under a hypothesis."""
     words = {part.value.lower() for part in note}
     approximate = {"a", "approx", r"\cdot", ".", "asy", "asymp", "asym", "d", "∞", "?"} & words
-    if approximate and [part.kind for part in base] == ["RELATION"] and not {"i", "e"} & words:
+    approximate |= {"h"} & words if [part.value for part in base] == ["="] else set()
+    if (
+        approximate
+        and [part.kind for part in base] == ["RELATION"]
+        and base[0].value in "=∼"
+        and not {"i", "e"} & words
+    ):
         return [base[0]._replace(value="≈", tex=r"\approx")]
     return base

@@ -65,7 +65,8 @@ OPERATORS = _table(
     lim="lim plim limsup liminf",
     const="const constant Const constants cst 상수",
     LL="LL loglik logL",
-    L="lik Lik",
+    L="lik Lik like",
+    f="pdf pmf",
     N="N",
 )
 LAWS = _table(
@@ -95,6 +96,12 @@ LAWS = _table(
 WORDS = FUNCTIONS | OPERATORS
 # Subscripts that only say which estimator is meant.
 MLE_LABELS = {"mle", "ml", "mv", "emv", "n", "ols", "ls", "lse", "wls"}
+OTHER_LABELS = {"mme", "mom", "mm", "map", "bayes", "umvue", "mvue"}
+OF_EVENTS = {"P", "p", "E", "Var", "I", "𝟙", "1", "χ", "δ", "#"}  # their argument may be an inequality
+INDEPENDENT = {"iid", "ind", "indep", "independent"}
+PROSE = "otherwise elsewhere else o.w. where when with since for if and or".split()  # even when typed as mathematics
+CONCLUSIONS = set("and or so then thus hence therefore ie 따라서 그러므로 즉 이므로 이고".split())
+REASONS = {r"\because", "∵"}
 INDICES = ("i", "j", "k", "t", "l")
 NOISE = ("ε", "e", "u")
 
@@ -111,12 +118,25 @@ RELATIONS = _spelled(
         "∝": r"\propto ∝",
         "≈": r"\approx \simeq \cong \asymp \approxeq \fallingdotseq ≈",
         "→": r"\to \rightarrow \longrightarrow \xrightarrow \rightsquigarrow \leadsto →",
-        "≻": r"\succ \succeq \prec \preceq \ll \gg \subset \subseteq \notin \perp \leftarrow \gets \mapsto",
+        "≻": r"∉ \succ \succeq \prec \preceq \ll \gg \subset \subseteq \notin \perp \leftarrow \gets \mapsto",
     }
 )
 ACCENTS = _table(
     hat=r"\hat \widehat", bar=r"\bar \overline \widebar", tilde=r"\tilde \widetilde", dot=r"\dot", ddot=r"\ddot"
 ) | _table(check=r"\check \breve")
+COMBINING_ACCENTS = _spelled({r"\hat": "\u0302", r"\bar": "\u0304 \u0305", r"\tilde": "\u0303", r"\dot": "\u0307"})
+# Several tokens that stand for others.
+PHRASES = _spelled(
+    {
+        r"\ne": r"\not= \not\equiv",
+        r"\notin": r"\not\in",
+        r"\approx": r"\dot\sim \dot{\sim} \stackrel.\sim",
+        r"\Var": r"\mathbb{V}\text{ar} \mathbb{V}\mathrm{ar} \mathbb{V}ar",
+        r"\Cov": r"\mathbb{C}\text{ov} \mathbb{C}\mathrm{ov} \mathbb{C}ov",
+        "_": r"_\limits",
+        "/100": r"\%",
+    }
+)
 # The grammar's other terminals.
 SIGNS = _spelled(
     {
@@ -141,19 +161,21 @@ SIGNS = _spelled(
         "GAP": r"\quad \qquad",
         "SPACE": r"\; \: ~ \enspace \space \thickspace",
         "BREAK": r""": \colon \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \Longleftrightarrow \therefore
-            \because \Leftarrow \forall \exists \leftrightarrow \land \wedge \blacksquare \square \qed \Box ⇒ ⇔ ∴ ∀""",
+            \because \Leftarrow \forall \exists \leftrightarrow \land \wedge \blacksquare \square \qed \Box \eqno
+            ⇒ ⇔ ⟹ ⟺ ∴ ∵ ∀""",
     }
 ) | {"\\ ": "SPACE"}
 LAYOUT = _table(
     alone=r"""\, \! \> \ $ \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr
         \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \qedhere \hfill
         \small \large \Large \LARGE \huge \normalsize \footnotesize \thinspace \mathstrut \hline \displaybreak \relax
-        \xspace \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \lefteqn \it \cal \bf \mleft \mright""",
+        \xspace \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \lefteqn \it \cal \bf \mleft \mright
+        \pause \medspace \negthinspace \xcancel \scriptsize \tiny \nobreak \protect""",
     with_argument=r"""\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref \htmlClass
-        \intertext \shortintertext \footnote""",
+        \intertext \shortintertext \footnote \cancelto""",
     note=r"\overset \stackrel \underset",
     brace=r"\underbrace \overbrace",
-    plain=r"\mathrm \operatorname \mathit \mathsf \mathtt \mathcal \mathscr \mathbb \mathfrak \mathbbm \mathds \Bbb",
+    plain=r"\rm \mathrm \operatorname \mathit \mathsf \mathtt \mathcal \mathscr \mathbb \mathfrak \mathbbm \mathds \Bbb",
     bold=r"\mathbf \boldsymbol \bm \pmb \vec \underline \bold \symbf \undertilde",
     text=r"\text \textrm \textit \textbf \textsf \texttt \mbox \hbox \textnormal \textup \emph",
 )

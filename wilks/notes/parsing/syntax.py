@@ -9,6 +9,7 @@ from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
 from wilks.notes.parsing.lexemes import MOST_NESTING, Lexeme
+from wilks.notes.parsing.notation import MLE_LABELS, OTHER_LABELS
 from wilks.notes.steps import Unreadable
 
 MOST_SYMBOLS = 2000
@@ -83,12 +84,12 @@ def parse(side: list[Lexeme]) -> Syntax:
 
 
 def _solid(side: list[Lexeme]) -> list[Lexeme]:
-    """Without spaces, and without the words and stops among cases. An array after a lone brace is cases."""
+    """Without spaces, and without the words and stops among cases."""
     kept: list[Lexeme] = []
     tables: list[str] = []
     for part in side:
-        if part.kind == "MATRIX" and kept and kept[-1].value == r"\{":
-            part = kept.pop()._replace(kind="CASES")
+        if part.value == ":":  # as in L(θ : x)
+            part = part._replace(kind="SEPARATOR", value=";")
         if part.kind in ("MATRIX", "CASES"):
             tables.append(part.kind)
         elif part.kind in ("_END", "_ROW", "_CELL") and tables:
@@ -98,7 +99,9 @@ def _solid(side: list[Lexeme]) -> list[Lexeme]:
                 tables.pop()
         wordy = part.kind in ("TEXT", "STOP", "BREAK") and "CASES" in tables
         layout = part.kind in ("SPACE", "GAP") or (part.kind in ("_CELL", "_ROW") and not tables)
-        if not wordy and not layout:
+        if kept and kept[-1].kind == part.kind == "NUMBER":  # 1 000 is no product
+            raise Unreadable("The notation at {place} is not read.", place=part.tex)
+        if not wordy and not layout and not (part.kind == "SEPARATOR" and kept and kept[-1].kind == "_CELL"):
             kept.append(part._replace(kind="NAME") if part.kind == "TEXT" else part)
     return kept
 
@@ -171,12 +174,16 @@ class _Build(Transformer[Token, Syntax]):
         return term(terms[0].parts, terms[0].text) if len(terms) == 1 else Syntax("sum", "", tuple(terms))
 
     def term(self, *parts: Any) -> Syntax:
-        return Syntax("term", "+", tuple(self.atom(part) if isinstance(part, Token) else part for part in parts))
+        factors = [self.atom(part) if isinstance(part, Token) else part for part in parts]
+        return Syntax("term", "+", tuple(_with_indicators(factors)))
 
     def subscript(self, factor: Syntax, script: Syntax) -> Syntax:
         return (_bracketed(factor) if factor.sub else factor)._replace(sub=script)
 
     def superscript(self, factor: Syntax, script: Syntax) -> Syntax:
+        label = script.spelling().lower()
+        if len(label) > 1 and label in MLE_LABELS | OTHER_LABELS and factor.sub in (None, Syntax("name", "n")):
+            return factor._replace(sub=script)
         return (_bracketed(factor) if factor.sup or "!" in factor.marks else factor)._replace(sup=script)
 
     def mark(self, factor: Syntax, mark: Token) -> Syntax:
@@ -202,6 +209,21 @@ class _Build(Transformer[Token, Syntax]):
 
     def row(self, *cells: Syntax) -> Syntax:
         return Syntax("row", "", cells)
+
+
+def _with_indicators(factors: list[Syntax]) -> Iterator[Syntax]:
+    """1_{x > 0} and I_{x > 0}(x) as 𝟙(x > 0)."""
+    after_indicator = False
+    for factor in factors:
+        event = factor.sub.parts[0] if factor.sub and factor.sub.kind == "bracket" else factor.sub
+        # I_{n=1} is an information.
+        if event and event.kind == "relation" and factor.text in ("1", "𝟙", "I") and factor.text + event.text != "I=":
+            yield from (Syntax("name", "𝟙"), Syntax("bracket", "(", (event,)))
+            after_indicator = True
+            continue
+        if not (after_indicator and factor.text == "(" and factor.parts[0].is_name):
+            yield factor._replace(kind="name", text="𝟙") if factor.text == "1" and factor.sub else factor
+        after_indicator = False
 
 
 def _bracketed(inside: Syntax) -> Syntax:
