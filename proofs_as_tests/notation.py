@@ -42,6 +42,12 @@ def diagonal(matrix: Any) -> list[Any]:
     return [matrix[j, j] for j in range(matrix.rows)]
 
 
+def units(matrix: Any) -> Any:
+    """√(A_jj A_kk), the size of entry (j, k) of a covariance. Floats keep their digits against that."""
+    roots = column(mp.sqrt(abs(entry)) for entry in diagonal(matrix))
+    return roots * roots.T
+
+
 def power(matrix: Any, exponent: float) -> Any:
     """The symmetric power of a positive definite matrix."""
     values, vectors = mp.eigsy(matrix)

@@ -11,6 +11,7 @@ import fast
 import reference
 from proofs_as_tests import both
 from proofs_as_tests.cases import built_in
+from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness.evidence import Fault, gathering
 
 X = [1.0, 2.0, 4.5]
@@ -84,6 +85,14 @@ def test_a_users_class_goes_through_both_packages(monkeypatch):
     returns(monkeypatch, "score", [7.0])
     with pytest.raises(Fault, match="fast 7"):
         both.score(Exponential(), X, (2.0,))
+
+
+def test_under_model_a_gap_between_the_packages_is_told_and_is_not_the_users_error(monkeypatch):
+    case = Case("Exponential", Exponential(), Exponential(), (), from_user=True)
+    returns(monkeypatch, "score", [7.0])
+    with gathering() as evidence:
+        assert both.score(case, X, (2.0,))[0] == pytest.approx(-6)
+    assert [remark["fields"] for remark in evidence.remarks] == [{"name": "score"}]
 
 
 def test_an_interval_may_be_for_a_function():

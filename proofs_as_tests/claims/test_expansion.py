@@ -10,7 +10,7 @@ import fast
 from proofs_as_tests import at_most, both, claim, holds
 from proofs_as_tests.cases import FITTED, built_in, by_model, cases, fitted_cases
 from proofs_as_tests.model_checks.draws import shape
-from proofs_as_tests.notation import column, diagonal, exact, expectations
+from proofs_as_tests.notation import column, diagonal, exact, expectations, units
 
 
 def hessian_along(case, x, start, end):
@@ -176,5 +176,6 @@ def test_sandwich_is_the_inverse_information(says, case):
     x = case.sample(theta0)
     fit, E = both.fit(case, x, start=theta0), expectations(case, theta0)
     holds(E.H**-1 * E.ss * E.H**-1 / len(x), says(both.information(case, theta0), len(x)))
-    holds(fit.covariance, says(mp.matrix(fast.information(case.fast, [float(t) for t in fit.theta])), len(x)))
+    I_hat = mp.matrix(fast.information(case.fast, [float(t) for t in fit.theta]))
+    holds(fit.covariance, says(I_hat, len(x)), scale=units(fit.covariance))
     holds(fit.stderr, [mp.sqrt(variance) for variance in diagonal(fit.covariance)])

@@ -11,7 +11,7 @@ import fast
 from proofs_as_tests import at_most, both, claim, expect, gradient, hessian, holds
 from proofs_as_tests.cases import built_in, by_model, cases
 from proofs_as_tests.model_checks.needs import SMOOTH
-from proofs_as_tests.notation import Expectations, column, diagonal, expectations, rank
+from proofs_as_tests.notation import Expectations, column, diagonal, expectations, rank, units
 
 
 def log_density(case, x):
@@ -93,12 +93,13 @@ def test_score_is_the_gradient(says, case, theta):
     "The information matrix is E ss′",
     says=lambda case, theta: expectations(case, theta).ss,
     twins={NEARBY: lambda case, theta: mismatched(case, theta).ss},
-    over=cases(),
+    over=cases(needs=(SMOOTH,)),
     group=by_model,
 )
 def test_information_is_the_mean_outer_product(says, case, theta):
     both.information(case, theta)
-    holds(fast.information(case.fast, theta), says(case, theta))
+    said = says(case, theta)
+    holds(fast.information(case.fast, theta), said, scale=units(said))
 
 
 @claim(

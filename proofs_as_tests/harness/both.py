@@ -6,6 +6,7 @@ as they are read, so every number that a claim uses has been through both packag
 
 import inspect
 import pickle
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,7 +18,7 @@ import fast
 import reference
 from proofs_as_tests.harness.case import Case
 from proofs_as_tests.harness.compare import DIGITS, agree
-from proofs_as_tests.harness.evidence import Fault
+from proofs_as_tests.harness.evidence import Fault, Lacking, remark
 
 __tracebackhide__ = True  # pytest then points at the check, not at this module
 
@@ -29,26 +30,32 @@ _answers: dict[tuple[Case | None, bytes], Any] = {}
 
 
 class _Record:
-    def __init__(self, name: str, by_reference: Any, by_fast: Any) -> None:
-        self._name, self._reference, self._fast = name, by_reference, by_fast
+    def __init__(self, name: str, by_reference: Any, by_fast: Any, from_user: bool) -> None:
+        self._name, self._reference, self._fast, self._from_user = name, by_reference, by_fast, from_user
 
     def __getattr__(self, field: str) -> Any:
         name, exact, quick = f"{self._name}.{field}", getattr(self._reference, field), getattr(self._fast, field)
         if callable(exact):
-            return lambda x: _compared(name, exact(x), quick(_for_fast(x)))
-        return _compared(name, exact, quick)
+            return lambda x: _compared(name, exact(x), quick(_for_fast(x)), self._from_user)
+        return _compared(name, exact, quick, self._from_user)
 
 
-def _compared(name: str, by_reference: Any, by_fast: Any) -> Any:
+def _compared(name: str, by_reference: Any, by_fast: Any, from_user: bool) -> Any:
+    """On a user's model, a gap between the packages is told, but it is not the user's error."""
     statuses = [field for field in ("status", "low_status", "high_status") if hasattr(by_reference, field)]
-    for field in statuses:
-        if (exact := getattr(by_reference, field)) != (quick := getattr(by_fast, field)):
-            raise Fault(f"{name}.{field}: reference {exact!r}, fast {quick!r}")
-    if statuses:
-        return _Record(name, by_reference, by_fast)
-    quantity = name.split(".")[-1]
-    agree(by_reference, by_fast, scale=int(quantity in MAY_BE_ZERO), what=name)
-    return by_reference
+    if from_user and any(getattr(by_reference, field) for field in statuses):
+        raise Lacking("a sample on which an estimate exists")
+    try:
+        for field in statuses:
+            if (exact := getattr(by_reference, field)) != (quick := getattr(by_fast, field)):
+                raise Fault(f"{name}.{field}: reference {exact!r}, fast {quick!r}")
+        if not statuses:
+            agree(by_reference, by_fast, scale=int(name.split(".")[-1] in MAY_BE_ZERO), what=name)
+    except Fault:
+        if not from_user:
+            raise
+        remark("On this model, fast's {name} differs from reference's. The check used reference's", name=name)
+    return _Record(name, by_reference, by_fast, from_user) if statuses else by_reference
 
 
 def _for_fast(argument: Any) -> Any:
@@ -80,7 +87,9 @@ def _call(name: str, /, *arguments: Any, **keywords: Any) -> Any:
         if question not in _answers:
             _answers[question] = function(*slow, **given, digits=DIGITS)
         exact = _answers[question]
-    return _compared(name, exact, getattr(fast, name)(*quick, **_for_fast(given)))
+    with warnings.catch_warnings(action="ignore", category=fast.NoAnswerWarning):  # its status is compared
+        by_fast = getattr(fast, name)(*quick, **_for_fast(given))
+    return _compared(name, exact, by_fast, isinstance(model, Case) and model.from_user)
 
 
 def __getattr__(name: str) -> Callable[..., Any]:

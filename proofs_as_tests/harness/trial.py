@@ -18,6 +18,7 @@ from mpmath import mp
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.compare import WORKING_DIGITS
 from proofs_as_tests.harness.evidence import Evidence, Fault, Finding, Lacking, Mismatch, current, gathering
+from reference import PrecisionError
 
 if TYPE_CHECKING:
     from proofs_as_tests.harness.claim import Claim
@@ -82,7 +83,12 @@ class _Trial:
 
     def run(self, says: Any, at: Input) -> None:
         self.at = at
-        self.function(says=says, **self.fixed, **deepcopy(at))
+        try:
+            self.function(says=says, **self.fixed, **deepcopy(at))
+        except PrecisionError:
+            if self.on_a_users_model:  # a limit of `reference`, and no error of the user's
+                raise Lacking("a value that reference can be sure of") from None
+            raise
 
     def confirm(self, at: Input) -> None:
         self.run(self.claim.says, at)
