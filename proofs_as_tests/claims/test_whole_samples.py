@@ -5,7 +5,7 @@ import numpy as np
 from proofs_as_tests import claim
 from proofs_as_tests.cases import by_model, cases, user_cases
 from proofs_as_tests.harness import options
-from proofs_as_tests.model_checks.means import PRODUCT_ERROR, SCORE_ERROR, has_mean, score_means
+from proofs_as_tests.model_checks.means import PRODUCT_ERROR, SCORE_ERROR, score_means
 from proofs_as_tests.model_checks.needs import SAMPLER, SMOOTH, USABLE
 
 
@@ -26,8 +26,9 @@ def whole_samples(*needs):
 )
 def test_sample_score_has_mean_zero(says, case, theta):
     run = score_means(case.fast, case.draw, theta)
+    run.batches.require_fine()
     for j in range(len(theta)):
-        has_mean(run.score[:, j], says, what=f"mean s[{j}]")
+        run.batches.has_mean(run.score[:, j], says, what=f"mean s[{j}]")
 
 
 @claim(
@@ -45,6 +46,7 @@ def test_sample_score_has_mean_zero(says, case, theta):
 )
 def test_sample_information_has_two_forms(says, case, theta):
     run = score_means(case.fast, case.draw, theta)
+    run.batches.require_fine()
     gaps = run.products - says(run.hessian)
     for j, k in zip(*np.triu_indices(len(theta)), strict=True):
-        has_mean(gaps[:, j, k], 0, what=f"mean (ss′ + H)[{j}, {k}]")
+        run.batches.has_mean(gaps[:, j, k], 0, what=f"mean (ss′ + H)[{j}, {k}]")

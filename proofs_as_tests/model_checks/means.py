@@ -18,37 +18,45 @@ from proofs_as_tests.laws.verdict import happens
 from proofs_as_tests.model_checks.draws import generator, shape, small_size
 
 BATCHES = 1000
-MARGIN = 0.05  # by which a batch's skewness may move the chance of ½
 SCORE_ERROR, PRODUCT_ERROR = 0.15, 0.25
+# By how much a batch's skewness may move the chance of ½. The second is for batches too small to be sure of.
+_MARGIN, _ROUGH_MARGIN = 0.05, 0.35
 _PILOT = 4000
-_MOST_OBSERVATIONS = 2e8
-_BLOCK = 2**18  # observations
-
-# Draws that many samples, and gives a row of statistics for each.
-Statistics = Callable[[int], Any]
+_MOST_OBSERVATIONS, _ROUGH_OBSERVATIONS = 1e8, 1e7
+_BLOCK = 2**19  # observations
 
 
-def batch_means(statistics: Statistics, n: int, detectable: Any) -> Any:
-    """One row a batch, with enough samples of n in it that an error of `detectable` in any column would show."""
-    pilot = _finite(statistics(min(_PILOT, max(400, _BLOCK // n))))
+class Batches(NamedTuple):
+    means: Any  # one row a batch
+    rough: bool  # so that only a gross error shows
+
+    def has_mean(self, values: Any, said: float, what: str = "T") -> None:
+        """`values` are one column of the means, or a sum of columns."""
+        happens(values, at_most=said, probability=0.5, margin=_ROUGH_MARGIN if self.rough else _MARGIN, what=what)
+
+    def require_fine(self) -> None:
+        if self.rough:
+            raise Lacking("a start at which the samples vary less")
+
+
+def batch_means(statistics: Callable[[int], Any], n: int, detectable: Any) -> Batches:
+    """`statistics` draws so many samples of n, and gives a row for each. An error of `detectable` in one shows."""
+    pilot = _finite(statistics(min(_PILOT, max(100, _BLOCK // n))))
     spread = pilot.std(axis=0)
     skewness = np.mean((pilot - pilot.mean(axis=0)) ** 3, axis=0) / np.where(spread > 0, spread, 1) ** 3
     # A shift of 1.2 standard deviations is caught. A skewness γ moves the chance by γ/(6√(2πm)).
-    m = ceil(max(1, *(1.2 * spread / detectable) ** 2, *(skewness / (15 * MARGIN)) ** 2))
-    if m * n * BATCHES > _MOST_OBSERVATIONS:
-        raise Lacking("a start at which the samples vary less")
+    m = ceil(max(1, *(1.2 * spread / detectable) ** 2, *(skewness / (15 * _MARGIN)) ** 2))
+    if rough := m * n * BATCHES > _MOST_OBSERVATIONS:
+        m = ceil(_ROUGH_OBSERVATIONS / (n * BATCHES))
     together = max(1, _BLOCK // (m * n))
-    blocks = [_finite(statistics(together * m)) for _ in range(ceil(BATCHES / together))]
-    return np.concatenate([block.reshape(together, m, -1).mean(axis=1) for block in blocks])[:BATCHES]
-
-
-def has_mean(batches: Any, said: float, what: str = "T") -> None:
-    happens(batches, at_most=said, probability=0.5, margin=MARGIN, what=what)
+    blocks = (_finite(statistics(together * m)) for _ in range(ceil(BATCHES / together)))
+    return Batches(np.concatenate([block.reshape(together, m, -1).mean(axis=1) for block in blocks])[:BATCHES], rough)
 
 
 class ScoreMeans(NamedTuple):
     """Batch means over small whole samples, in units that give the information a diagonal of ones."""
 
+    batches: Batches
     n: int
     units: Any  # the score's standard deviations
     score: Any
@@ -70,9 +78,9 @@ def score_means(model: Any, sampler: Sampler, theta: Point) -> ScoreMeans:
         H = -fast.observed_information(model, batch, theta) / np.outer(units, units)
         return np.hstack([s, (s[:, :, None] * s[:, None]).reshape(count, -1), H.reshape(count, -1)])
 
-    means = batch_means(statistics, n, np.repeat([SCORE_ERROR, PRODUCT_ERROR], [p, 2 * p * p]))
-    products, hessian = (part.reshape(-1, p, p) for part in np.split(means[:, p:], 2, axis=1))
-    return ScoreMeans(n, units, means[:, :p], products, hessian)
+    batches = batch_means(statistics, n, np.repeat([SCORE_ERROR, PRODUCT_ERROR], [p, 2 * p * p]))
+    products, hessian = (part.reshape(-1, p, p) for part in np.split(batches.means[:, p:], 2, axis=1))
+    return ScoreMeans(batches, n, units, batches.means[:, :p], products, hessian)
 
 
 def _finite(values: Any) -> Any:

@@ -19,14 +19,14 @@ from proofs_as_tests.model_checks.derivatives import observed_information, score
 from proofs_as_tests.model_checks.draws import draw, generator, rows, sampler_of, shape, small_size
 from proofs_as_tests.model_checks.formulas import Data, close, compare_piece, describe, quietly, stated, told_apart
 from proofs_as_tests.model_checks.information import delta_variance, entry_sizes, estimand_gradient
-from proofs_as_tests.model_checks.means import batch_means, has_mean
+from proofs_as_tests.model_checks.means import Batches, batch_means
 from proofs_as_tests.model_checks.pieces import believed, states, variance_takes_columns
 from proofs_as_tests.model_checks.points import points
 from proofs_as_tests.model_checks.samples import datasets, is_smooth
 from reference.model.base import Model
 
 INFORMATION_ERROR, VARIANCE_ERROR = 0.02, 0.05  # what a simulation would show
-_LARGE = 1200  # observations, at which an asymptotic variance is held to within a fifth of that
+_LARGE = 6000  # observations, at which an asymptotic variance is held to within a fifth of that
 
 
 def check_sample_information(model: Model, theta: Point, slip: float = 0) -> None:
@@ -34,10 +34,11 @@ def check_sample_information(model: Model, theta: Point, slip: float = 0) -> Non
     for i, data in enumerate(datasets(model, theta)):
         J, yours = observed_information(model, theta, i), stated(model, "information", data, theta, depth=2)
         sizes, read = np.outer(*[score_sizes(model, theta, i)] * 2) / 1000, _read(model, "information", data, theta, 2)
-        I = np.where(np.vectorize(close)(yours, J, sizes), J, _expectation(model, theta, i, read))
+        is_observed = np.vectorize(close)(yours, J, sizes)
+        I = np.where(is_observed, J, _expectation(model, theta, i, read))
         compare_piece(model, "information", data, theta, I, sizes, describe(model, theta, data), slip)
         to_simulate |= np.isnan(I.astype(float))
-        if responses := [name for name in read if name in _responses(model)]:
+        if is_observed.all() and (responses := [name for name in read if name in _responses(model)]):
             remark("information reads {names}, so it is an observed information", names=", ".join(responses))
     if to_simulate.any():
         _simulate_information(model, theta, np.nonzero(to_simulate), slip and INFORMATION_ERROR)
@@ -119,10 +120,11 @@ def _simulate_information(model: Model, theta: Point, where: tuple[Any, Any], sl
     n, yours, sizes, gaps = _information_gaps(model, theta, *map(tuple, where))
     for e, at in enumerate(zip(*where, strict=True)):
         try:
-            has_mean(gaps[:, e], slip * sizes[e])
+            gaps.has_mean(gaps.means[:, e], slip * sizes[e])
         except Mismatch:
             entry, place = f"information{list(map(int, at))}", f"{describe(model, theta)}, n={n}"
-            raise _by_simulation(entry, place, yours[e], yours[e] - gaps[:, e].mean() + slip * sizes[e]) from None
+            raise _by_simulation(entry, place, yours[e], yours[e] - gaps.means[:, e].mean() + slip * sizes[e]) from None
+    gaps.require_fine()
     remark(
         "information is simulated where it is not known exactly. An error of {percent}% of √(I_jj I_kk) would show",
         percent=round(100 * INFORMATION_ERROR),
@@ -132,7 +134,7 @@ def _simulate_information(model: Model, theta: Point, where: tuple[Any, Any], sl
 @cache
 def _information_gaps(
     model: Model, theta: Point, js: tuple[int, ...], ks: tuple[int, ...]
-) -> tuple[int, Any, Any, Any]:
+) -> tuple[int, Any, Any, Batches]:
     """n, and for the entries (j, k) the mean of yours, its size, and the batch means of its gap from the definition."""
     if not states(model, "sample"):
         raise Lacking("sample")
@@ -161,25 +163,27 @@ def _information_gaps(
 
 def _simulate_variance(model: Model, theta: Point, slip: float) -> None:
     """It speaks of the limit, so the samples are large and a gap of order 1/n is allowed."""
-    n, yours, log_ratios = _variance_ratios(model, theta)
+    yours, batches = _variance_ratios(model, theta)
+    batches.require_fine()
+    log_ratios = batches.means[:, 0]
     try:
         happens(log_ratios, at_most=slip - VARIANCE_ERROR / 5, probability=0.25, margin=0.3)
         happens(log_ratios, at_most=slip + VARIANCE_ERROR / 5, probability=0.75, margin=0.3)
     except Mismatch:
-        place, given = f"{describe(model, theta)}, n={n}", yours * np.exp(slip - log_ratios.mean())
+        place, given = f"{describe(model, theta)}, n={_LARGE}", yours * np.exp(slip - log_ratios.mean())
         raise _by_simulation("asymptotic_variance", place, yours, given) from None
     remark("asymptotic_variance is simulated. An error of {percent}% would show", percent=round(100 * VARIANCE_ERROR))
 
 
 @cache
-def _variance_ratios(model: Model, theta: Point) -> tuple[int, float, Any]:
-    """n, the mean of yours, and the batch means of log(yours / ∇g′(−H)⁻¹∇g)."""
+def _variance_ratios(model: Model, theta: Point) -> tuple[float, Batches]:
+    """The mean of yours, and the batch means of log(yours / ∇g′I⁻¹∇g), taken to first order in −H."""
     if not states(model, "sample"):
         raise Lacking("sample")
     if not is_smooth(model):
         raise Lacking("a log-likelihood that is twice differentiable in θ")
     rng, g = generator("variance", theta), estimand_gradient(model, theta).astype(float)
-    pilot = draw(model, theta, (20, _LARGE), rng)
+    pilot = draw(model, theta, (100, _LARGE), rng)
     if shape(pilot)[-1] != _LARGE:
         raise Lacking("a sampler whose samples can grow")
 
@@ -188,14 +192,18 @@ def _variance_ratios(model: Model, theta: Point) -> tuple[int, float, Any]:
             return _on_batch(model, "asymptotic_variance", batch, theta, 0)
         return stated(model, "asymptotic_variance", None, theta) / _LARGE
 
+    def curvature(batch: Data) -> Any:
+        with quietly():
+            return fast.observed_information(believed(model), batch, theta)
+
+    a = np.linalg.solve(curvature(pilot).mean(axis=0), g)
+
     def log_ratios(count: int) -> Any:
         batch = draw(model, theta, (count, _LARGE), rng)
-        with quietly():
-            variance = np.linalg.solve(fast.observed_information(believed(model), batch, theta), g) @ g
-            return np.log(np.fmax(yours(batch) / variance, 1e-9))[:, None]
+        return (np.log(np.fmax(yours(batch) / (a @ g), 1e-9)) + curvature(batch) @ a @ a / (a @ g) - 1)[:, None]
 
     stated_mean = np.mean(yours(pilot)) * (1 if variance_takes_columns(model) else _LARGE)
-    return _LARGE, stated_mean, batch_means(log_ratios, _LARGE, 0.8 * VARIANCE_ERROR)[:, 0]
+    return stated_mean, batch_means(log_ratios, _LARGE, 0.8 * VARIANCE_ERROR)
 
 
 def _by_simulation(entry: str, place: str, yours: float, given: float) -> Mismatch:

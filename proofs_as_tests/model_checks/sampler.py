@@ -11,7 +11,7 @@ from proofs_as_tests.laws.verdict import happens
 from proofs_as_tests.model_checks.density import cells, mass
 from proofs_as_tests.model_checks.draws import draw, generator, sampler_of
 from proofs_as_tests.model_checks.formulas import describe, running, told_apart
-from proofs_as_tests.model_checks.means import SCORE_ERROR, has_mean, score_means
+from proofs_as_tests.model_checks.means import SCORE_ERROR, score_means
 from proofs_as_tests.model_checks.pieces import believed
 from proofs_as_tests.model_checks.samples import from_density, is_smooth
 from reference.inference.expectations import mass_below
@@ -71,11 +71,11 @@ def check_whole_sampler(model: Model, theta: Point, slip: float = 0) -> None:
         run = score_means(believed(model), sampler_of(model), theta)
     due = [(f"s[{j}]", run.score[:, j], slip and SCORE_ERROR, unit) for j, unit in enumerate(run.units)]
     for j, k in zip(*np.triu_indices(len(theta) if is_smooth(model) else 0), strict=True):
-        batches = run.products[:, j, k] + run.hessian[:, j, k]
-        due.append((f"s[{j}] s[{k}] + H[{j}, {k}]", batches, 0, run.units[j] * run.units[k]))
-    for quantity, batches, said, unit in due:
+        means = run.products[:, j, k] + run.hessian[:, j, k]
+        due.append((f"s[{j}] s[{k}] + H[{j}, {k}]", means, 0, run.units[j] * run.units[k]))
+    for quantity, means, said, unit in due:
         try:
-            has_mean(batches, said)
+            run.batches.has_mean(means, said)
         except Mismatch:
             raise Mismatch(
                 "sample and log_likelihood describe different laws at {place}: in samples of {n}, {quantity} has "
@@ -83,6 +83,7 @@ def check_whole_sampler(model: Model, theta: Point, slip: float = 0) -> None:
                 place=describe(model, theta),
                 n=run.n,
                 quantity=quantity,
-                mean=f"{batches.mean() * unit:.3g}",
+                mean=f"{means.mean() * unit:.3g}",
                 due=f"{said * unit:.3g}",
             ) from None
+    run.batches.require_fine()
