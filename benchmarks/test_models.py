@@ -1,4 +1,7 @@
-"""Fits and profile intervals."""
+"""Fits, regressions and profile intervals."""
+
+from math import inf
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -128,4 +131,145 @@ def test_one_gamma_fit(race, rng):
         peer=lambda: (shape_and_scale(stats.gamma.fit(x, floc=0)),),
         exact=lambda: (list(reference.fit(reference.Gamma(), x).theta),),
         aim=1,
+    )
+
+
+class Beta:
+    parameters, support, one_peak = {"a": (0, inf), "b": (0, inf)}, (0, 1), True
+
+    def log_density(self, xp, x, a, b):
+        return (a - 1) * xp.log(x) + (b - 1) * xp.log1p(-x) - xp.lgamma(a) - xp.lgamma(b) + xp.lgamma(a + b)
+
+    def sample(self, rng, size, a, b):
+        return rng.beta(a, b, size)
+
+
+class InverseGaussian:
+    parameters, support, one_peak = {"mu": (0, inf), "lam": (0, inf)}, (0, inf), True
+
+    def log_density(self, xp, x, mu, lam):
+        return xp.log(lam / (2 * xp.pi * x**3)) / 2 - lam * (x - mu) ** 2 / (2 * mu**2 * x)
+
+    def sample(self, rng, size, mu, lam):
+        return rng.wald(mu, lam, size)
+
+
+class Gumbel:
+    parameters, support, one_peak = {"loc": (-inf, inf), "scale": (0, inf)}, (-inf, inf), True
+
+    def log_density(self, xp, x, loc, scale):
+        z = (x - loc) / scale
+        return -xp.log(scale) - z - xp.exp(-z)
+
+    def sample(self, rng, size, loc, scale):
+        return rng.gumbel(loc, scale, size)
+
+
+def jax_newton(log_likelihood, start):
+    """Six Newton steps for each sample, compiled on first use. `log_likelihood` takes xp, a sample and theta."""
+    jax = pytest.importorskip("jax")
+    jax.config.update("jax_enable_x64", True)
+    xp = SimpleNamespace(**vars(jax.numpy), lgamma=jax.scipy.special.gammaln, softplus=jax.nn.softplus)
+
+    def solve(x):
+        def f(theta):
+            return log_likelihood(xp, x, theta)
+
+        theta = xp.array(start, float)
+        for _ in range(6):
+            theta -= xp.linalg.solve(jax.hessian(f)(theta), jax.grad(f)(theta))
+        return theta
+
+    batched = jax.jit(jax.vmap(solve))
+    return lambda x: np.asarray(batched(x))
+
+
+@pytest.mark.parametrize("model", [Beta(), InverseGaussian(), Gumbel()], ids=lambda model: type(model).__name__)
+def test_a_users_model(race, size, rng, model):
+    x = fast.sample(model, (2, 3), (size(20_000), 50), rng=rng)
+    # JAX's steps have no safeguard, so they start just below the truth, and the few that stray are not compared.
+    newton = jax_newton(lambda xp, x, theta: model.log_density(xp, x, *theta).sum(), (1.5, 2))
+    settled = np.abs(newton(x) / fast.fit(model, x).theta - 1).max(axis=1) < 1e-3
+    assert settled.mean() > 0.9
+    race(
+        f"a user's {type(model).__name__} fit, 2e4 × 50",
+        "JAX, six Newton steps",
+        ours=lambda: (fast.fit(model, x).theta[settled],),
+        peer=lambda: (newton(x)[settled],),
+        exact=lambda i: (list(reference.fit(model, x[settled][i], digits=17).theta),),
+        rows=len(x),
+        aim=2,
+        same=2,
+    )
+
+
+@pytest.mark.parametrize("family", [Beta, Gumbel])
+def test_a_users_model_without_one_peak(race, size, rng, family):
+    declared, undeclared = family(), family()
+    undeclared.one_peak, x = False, fast.sample(declared, (2, 3), (size(20_000), 50), rng=rng)
+    race(
+        f"a user's {family.__name__} fit without `one_peak`",
+        "itself with it",
+        ours=lambda: (fast.fit(undeclared, x).theta,),
+        peer=lambda: (fast.fit(declared, x).theta,),
+        exact=lambda i: (list(reference.fit(declared, x[i], digits=17).theta),),
+        rows=len(x),
+        aim=0.25,
+    )
+
+
+class Regressions:
+    """Responses to one design with three covariates."""
+
+    def __init__(self, family, theta, rows, rng):
+        self.covariates = dict(zip("abc", rng.normal(size=(3, 100)), strict=True))
+        self.design = np.column_stack([np.ones(100), *self.covariates.values()])
+        self.model, self.slow = (p.Linear(getattr(p, family)(), "y", list("abc")) for p in (fast, reference))
+        self.y = fast.sample(self.model, theta, (rows, 100), rng=rng, design=self.covariates)["y"].astype(float)
+
+    def ours(self):
+        return (fast.fit(self.model, self.covariates | {"y": self.y}).theta[:, :4],)
+
+    def exact(self, i):
+        return (list(reference.fit(self.slow, self.covariates | {"y": self.y[i]}, digits=17).theta)[:4],)
+
+
+@pytest.mark.parametrize("peer", ["JAX", "statsmodels"])
+def test_logistic_regression(race, size, rng, peer):
+    job, some = Regressions("Bernoulli", (0.3, 0.5, -0.5, 0.2), size(20_000), rng), None
+    if peer == "JAX":
+        solve = jax_newton(
+            lambda xp, y, beta: (y * (job.design @ beta) - xp.softplus(job.design @ beta)).sum(), [0] * 4
+        )
+    else:
+        logit, some = pytest.importorskip("statsmodels.api").Logit, size(200, 5)
+
+        def solve(y):
+            return np.array([logit(row, job.design).fit(disp=False).params for row in y[:some]])
+
+    race(
+        "logistic regression, 2e4 × 100, p = 4",
+        "JAX, six Newton steps" if peer == "JAX" else "statsmodels `Logit` loop",
+        ours=job.ours,
+        peer=lambda: (solve(job.y),),
+        exact=job.exact,
+        rows=len(job.y),
+        peer_rows=some,
+        aim=4 if peer == "JAX" else 100,
+        scale=0.2,
+        same=3,
+    )
+
+
+def test_multiple_regression(race, size, rng):
+    job = Regressions("Normal", (1, 0.5, -0.5, 0.2, 1), size(80_000), rng)
+    race(
+        "multiple regression, 8e4 × 100, p = 4",
+        "`numpy.linalg.lstsq`",
+        ours=job.ours,
+        peer=lambda: (np.linalg.lstsq(job.design, job.y.T)[0].T,),
+        exact=job.exact,
+        rows=len(job.y),
+        aim=4,
+        scale=0.1,
     )

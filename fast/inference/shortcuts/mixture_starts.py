@@ -66,12 +66,14 @@ def cluster_starts(data: Samples, to_beat: Floats) -> list[Floats]:
     apart = (k - 1) * np.log(3 * k / n / width) - k - (n - k) / 2 * np.log(rest)
     gain = np.fmax(among, apart) * (data.n / n)
     # In any sample a few observations lie close by chance, and a narrow component on them is a peak of no meaning.
-    gain = np.where(gain > np.log(n / k) + 0.5 + 24 / k, gain, -np.inf)
+    low, high, dense = np.split(np.arange(len(k)), 3)
+    chance = 60 / k**2 + 0.5
+    chance[dense] += np.log(n / k[dense])
+    gain = np.where(gain > chance, gain, -np.inf)
 
     points = np.array([(k - expected) / n, mean, -mean * k / (n - k), width / 3, np.sqrt(rest)])
     points[1:] *= data.spread
     points[1:3] += data.middle
-    low, high, dense = np.split(np.arange(len(k)), 3)
     starts = []
     for group in low, high, *np.array_split(dense, min(4, len(dense))):
         best = group[gain[group].argmax(axis=0)], each
