@@ -39,7 +39,7 @@ class Side:
         with mp.workdps(DIGITS):
             samples = {name: [mp.convert(value) for value in given[spelled]] for spelled, name in self.samples.items()}
             symbols = {f"#{name}": mp.mpf(len(values)) for name, values in samples.items()} | {"γ": +mp.euler}
-            symbols |= {"n": mp.mpf(len(values)) for values in islice(samples.values(), 1)}
+            symbols |= {"n": symbols[f"#{next(iter(samples))}"]} if samples else {}
             symbols |= {name: mp.convert(given[spelled]) for spelled, name in self.scalars.items()}
             evaluate = Evaluator(symbols, samples, Budget(WORK))
             try:

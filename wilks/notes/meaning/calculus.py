@@ -126,7 +126,7 @@ def _integral(reader: Reader, head: Syntax, rest: Row) -> Readings:
     ends = [k for k, part in enumerate(rest[:-1]) if part == Syntax("name", "d") and rest[k + 1].is_name]
     if not ends or any(part.text == "∫" for part in rest):
         raise Unreadable("The notation at {place} is not read.", place="∫")
-    variable, integrand = split_index(rest[ends[0] + 1])[0], [part for part in rest[: ends[0]]]
+    variable, integrand = split_index(rest[ends[0] + 1])[0], list(rest[: ends[0]])
     if integrand and integrand[-1].kind == "times":
         integrand.pop()
     if head.sub and head.sup:
@@ -182,7 +182,7 @@ def _differentiate(reader: Reader, body: Expr, variables: Sequence[Expr]) -> Exp
         return (gradient if len(variables) == 1 else hessian)(body, variables[0].bare.args)
     for variable in variables:
         estimate = variable.args[0] if variable.op == "power" else variable
-        plain = symbols.estimand(reader, estimate)
+        plain = symbols.estimand(estimate)
         if plain and estimate not in body.walk():  # dℓ(p)/dp̂ is the derivative at p̂
             body = reader.model.fitted(derivative(body, variable.replaced({estimate: plain})), reader.scope.estimated)
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wilks.notes.meaning.tree import ONE, Expr, at, symbol
+from wilks.notes.meaning.tree import ONE, Expr, Hat, at, symbol
 from wilks.notes.steps import Unreadable
 
 _DUMMY = "·"
@@ -44,10 +44,22 @@ def derivative(body: Expr, coordinate: Expr) -> Expr:
         dummy = symbol(f"{_DUMMY}{inner.digest}")
         moved = derivative(body.replaced({inner: dummy}), coordinate.replaced({inner: dummy}))
         return at(moved, {dummy.name: inner})
-    name, call = pivot(coordinate), body.bare
+    name, places = pivot(coordinate), []
+
+    def opened(node: Expr) -> Expr | None:
+        if isinstance(node.name, Hat):
+            place = node if node.name.target == symbol(name) else None
+            places.extend([place] if place else [])
+            return symbol(name) if place else node
+        if node.op != "at" or name not in node.name:
+            return None
+        values = dict(zip(node.name, node.args[1:], strict=True))
+        places.append(values.pop(name))
+        return at(node.args[0], values)
+
     # In ∂ℓ(θ̂)/∂θ the argument says where the derivative is taken.
-    if call.op == "at" and name in call.name and name not in call.symbols:
-        return call.with_args([derivative(call.args[0], coordinate), *call.args[1:]])
+    if name not in body.symbols and name in (general := body.rewritten(opened)).symbols and len(set(places)) == 1:
+        return at(derivative(general, coordinate), {name: places[0]})
     slope = Expr("derivative", (body,), name)
     return slope if coordinate.bare.op == "symbol" else slope / Expr("derivative", (coordinate,), name)
 

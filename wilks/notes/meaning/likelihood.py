@@ -51,9 +51,9 @@ def quantity(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr | None
     letter, model = head.text, reader.model
     if not head.is_name or letter in reader.bound or (key(head) in reader.scope.definitions):
         return None
-    if inside and inside.kind == "list" and set(inside.text) & set(";|") and letter not in (*DENSITIES, "L", "E"):
-        if laws.readings(letter, len(inside.parts) - 1):
-            return _named_density(reader, letter, inside)
+    given = inside and inside.kind == "list" and inside.text[0] in ";|" and letter not in (*DENSITIES, "E", "U")
+    if inside and given and laws.readings(letter, len(inside.parts) - 1):
+        return _named_density(reader, letter, inside)
     if key(head) in model.kinds and not (inside and inside.kind in ("list", "relation")):
         return None
     if letter in DENSITIES and (inside or (letter == "f" and model.laws)):
@@ -118,7 +118,7 @@ def _parameter_of(reader: Reader, node: Expr) -> Expr | None:
         return symbol(base)
     if node.op == "symbol" and node.name.endswith("_0") and node.name[:-2] in reader.scope.definitions:
         return reader.read(Syntax("name", node.name[:-2]))
-    if node.op == "named" and (target := symbols.estimand(reader, node)):
+    if node.op == "named" and (target := symbols.estimand(node)):
         return target
     held = node.op == "named" and node.name.startswith("hat(") and node.name[4] in reader.model.kinds
     return symbol(node.name[4]) if held else None
@@ -216,12 +216,15 @@ def _likelihood(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr | N
     choice = Choice(head.text, tuple(_SCALES[scale] for scale in order), usual=3)
     return either(
         choice,
-        *(_called(reader, head, scales[scale], values, "L" if scale == order[0] and plain else "ℓ") for scale in order),
+        *(
+            _called(reader, head, scales[scale], values, "L" if scale == "plain" or (scale == "one" and plain) else "ℓ")
+            for scale in order
+        ),
     )
 
 
 def _score(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr | None:
-    data, values = _sorted(reader, inside)
+    values = _sorted(reader, inside)[1]
     if inside and not values:
         return None
     varied = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from wilks.notes.meaning.coordinates import at_maximum, derivative, pivot, solved
 from wilks.notes.meaning.tree import ONE, Expr, at, function, item, matrix, mean, named, symbol, total
-from wilks.notes.steps import Unreadable
+from wilks.notes.steps import Remark, Unreadable
 
 INDEX = symbol("i")
 
@@ -34,6 +34,7 @@ class Model:
     stated: Expr | None = None  # a log-likelihood that is given with no law
     errors: dict[str, Expr] = field(default_factory=dict)  # a regression's εᵢ
     reading: str = ""
+    lacking: Remark | None = None  # why the model that is stated could not be read
 
     @property
     def parameters(self) -> list[str]:
@@ -59,6 +60,8 @@ class Model:
         return function("log", self.laws[0].density) if self.laws else self.log_likelihood
 
     def require_laws(self) -> None:
+        if self.lacking:
+            raise Unreadable("{cause}", cause=self.lacking)
         if not self.laws:
             raise Unreadable(r"No formula gives the model. A comment such as wilks: X_i \sim N(\mu, \sigma^2) would.")
 

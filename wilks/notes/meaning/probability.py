@@ -67,7 +67,7 @@ def _moment(reader: Reader, name: str, of: list[Expr]) -> Expr:
     if name == "E":
         return mean(first)
     if name in ("Bias", "MSE"):
-        target = symbols.estimand(reader, first)
+        target = symbols.estimand(first)
         if target is None:
             raise Unreadable("The notation at {place} is not read.", place=name)
         return named(name, mean(first) - target if name == "Bias" else mean((first - target) ** TWO))

@@ -10,7 +10,7 @@ from wilks.notes.meaning import likelihood, statistics
 from wilks.notes.meaning.coordinates import derivative, substituted
 from wilks.notes.meaning.model import gradient
 from wilks.notes.meaning.scope import Definition, key, split_index
-from wilks.notes.meaning.tree import INFINITY, ONE, Choice, Expr, at, either, function, item, named, symbol
+from wilks.notes.meaning.tree import INFINITY, ONE, Choice, Expr, Hat, at, either, function, item, named, symbol
 from wilks.notes.parsing.notation import MLE_LABELS
 from wilks.notes.parsing.syntax import Syntax
 from wilks.notes.steps import Unreadable
@@ -112,26 +112,15 @@ def estimate(reader: Reader, target: Expr) -> Expr:
     return Expr("named", (fits,), Hat(target))
 
 
-class Hat(str):
-    """The label of an estimate, which remembers what is estimated."""
-
-    target: Expr
-
-    def __new__(cls, target: Expr) -> Hat:
-        label = super().__new__(cls, f"hat({target.name if target.op in ('symbol', 'named') else '…'})")
-        label.target = target
-        return label
-
-
-def estimand(reader: Reader, estimator: Expr) -> Expr | None:
+def estimand(estimator: Expr) -> Expr | None:
     """What θ̂ or σ̂² estimates."""
-    if estimator.op == "power" and (base := estimand(reader, estimator.args[0])):
+    if estimator.op == "power" and (base := estimand(estimator.args[0])):
         return base ** estimator.args[1]
     return estimator.name.target if isinstance(estimator.name, Hat) else None
 
 
 def asymptotic_variance(reader: Reader, estimator: Expr) -> Expr | None:
-    target = estimand(reader, estimator)
+    target = estimand(estimator)
     free = [symbol(name) for name in reader.scope.estimated]
     if target is None or any(law.high.symbols - {"n"} or law.low.symbols for law in reader.model.laws):
         return None

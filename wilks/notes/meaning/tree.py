@@ -113,6 +113,17 @@ class Choice:
     usual: int = 99  # the readings from this one on are too loose to confirm a step alone
 
 
+class Hat(str):
+    """The label of an estimate, which remembers what is estimated."""
+
+    target: Expr
+
+    def __new__(cls, target: Expr) -> "Hat":
+        label = super().__new__(cls, f"hat({target.name if target.op in ('symbol', 'named') else '…'})")
+        label.target = target
+        return label
+
+
 def number(value: int | str | Fraction) -> Expr:
     return Expr("number", name=Fraction(value))
 

@@ -53,6 +53,7 @@ PRECISE: Table = (
     {name: _real(function, slice(0)) for name, function in _UNBOUNDED.items()}
     | {name: _real(function, slice(None)) for name, function in _BOUNDED.items()}
     | {"power": _real(operator.pow, slice(1, 2)), "over": lambda a, b: a / b if b else mp.nan}
+    | {"float": mp.mpf}
     | {"number": lambda value: mp.mpf(value.numerator) / value.denominator, "where": lambda c, a, b: a if c else b}
 )
 
@@ -69,5 +70,6 @@ def vectorised() -> Table:
         "factorial": lambda x: special.gamma(x + 1), "binomial": special.binom, "beta": special.beta,
         "digamma": special.digamma, "trigamma": lambda x: special.polygamma(1, x), "polygamma": special.polygamma,
         "normal_cdf": special.ndtr, "normal_pdf": lambda x: np.exp(-x * x / 2) / np.sqrt(2 * np.pi),
-        "bessel": special.iv, "power": np.power, "over": np.divide, "number": np.float64, "where": np.where,
+        "bessel": special.iv, "power": np.power, "over": np.divide, "number": np.float64, "float": np.float64,
+        "where": np.where,
     }  # fmt: skip

@@ -1,0 +1,96 @@
+"""Judges a statement such as β̂ ~ N(…) by simulation, with the suite's verdict."""
+
+from typing import Any
+
+import numpy as np
+
+from wilks.notes.judging.links import Verdict, verdict
+from wilks.notes.judging.trial import Trial
+from wilks.notes.meaning.model import Distribution
+from wilks.notes.meaning.tree import Expr, at, resolved, symbol
+from wilks.notes.steps import Remark, Unreadable
+from wilks.notes.values import rules
+from wilks.notes.values.point import Point
+from wilks.notes.values.points import complete
+
+REPLICATES = 100_000
+LARGE_SAMPLE, LARGE_REPLICATES = 150, 6000
+MARGIN, LARGE_MARGIN = 0.002, 0.04  # for the tabulated laws, and for a limit not yet reached
+
+
+def judge_law(trial: Trial, statistic: Expr, readings: list[Distribution]) -> Verdict:
+    scope = trial.scope
+    scope.model.require_laws()
+    # A statistic has its stated law when the null value is the true one.
+    nulls = {name: symbol(base) for name in statistic.symbols if (base := scope.null_of(name))}
+    statistic, points = at(statistic, nulls), list(zip(trial.points, range(2), strict=False))
+    unknown = [name for tree in (statistic, readings[0].density) for name in tree.symbols if not scope.is_known(name)]
+    unknown += [name for name in statistic.symbols if name.endswith("_0") and name not in scope.model.kinds]
+    if unknown or not points or not statistic.samples & {law.sample for law in scope.model.laws}:
+        raise Unreadable("The symbol {name} is not known.", name=unknown[0] if unknown else "∼")
+    found = []
+    for law in readings:
+        found.append([_mismatch(point, statistic, law, REPLICATES, MARGIN) for point, _ in points])
+        if not any(found[-1]):
+            return verdict("holds", Remark("By simulation."))
+    large = trial.points.draw(0, LARGE_SAMPLE)
+    if large and not _mismatch(large, statistic, readings[0], LARGE_REPLICATES, LARGE_MARGIN):
+        if not _is_exactly_normal(points[0][0], statistic):
+            return verdict("unchecked", Remark("It is false for a small sample, but may be meant as a limit."))
+    elif not readings[0].density.symbols & {*scope.model.parameters} and not statistic.symbols & {
+        *scope.model.parameters
+    }:
+        return verdict("unchecked", Remark("It is false in general, but may be meant under a hypothesis."))
+    return verdict("fails", next(filter(None, found[0])))
+
+
+def _draws(point: Point, statistic: Expr, replicates: int) -> Any:
+    rng = np.random.default_rng(0)
+    complete(point, statistic, {})
+    laws = point.laws_in(statistic)
+    drawn = {cell: rules.quantiles(law, rng.random(replicates), discrete) for cell, (law, discrete) in laws.items()}
+    return np.broadcast_to(point.replicated(drawn).scalar(statistic), replicates)
+
+
+def _is_exactly_normal(point: Point, statistic: Expr) -> bool:
+    """Then no large sample is needed for its law, and a gap is a misprint."""
+    values = _draws(point, statistic, REPLICATES)
+    z = (values - values.mean()) / values.std()
+    return bool(abs(np.mean(z**3)) < 0.04 and abs(np.mean(z**4) - 3) < 0.08)
+
+
+def _mismatch(point: Point, statistic: Expr, law: Distribution, replicates: int, margin: float) -> Remark | None:
+    from proofs_as_tests.harness.evidence import Fault, Mismatch  # these load scipy.stats, which takes a second
+    from proofs_as_tests.laws.verdict import follows
+
+    values = _draws(point, statistic, replicates)
+    nulls = {name: symbol(name[:-2]) for name in law.density.symbols if name[:-2] in point.model.kinds}
+    density, low, high = (at(resolved(tree, {}), nulls) for tree in (law.density, law.low, law.high))
+    complete(point, density, {})
+    point.level = 1
+    table = point.law(Distribution(law.sample, density, low, high, law.discrete), int(point.symbols["i"]) - 1)
+    try:
+        follows(values, _Tabulated(table, law.discrete), margin=margin)
+    except Fault:
+        raise rules.unsettled() from None
+    except Mismatch as error:
+        at_point = ", ".join(
+            f"{name} = {float(point.symbols[name]):g}" for name in [*point.model.kinds, *point.model.size.symbols]
+        )
+        return Remark(
+            "At {point}: {finding}.",
+            point=at_point,
+            finding=Remark(error.wording["template"], **error.wording["fields"]),
+        )
+    return None
+
+
+class _Tabulated:
+    def __init__(self, table: rules.Rule, discrete: bool) -> None:
+        self.table, self.discrete = table, discrete
+
+    def ppf(self, levels: Any, /) -> Any:
+        return rules.quantiles(self.table, levels, self.discrete) + 1e-9
+
+    def cdf(self, x: Any, /) -> Any:
+        return np.interp(x, self.table.nodes, rules.cumulative(self.table, self.discrete)).clip(0, 1)

@@ -1,0 +1,212 @@
+"""A sample with a parameter point, at which maxima, expectations and integrals have values too."""
+
+from collections.abc import Callable, Mapping
+from math import inf
+from typing import Any
+
+import numpy as np
+from mpmath import mp
+
+from reference import maximise
+from wilks.notes.meaning.model import Distribution, Model
+from wilks.notes.meaning.tree import INFINITY, Expr, function, mean
+from wilks.notes.steps import Unreadable
+from wilks.notes.values import rules
+from wilks.notes.values.evaluate import Budget, Evaluator
+from wilks.notes.values.functions import vectorised
+from wilks.notes.values.matrices import each, entries
+from wilks.notes.values.rules import Rule
+
+FIT_DIGITS = 24
+REPLICATES = 20_000
+RANGES = {"+": (0, inf), "u": (0, 1)}
+Cell = tuple[str, int]  # a sample, and a position in it
+
+
+def is_rough(e: Expr) -> bool:
+    """Whether it is computed in floats, by a rule or by simulation."""
+    endless = "sum" in e.ops and any(node.op == "sum" and node.args[2] == INFINITY for node in e.walk())
+    return endless or bool({"mean", "covariance", "integral"} & e.ops)
+
+
+class Point(Evaluator):
+    def __init__(self, model: Model, symbols: dict[str, Any], samples: Mapping[str, Any], budget: Budget) -> None:
+        super().__init__(symbols, samples, budget)
+        self.model, self.truth, self.origin = model, dict(symbols), self
+        self.level = 0  # a rough value is computed at two levels, whose gap shows its error
+        self.memory: dict[Any, Any] = {}
+
+    def remembered(self, e: Expr, compute: Callable[[], Any], *, under_law: bool = False) -> Any:
+        names = sorted(e.symbols | ({*self.model.kinds} if under_law else set()))
+        values = tuple(self.symbols.get(name) for name in names)
+        if any(np.ndim(value) for value in values):
+            raise rules.unsettled()
+        key = (e, values, self.level if under_law else None)
+        if key not in self.memory:
+            self.memory[key] = compute()
+        return self.memory[key]
+
+    def step(self, e: Expr) -> Any:
+        return mp.mpf("1e-3") if is_rough(e) else super().step(e)
+
+    def argmax(self, e: Expr) -> Any:
+        free, wanted = e.name
+
+        def objective(*values: Any) -> Any:
+            return self.given(dict(zip(free, values, strict=True)), e.args[0])
+
+        def fit() -> Any:
+            if not all(name in self.truth for name in free) or is_rough(e):
+                return None
+            ranges = [RANGES.get(self.model.kinds.get(name, ""), (-inf, inf)) for name in free]
+            allowance, self.budget = self.budget, Budget(min(self.budget.left, 250_000))
+            begun = self.budget.left
+            try:
+                with mp.workdps(FIT_DIGITS):
+                    return maximise(objective, [self.truth[name] for name in free], ranges)
+            except (ArithmeticError, ValueError, TypeError):
+                return None
+            finally:
+                allowance.left -= begun - self.budget.left
+                self.budget = allowance
+
+        found = self.remembered(Expr("argmax", e.args, (free, 0)), fit)
+        if found is None:
+            self.budget.spend(0)
+            raise Unreadable("The maximum was not found.")
+        return found[wanted]
+
+    def root(self, e: Expr) -> Any:
+        start = self.truth.get(e.name, mp.one)
+        try:
+            return mp.findroot(lambda x: self.given({e.name: x}, e.args[0]), (start, start * 1.01), maxsteps=25)
+        except (ArithmeticError, ValueError, TypeError):
+            raise Unreadable("The maximum was not found.") from None
+
+    def replicated(self, drawn: Mapping[Cell, Any]) -> "Replicates":
+        samples = {name: [np.float64(value) for value in values] for name, values in self.origin.samples.items()}
+        for (name, k), values in drawn.items():
+            samples[name][k] = values
+        return Replicates(self, samples)
+
+    def law(self, law: Distribution, k: int) -> Rule:
+        """The nodes and probabilities of observation k."""
+
+        def compute() -> Rule:
+            index = {"i": np.float64(k + 1)}
+            low, high = (float(self.replicated({}).given(index, end)) for end in (law.low, law.high))
+            nodes, weights = rules.grid(low, high, law.discrete, self.level)
+            masses = weights * self.replicated({(law.sample, k): nodes}).given(index, law.density)
+            if not abs(rules.integral(masses, endless=high == inf) - 1) < 1e-4 or np.any(masses < 0):
+                raise rules.unsettled()
+            kept = np.isfinite(masses) & (masses > 1e-60)
+            return Rule(nodes[kept], masses[kept] / masses[kept].sum())
+
+        shared = law.density.samples <= {law.sample}
+        key = Expr("law", (law.density.replaced({law.observation: INFINITY}),), (law, 0 if shared else k))
+        found: Rule = self.given_index(lambda: self.remembered(key, compute, under_law=True))
+        return found
+
+    def given_index(self, compute: Callable[[], Any]) -> Any:
+        outside, self.symbols = self.symbols, {**self.symbols, "i": 1}
+        try:
+            return compute()
+        finally:
+            self.symbols = outside
+
+    def laws_in(self, body: Expr) -> dict[Cell, tuple[Rule, bool]]:
+        """The laws of the observations on which `body` depends."""
+        trial = self.replicated({})
+        trial(body)
+        laws = {law.sample: law for law in self.model.laws}
+        return {
+            (name, k): (self.law(laws[name], k), laws[name].discrete) for name, k in sorted(trial.seen) if name in laws
+        }
+
+    def mean(self, e: Expr) -> Any:
+        self.model.require_laws()
+        return each(self.functions["float"], self.remembered(e, lambda: self.expectation(e.args[0]), under_law=True))
+
+    def covariance(self, e: Expr) -> Any:
+        first, last = (arg - mean(arg) for arg in e.args)
+        return self(mean(first * function("transpose", last)))
+
+    def expectation(self, body: Expr) -> Any:
+        """By quadrature for one observation, by a product rule for a polynomial, and otherwise by simulation."""
+        laws = self.laws_in(body)
+        smooth = not {"compare", "cases", "least", "greatest", "ordered"} & body.ops
+        if len(laws) <= 1 or np.prod([float(len(law.nodes)) for law, _ in laws.values()]) < REPLICATES:
+            return self.by_rules(body, {cell: law for cell, (law, _) in laws.items()})
+        if smooth and len(laws) <= 8:
+            coarse, fine = (
+                self.by_rules(body, {c: rules.gauss(law, k) for c, (law, _) in laws.items()}) for k in (3, 4)
+            )
+            if np.allclose(entries(coarse), entries(fine), rtol=1e-6, atol=0):
+                return fine
+        rng = np.random.default_rng(self.level)
+        drawn = {
+            cell: rules.quantiles(law, (rng.permutation(REPLICATES) + 0.5) / REPLICATES, discrete)
+            for cell, (law, discrete) in laws.items()
+        }
+        return each(_simulated_mean, self.replicated(drawn)(body))
+
+    def by_rules(self, body: Expr, laws: Mapping[Cell, Rule]) -> Any:
+        nodes = [axis.ravel() for axis in np.meshgrid(*(law.nodes for law in laws.values()))]
+        weights = np.prod([axis.ravel() for axis in np.meshgrid(*(law.weights for law in laws.values()))], axis=0)
+
+        def summed(values: Any) -> float:
+            terms = np.atleast_1d(values * weights)
+            if len(laws) == 1 and len(terms) > 30:
+                return rules.integral(terms, endless=True)
+            return 0.0 if abs(terms.sum()) < 1e-7 * np.abs(terms).sum() else float(terms.sum())
+
+        return each(summed, self.replicated(dict(zip(laws, nodes, strict=True)))(body))
+
+    def integral(self, e: Expr, discrete: bool = False) -> Any:
+        low, high = (self.scalar(end) for end in e.args[1:])
+        if np.ndim(low) or np.ndim(high) or (self.origin is not self and e.samples):
+            raise rules.unsettled()
+        nodes, weights = rules.grid(float(low), float(high), discrete, self.level)
+        if any(np.ndim(self.symbols.get(name)) for name in e.symbols):
+            raise rules.unsettled()
+        values = self.replicated({}).given({e.name: nodes}, e.args[0])
+        return each(lambda entry: self.functions["float"](rules.integral(entry * weights, endless=high == inf)), values)
+
+    def sum(self, e: Expr) -> Any:
+        return self.integral(e, discrete=True) if e.args[2] == INFINITY else super().sum(e)
+
+
+def _simulated_mean(values: Any) -> float:
+    average = float(np.mean(values))
+    return 0.0 if abs(average) < 3 * np.std(values) / np.sqrt(REPLICATES) else average
+
+
+class Replicates(Point):
+    """The same point in floats, with arrays in place of some observations."""
+
+    cost = 6
+
+    def __init__(self, point: Point, samples: Mapping[str, Any]) -> None:
+        symbols = {name: value if np.ndim(value) else np.float64(value) for name, value in point.symbols.items()}
+        super().__init__(point.model, symbols, samples, point.budget)
+        self.functions, self.origin, self.level, self.memory = vectorised(), point.origin, point.level, point.memory
+        self.seen: set[Cell] = set()
+
+    def step(self, e: Expr) -> Any:
+        return 2e-4
+
+    def item(self, e: Expr) -> Any:
+        value = super().item(e)
+        self.seen.add((e.name, self.whole(e.args[0]) - 1))
+        self.budget.spend(np.size(value) // 200)
+        return value
+
+    def ordered(self, e: Expr) -> Any:
+        values = self.samples[e.name]
+        self.seen |= {(e.name, k) for k in range(len(values))}
+        return np.sort(np.broadcast_arrays(*values), axis=0)[(self.whole(e.args[0]) - 1) % len(values)]
+
+    def argmax(self, e: Expr) -> Any:
+        raise Unreadable("The law of an estimate is checked only where the section gives a right formula for it.")
+
+    root = argmax
