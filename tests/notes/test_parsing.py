@@ -155,14 +155,9 @@ def test_each_side_knows_the_line_where_it_begins(breaks):
     assert [side.lexemes[0].token.line for side in chain.sides] == lines
 
 
-PIECES = [
-    *notation.SIGNS,
-    *notation.LAYOUT,
-    *notation.PHRASES,
-    *notation.ACCENTS,
-    *r"x 1 C H I iid for 가 ² ̂ . % \sum \to \sim \xrightarrow \log \unknown \text{a} \begin{array} \end{array}".split(),
-    *r"\begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \begin{aligned} \end{aligned}".split(),
-]
+OTHERS = r"""x 1 C H I iid for 가 ² ̂ . % \sum \to \sim \xrightarrow \log \unknown \text{a} \begin{array} \end{array}
+    \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \begin{aligned} \end{aligned}"""
+PIECES = [*notation.SIGNS, *notation.LAYOUT, *notation.PHRASES, *notation.ACCENTS, *OTHERS.split()]
 
 
 @seeded

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from wilks.notes.finding.tokens import END_GIVEN, GIVEN, PARAGRAPH, Token, closing_braces, latex
@@ -13,6 +13,7 @@ _ENVIRONMENTS = "equation align alignat flalign gather multline eqnarray display
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]", GIVEN: END_GIVEN} | {
     rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in [*_ENVIRONMENTS.split(), "IEEEeqnarray"]
 }
+_LONGEST_TITLE = 200
 _TEXTS = (r"\text", r"\mbox", r"\textrm")
 
 
@@ -39,11 +40,17 @@ def formulas(found: list[Token]) -> Iterator[Heading | Formula]:
             yield item
 
 
+def _count_dollars(count: int, text: str) -> int:
+    return 0 if text == PARAGRAPH else count + (text == "$")
+
+
 class _Scan:
     def __init__(self, found: list[Token]) -> None:
         self.found = found
         self.texts = [*(token.text for token in found), PARAGRAPH, PARAGRAPH]
         self.braces = closing_braces(found)
+        # From each token on, how many dollars its paragraph still has.
+        self.dollars_left = list(accumulate(reversed(self.texts), _count_dollars, initial=0))[::-1]
 
     def items(self) -> Iterator[Heading | Formula]:
         at = 0
@@ -63,7 +70,8 @@ class _Scan:
 
     def title(self, at: int) -> str:
         at += self.texts[at] == "*"
-        return re.sub(r"\\label\{.*?\}|\{#.*?\}|[${}]", "", latex(self.texts[at : self.braces.get(at, at)])).strip()
+        end = min(self.braces.get(at, at), at + _LONGEST_TITLE)
+        return re.sub(r"\\label\{.*?\}|\{#.*?\}|[${}]", "", latex(self.texts[at:end])).strip()
 
     def end(self, start: int, closer: list[str]) -> tuple[int, bool]:
         """Where a formula ends, and whether it was closed. An environment may hold blank lines, but no prose."""
@@ -86,7 +94,7 @@ class _Scan:
         # A dollar after a space and before a symbol opens the next formula, if the paragraph is one short.
         opens = self.texts[at - 1] == " " != self.texts[start] and not self.texts[at + 1].isspace()
         if self.texts[at] == "$" and opens:
-            return at, self.texts[at : self.texts.index(PARAGRAPH, at)].count("$") % 2 == 1
+            return at, self.dollars_left[at] % 2 == 1
         return at, self.texts[at] == "$"
 
     def split_off_comments(self, start: int, end: int, given: bool, closed: bool) -> Iterator[Formula]:

@@ -25,7 +25,7 @@ _TEXT_FENCE = re.compile(
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 # What authors escape to get a formula past Markdown and HTML.
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "<br>": " ", "<br/>": " "}
-_DOUBLED = re.compile(r"\\\\\((.*?)\\\\\)|^\s*\\\\[\[\]]\s*?$", re.MULTILINE)
+_DOUBLED = re.compile(r"\\\\\((?:(?!\\\\\().)*?\\\\\)|^\s*\\\\[\[\]]\s*?$", re.MULTILINE)
 
 
 def markdown(text: str, file: str) -> list[Token]:

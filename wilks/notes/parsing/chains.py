@@ -107,9 +107,7 @@ def _rows(formula: list[Lexeme]) -> list[list[Lexeme]]:
             continue
         if last and last.kind in OPERATORS and last.value == solid[0].value:  # the sign was printed on both lines
             rows[-1] += solid[1:]
-        elif last and solid[0].kind != "RELATION" and last.kind in (*OPERATORS, "RELATION"):
-            rows[-1] += row
-        elif last and solid[0].kind in OPERATORS and not _is_new_equation(row, solid[0]):
+        elif last and _goes_on(last, solid[0], row):
             rows[-1] += row
         else:
             rows.append(row)
@@ -117,12 +115,15 @@ def _rows(formula: list[Lexeme]) -> list[list[Lexeme]]:
     return rows
 
 
-def _is_new_equation(row: list[Lexeme], sign: Lexeme) -> bool:
-    """Whether a row that begins with a sign stands alone, as −a &= b does."""
+def _goes_on(last: Lexeme, first: Lexeme, row: list[Lexeme]) -> bool:
+    """Whether a row carries on the expression above. One that begins with a sign may not: −a &= b stands alone."""
+    if first.kind != "RELATION" and last.kind in (*OPERATORS, "RELATION"):
+        return True
     kinds = [unit[0].kind for unit in units(row)]
-    if "RELATION" not in kinds or kinds[0] == "_CELL":
-        return False
-    return sign.value == "-" or (kinds[0] not in SPACES and "_CELL" in kinds[: kinds.index("RELATION") + 2])
+    if first.kind not in OPERATORS or "RELATION" not in kinds or kinds[0] == "_CELL":
+        return first.kind in OPERATORS
+    aligned = kinds[0] not in SPACES and "_CELL" in kinds[: kinds.index("RELATION") + 2]
+    return first.value != "-" and not aligned
 
 
 def _chain(piece: list[Unit]) -> Chain:

@@ -99,8 +99,9 @@ MLE_LABELS = {"mle", "ml", "mv", "emv", "n", "ols", "ls", "lse", "wls"}
 OTHER_LABELS = {"mme", "mom", "mm", "map", "bayes", "umvue", "mvue"}
 OF_EVENTS = {"P", "p", "E", "Var", "I", "𝟙", "1", "χ", "δ", "#"}  # their argument may be an inequality
 INDEPENDENT = {"iid", "ind", "indep", "independent"}
-PROSE = "otherwise elsewhere else o.w. where when with since for if and or".split()  # even when typed as mathematics
-CONCLUSIONS = set("and or so then thus hence therefore ie 따라서 그러므로 즉 이므로 이고".split())
+# English even when typed as mathematics.
+PROSE = ("otherwise", "elsewhere", "else", "o.w.", "where", "when", "with", "since", "for", "if", "and", "or")
+CONCLUSIONS = {"and", "or", "so", "then", "thus", "hence", "therefore", "ie", "따라서", "그러므로", "즉", "이므로"}
 REASONS = {r"\because", "∵"}
 INDICES = ("i", "j", "k", "t", "l")
 NOISE = ("ε", "e", "u")
@@ -166,16 +167,17 @@ SIGNS = _spelled(
     }
 ) | {"\\ ": "SPACE"}
 LAYOUT = _table(
-    alone=r"""\, \! \> \ $ \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr
-        \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \qedhere \hfill
-        \small \large \Large \LARGE \huge \normalsize \footnotesize \thinspace \mathstrut \hline \displaybreak \relax
-        \xspace \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \lefteqn \it \cal \bf \mleft \mright
-        \pause \medspace \negthinspace \xcancel \scriptsize \tiny \nobreak \protect""",
-    with_argument=r"""\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref \htmlClass
-        \intertext \shortintertext \footnote \cancelto""",
+    alone=r"""\, \! \> \ $ \left \right \middle \mleft \mright \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl
+        \biggr \Biggl \Biggr \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag
+        \allowbreak \qedhere \hfill \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge
+        \thinspace \medspace \negthinspace \mathstrut \hline \displaybreak \nobreak \relax \protect \pause \xspace
+        \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \xcancel \lefteqn \it \cal \bf""",
+    with_argument=r"""\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref
+        \htmlClass \intertext \shortintertext \footnote \cancelto""",
     note=r"\overset \stackrel \underset",
     brace=r"\underbrace \overbrace",
-    plain=r"\rm \mathrm \operatorname \mathit \mathsf \mathtt \mathcal \mathscr \mathbb \mathfrak \mathbbm \mathds \Bbb",
+    plain=r"""\rm \mathrm \operatorname \mathit \mathsf \mathtt
+        \mathcal \mathscr \mathbb \mathfrak \mathbbm \mathds \Bbb""",
     bold=r"\mathbf \boldsymbol \bm \pmb \vec \underline \bold \symbf \undertilde",
     text=r"\text \textrm \textit \textbf \textsf \texttt \mbox \hbox \textnormal \textup \emph",
 )

@@ -77,7 +77,7 @@ def parse(side: list[Lexeme]) -> Syntax:
         raise Unreadable("One side has more than {limit} symbols.", limit=MOST_SYMBOLS)
     terminals = _paired(_solid(side))
     try:
-        tree: Syntax = _parser().parse(terminals)  # type: ignore[arg-type, assignment]
+        tree: Syntax = _parser().parse(terminals)  # type: ignore[assignment]
     except UnexpectedToken as error:
         raise Unreadable("The notation at {place} is not read.", place=error.token or side[-1].tex) from None
     return tree
@@ -149,7 +149,7 @@ class _Terminals(Lexer):
         pass
 
     def lex(self, terminals: Any) -> Iterator[Token]:  # type: ignore[override]
-        return iter(terminals)
+        yield from terminals
 
 
 @v_args(inline=True)
