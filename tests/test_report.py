@@ -12,8 +12,9 @@ from wilks.report.figures import PLOTS
 from wilks.report.page import render_report
 from wilks.report.typeset import formula, prose, with_shared_glyphs
 from wilks.verification import catalogue
+from wilks.verification.documents import read_sheet
 from wilks.verification.result import gathering
-from wilks.verification.statements import NOTES, group_of, table
+from wilks.verification.statements import NOTES, group_of, table, worked_formulas
 
 pytestmark = pytest.mark.xdist_group("large Gamma")  # one figure reads the simulation that this group has made
 STATEMENTS = [id for id in table() if group_of(id) == NOTES]
@@ -49,6 +50,7 @@ def notes():
         for claim in claims:
             held = blank_record(claim) | {"status": "holds", "failure": None}
             result["claims"].append(try_claim(claim) if claim.id in WITH_FIGURES else held)
+        result["steps"] = [step for id in worked_formulas() for step in read_sheet(id)]
     return result, claims
 
 
@@ -109,14 +111,16 @@ def test_the_report_of_the_notes(notes, browse, lang, answer):
 def test_failures_come_first_and_a_users_text_stays_text(browse, tmp_path):
     (tmp_path / "own.py").write_text(HOSTILE_CLAIM)
     (tmp_path / "week3.md").write_text(HOSTILE_DOCUMENT, "utf-8")
-    assert wilks("verify", "own.py", "--html", "report.html", cwd=tmp_path).returncode == 1
+    assert wilks("verify", "own.py", "week3.md", "--html", "report.html", cwd=tmp_path).returncode == 1
     page = browse((tmp_path / "report.html").read_text("utf-8"))
     assert page.inner_text(".banner.bad").startswith("FAILED")
-    assert "own.py" in page.inner_text(".banner")
-    (of_the_claim,) = page.locator(".card.bad").all_inner_texts()
+    assert "own.py week3.md" in page.inner_text(".banner")
+    of_the_claim, of_the_step = page.locator(".card.bad").all_inner_texts()
     assert "<img src=x>: definition 3.0, formula 2.0" in of_the_claim
+    assert "week3.md:4" in of_the_step
     assert "not tried" in page.inner_text(".check.bad")
     assert "digits" not in page.inner_text(".check.bad")
+    assert page.locator(".step.bad svg.math").count() == 1
     assert "<i>own</i>" in page.inner_text("section:not(.document) h2")
     assert page.locator("script, img, i").count() == 0
 

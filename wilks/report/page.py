@@ -14,7 +14,7 @@ from wilks.pages import render
 from wilks.report.typeset import formula, prose, with_shared_glyphs
 from wilks.verification.answer import answer, evidence
 from wilks.verification.result import Record, Result, misprints, steps_of
-from wilks.verification.statements import group_of, group_title, statement, worked_formulas
+from wilks.verification.statements import group_of, group_title, statement
 from wilks.verification.tally import grouped, lacking, reason, remarks, tally, worded
 
 if TYPE_CHECKING:
@@ -60,7 +60,6 @@ def _section(id: str, records: list[Record], result: Result, declared: dict[str,
     return {
         "about": statement(id, lang),
         "chains": _chains([step for step in steps_of(result, None) if step["section"] == id]),
-        "worked": worked_formulas().get(id, []),
         "total": total,
         "passed": total.passed and all(step["section"] != id for step in misprints(result)),
         "figures": figures(records, lang),

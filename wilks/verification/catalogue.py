@@ -15,6 +15,7 @@ from proofs_as_tests import cases
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.claim import Claim
 from proofs_as_tests.user_file import run_file
+from wilks.notes.steps import SUFFIXES
 from wilks.verification.statements import NOTES, group_of, position, worked_formulas
 
 
@@ -76,6 +77,8 @@ def _matches(claim: Claim, name: str) -> bool:
 def _unknown(name: str, known: list[Claim]) -> str:
     if Path(name).is_dir():
         return f"{name} is a folder: name the files in it, as in {Path(name, '*.tex')}"
+    if Path(name).is_file():
+        return f"{name} cannot be read: a document is one of {', '.join(sorted(SUFFIXES))}, and claims are in .py"
     ids = list(dict.fromkeys(claim.id if "/" in name else claim.statement for claim in known))
     same_number = [id for id in ids if id.rpartition("-")[2] == name.rpartition("-")[2]]
     near = list(dict.fromkeys(same_number + get_close_matches(name.lower(), ids, n=4, cutoff=0.5)))[:5]

@@ -12,10 +12,11 @@ from tempfile import TemporaryDirectory
 import click
 
 from wilks.language import LANGUAGES
+from wilks.notes.steps import SUFFIXES
 
 
 def _is_document(name: str | Path) -> bool:
-    return Path(name).suffix.lower() in (".tex", ".md")
+    return Path(name).suffix.lower() in SUFFIXES
 
 
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -74,11 +75,12 @@ def verify(
 
     Exits 0 on a pass, 1 if something fails or nothing could be checked, and 2 on input that cannot be read.
     """
-    others, files = list(names), ()
+    files = [Path(name) for name in dict.fromkeys(names) if _is_document(name)]
+    others = [name for name in names if not _is_document(name)]
     if json_file and html and json_file.resolve() == html.resolve():
         raise click.UsageError("--json and --html name the same file")
     with _session(names, seed=seed, thorough=int(thorough), model=model or "", input=at or ""):
-        from wilks.verification import terminal
+        from wilks.verification import documents, terminal
         from wilks.verification.result import gathering
 
         claims = []
@@ -90,6 +92,10 @@ def verify(
                 if at and len(claims) > 1:
                     raise click.UsageError("--input needs the id of one claim")
                 result.update(runner.run(others, claims, lang))
+            for file in files:
+                summary, steps = documents.read(file, lang)
+                result["documents"].append(summary)
+                result["steps"] += steps
         if json_file:
             json_file.write_text(json.dumps(result, indent=1) + "\n", "utf-8")
         terminal.print_result(result, lang)

@@ -15,6 +15,7 @@ from proofs_as_tests.harness.trial import blank_record
 from wilks.language import translate
 from wilks.verification import catalogue
 from wilks.verification.console import Meter, console, duration, progress
+from wilks.verification.documents import read_sheet
 from wilks.verification.result import Record, Result
 
 SIMULATION = 4  # takes about as long as this many exact claims
@@ -59,6 +60,8 @@ def run(names: Sequence[str], claims: list[Claim], lang: str) -> Result:
         "not_run": [record for record in found if "needs" in record],
         "not_selected": list(map(_mention, not_selected)),
         "needs_thorough": list(map(_mention, slow)),
+        # A section that no worker sent back is read here, so that silence never passes.
+        "steps": [step for id in catalogue.on_the_sheet(names) for step in gatherer.sheet.get(id) or read_sheet(id)],
     }
 
 
