@@ -132,6 +132,13 @@ def test_a_formula_keeps_its_korean_as_text_and_broken_latex_as_typed():
         assert re.fullmatch("<code>[^<]*</code>", formula(broken))
 
 
+def test_brackets_grow_around_a_fraction():
+    def outlines(latex):
+        return re.findall("<use [^>]*>", formula(latex))
+
+    assert outlines(r"f(x) [1 + (\frac{a}{b})]") == outlines(r"f(x) \left[1 + \left(\frac{a}{b}\right)\right]") != []
+
+
 def test_sharing_glyphs_loses_none():
     page = "".join(["<body>", formula(r"a\ \ell(\psi)"), formula(r"\ell + a"), "</body>"])
     shared = with_shared_glyphs(page)

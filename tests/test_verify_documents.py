@@ -17,7 +17,7 @@ Let $X_i \sim \mathrm{Exp}(\lambda)$ with $f(x;\lambda) = \lambda e^{-\lambda x}
 \ell(\lambda) &= n \log \lambda - \lambda \sum x_i \\
 \hat\lambda &= \frac{1}{\bar x}
 \end{align*}
-As $n$ grows, $\lim_{n \to \infty} Q_n = Q$.
+Elsewhere, $q + r = w^2$.
 """
 WRONG = RIGHT.replace(r"\frac{1}{\bar x}", r"\frac{2}{\bar x}")
 
@@ -72,7 +72,6 @@ def test_a_document_cannot_drive_the_terminal(tmp_path):
     assert "\x1b" not in run.stdout
 
 
-@pytest.mark.xdist_group("report")
 @pytest.mark.parametrize("statement", worked_formulas())
 def test_every_line_of_the_sheet_is_judged(statement):
     steps = read_sheet(statement)

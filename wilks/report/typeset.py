@@ -20,6 +20,8 @@ config.math.color = "currentColor"
 _RELATION = re.compile(r"\\sim(?![a-z])|\\overset\{\w+\}\{\\to\}")  # ziamath leaves no space around these
 _BEYOND_THE_FONT = "[\u1100-\u11ff\u3000-\ud7ff]"  # Korean, Chinese and Japanese
 _WORDS = re.compile(rf"\\(?:text[a-z]*|mbox|mathrm)\s*\{{([^{{}}]*{_BEYOND_THE_FONT}[^{{}}]*)\}}|({_BEYOND_THE_FONT}+)")
+_TOKEN = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*[][()]|\\sqrt\[\w+\]|\\[a-zA-Z]+|\\?.", re.DOTALL)
+_TALL = {r"\frac", r"\dfrac", r"\binom", r"\sum", r"\prod", r"\int"}
 _GLYPH = re.compile(r'<symbol id="([^"]+)".*?</symbol>')
 
 
@@ -39,7 +41,7 @@ def formula(latex: str) -> Markup:
 def _drawn(latex: str) -> Markup:
     if latex.count("{") != latex.count("}"):
         raise ValueError("unbalanced braces")
-    mathml = tex2mml(_RELATION.sub(r"\\;\g<0>\\;", latex))
+    mathml = tex2mml(_RELATION.sub(r"\\;\g<0>\\;", _with_tall_brackets(latex)))
     if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
         raise ValueError("nested too deep")
     svg = Math(mathml, size=_EM).svgxml()
@@ -47,6 +49,19 @@ def _drawn(latex: str) -> Markup:
     style = f"width: {width:.2f}em; vertical-align: {-top - height:.2f}em"
     svg.attrib = {"viewBox": svg.attrib["viewBox"], "class": "math", "role": "img", "aria-label": latex, "style": style}
     return Markup(ElementTree.tostring(svg, encoding="unicode", short_empty_elements=False))
+
+
+def _with_tall_brackets(latex: str) -> str:
+    """Brackets grow around a fraction or a sum. A step's text has lost the sizes that its author gave them."""
+    tokens, opened = _TOKEN.findall(latex), []
+    for at, token in enumerate(tokens):
+        if token in ("(", "[", "{"):
+            opened.append(at)
+        elif token in (")", "]", "}") and opened:
+            start = opened.pop()
+            if tokens[start] + token in ("()", "[]") and _TALL.intersection(tokens[start:at]):
+                tokens[start], tokens[at] = r"\left" + tokens[start], r"\right" + token
+    return "".join(tokens)
 
 
 def _work(element: ElementTree.Element) -> int:
