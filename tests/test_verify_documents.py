@@ -17,7 +17,7 @@ Let $X_i \sim \mathrm{Exp}(\lambda)$ with $f(x;\lambda) = \lambda e^{-\lambda x}
 \ell(\lambda) &= n \log \lambda - \lambda \sum x_i \\
 \hat\lambda &= \frac{1}{\bar x}
 \end{align*}
-Elsewhere, $q + r = w^2$.
+This line has a stray bracket: $\ell(1) = -n \bar x)$.
 """
 WRONG = RIGHT.replace(r"\frac{1}{\bar x}", r"\frac{2}{\bar x}")
 

@@ -101,13 +101,13 @@ def _print_failure(out: Console, record: Record, lang: str) -> None:
 
 
 def _print_document(out: Console, document: Record, steps: list[Record], lang: str) -> None:
-    """Each convention that was taken, once; then what is unchecked; then, nearest the answer, what fails."""
+    """Each reading that a section was given, once; then what is unchecked; then, nearest the answer, what fails."""
     t, by_status = speaker(lang), grouped(steps, itemgetter("status"))
     if document["problem"]:
         out.print(_printable(document["problem"][lang]), style="bold red")
-    for why, (first, *_) in grouped(by_status.get("holds", []), lambda step: reason(step, lang)).items():
-        if why:
-            _print_step(out, first, lang)
+    explained = [step for step in by_status.get("holds", []) if step["reason"]]
+    for first, *_ in grouped(explained, itemgetter("section", "reason")).values():
+        out.print(_printable(f"{_place(first, lang)} {reason(first, lang)}"), style="dim")
     unchecked = by_status.get("unchecked", [])
     for step in unchecked[:SHOWN_UNCHECKED]:
         _print_step(out, step, lang)
@@ -118,9 +118,12 @@ def _print_document(out: Console, document: Record, steps: list[Record], lang: s
 
 
 def _print_step(out: Console, step: Record, lang: str) -> None:
-    place = f"{step['file']}:{step['line']}: {speaker(lang)(step['status'])}:"
-    out.print(_printable(place), style=STEP_STYLES.get(step["status"]), end=" ")
+    out.print(_printable(_place(step, lang)), style=STEP_STYLES[step["status"]], end=" ")
     out.print(f"{_printable(step['text'])}\n    {_printable(reason(step, lang))}")
+
+
+def _place(step: Record, lang: str) -> str:
+    return f"{step['file']}:{step['line']}: {speaker(lang)(step['status'])}:"
 
 
 def _printable(text: str) -> str:
