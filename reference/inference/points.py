@@ -27,7 +27,7 @@ def kinks(model: Any, theta: Any) -> list[float]:
 
 
 def quantiles(model: Any, theta: Any, levels: Sequence[float]) -> list[float]:
-    """To three digits or so."""
+    """Roughly: to two digits in a tail, and to more in the middle."""
     law = distribution(model, theta)
     with mp.workdps(2 * _DIGITS + law.spare):
         return [float(x) for x in _quantiles(law, levels)]

@@ -1,6 +1,7 @@
 """The highest point of a likelihood, over the parameters that are not fixed."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -43,16 +44,15 @@ def highest(model: Model, x: Data, fixed: Fixed, starts: Sequence[Point] | None 
     best: Maximum | None = None
     failure, unfinished = Status.COLLAPSED, mp.ninf
     with mp.extradps(x.shared_digits):
-        if starts is None:
-            starts = all_starts(model, x, fixed)
-        for start in starts:
+        tried = all_starts(model, x, fixed) if starts is None else starts
+        for start in tried:
             if best and model.log_likelihood(x, reals(start)) < best.loglik - _TOO_FAR_BEHIND:
                 continue
             try:
                 found = uphill(model, x, fixed, start)
             except NoAnswer as error:
                 failure = error.status
-                if failure is Status.NOT_CONVERGED and not isinstance(model, Regular) and len(starts) > 1:
+                if failure is Status.NOT_CONVERGED and not isinstance(model, Regular) and len(tried) > 1:
                     unfinished = max(unfinished, model.log_likelihood(x, reals(start)))
                 continue
             # Of maxima that tie, as a symmetric sample's do, the first is taken.
@@ -62,7 +62,16 @@ def highest(model: Model, x: Data, fixed: Fixed, starts: Sequence[Point] | None 
         raise NoAnswer(Status.CONSTANT_SAMPLE if x.is_constant else failure)
     if unfinished > best.loglik + 1e-6:
         raise NoAnswer(Status.NOT_CONVERGED)
-    return best
+    return _flat_or_edge(model, x, fixed, best) if best.status is Status.NOT_CONVERGED and starts is None else best
+
+
+def _flat_or_edge(model: Model, x: Data, fixed: Fixed, flat: Maximum) -> Maximum:
+    """A start may lie so far out that the rise to an edge looks flat. A climb from further in tells them apart."""
+    with suppress(NoAnswer), mp.extradps(x.shared_digits):
+        again = uphill(model, x, fixed, model.starts(x, fixed)[0])
+        if again.status is Status.BOUNDARY and flat.loglik - again.loglik < ten_to(x.shared_digits + 2 - mp.dps):
+            return again
+    return flat
 
 
 def uphill(model: Model, x: Data, fixed: Fixed, start: Point, penalty: Penalty | None = None) -> Maximum:

@@ -106,11 +106,13 @@ def _promising(objective: Callable[[Floats], Floats], draws: Floats, count: int)
 
 
 def _distinct(values: Floats) -> list[int]:
-    kept: list[int] = []
-    for i in np.argsort(-values, kind="stable"):
-        if np.isfinite(values[i]) and (not kept or values[kept[-1]] - values[i] > 1e-3):
-            kept.append(int(i))
-    return kept[:_MOST_KEPT]
+    """Of ends that nearly tie, the lowest: one that has run far towards an edge is on ground too flat to read."""
+    groups: list[list[int]] = []
+    for i in np.argsort(-values, kind="stable")[: np.isfinite(values).sum()]:
+        if not groups or values[groups[-1][0]] - values[i] > 1e-4:
+            groups.append([])
+        groups[-1].append(int(i))
+    return [group[-1] for group in groups[:_MOST_KEPT]]
 
 
 def _best_first(model: Model, x: Data, ends: Sequence[Point], guess: Point) -> list[Point]:

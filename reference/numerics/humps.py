@@ -54,7 +54,8 @@ def find_humps(log_density: LogDensity, span: Range, hints: Iterable[mpf]) -> li
     grid += [probe(2 * y - centre) for y in (min(grid)[0], max(grid)[0]) if y in hinted]
     grid.sort()
     triples = zip(grid, grid[1:], grid[2:], strict=False)
-    humps = [_narrowed(probe, a, b, c) for a, b, c in triples if a[1] < b[1] >= c[1]] or [(centre, width)]
+    brackets = [(a, b, c) for a, b, c in triples if max(a[1], top[1] - DEEPEST_VALLEY) < b[1] >= c[1]]
+    humps = [_narrowed(probe, *bracket) for bracket in brackets] or [(centre, width)]
     masses = [probe(y)[1] + mp.log(extent) for y, extent in humps]
     return [hump for hump, mass in zip(humps, masses, strict=True) if mass >= max(masses) - LIGHTEST_HUMP]
 

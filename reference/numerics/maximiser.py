@@ -118,7 +118,7 @@ def climb_anywhere(f: Function, start: Point, chart_at: ChartAt, reach: int) -> 
             jams += 1
             if summit := _at_corners(f, move.point, chart_at, reach):
                 return summit
-        if move.gain > 1e-3:
+        if move.gain > 1e-6:
             nearly_there = move.point
         point, gain, length = move.point, move.gain, newton.length
     raise NoAnswer(Status.NOT_CONVERGED)
@@ -134,8 +134,8 @@ def _level(earlier: Point, chart: Chart) -> Summit:
     def limit(before: mpf, now: mpf, span: Range) -> mpf:
         if is_bounded(span):
             distance = y_at(now, span) - y_at(before, span)
-            return mpf(span[distance > 0]) if abs(distance) > 8 else now
-        return mp.sign(now) * mp.inf if abs(now) > 2 * abs(before) + 1e-3 * min(chart.units) else now
+            return mpf(span[distance > 0]) if abs(distance) > 4 else now
+        return mp.sign(now) * mp.inf if abs(now) > 1.3 * abs(before) + 1e-3 * min(chart.units) else now
 
     limits = list(map(limit, earlier, chart.point, chart.ranges))
     return Summit(chart.point, Status.NOT_CONVERGED if limits == list(chart.point) else Status.BOUNDARY, limits)

@@ -14,7 +14,16 @@ def confirmed(family, x, fit, fixed):
     # A location rounded by more than the scale no longer tells which peak it came from.
     several = family is MIXTURE or (family is CAUCHY and fixed.get("scale", 0) > np.spacing(abs(fit.theta[0])))
     start = fit.theta if several and not fit.status else None
+    if family is MIXTURE and fit.status == fast.Status.BOUNDARY:
+        start = _on_the_same_edge(*fit.theta)
     return reference.fit(family.reference, x, fixed=fixed, start=start, **EXACT)
+
+
+def _on_the_same_edge(weight, mu1, mu2, sigma1, sigma2):
+    """Equal means, or equal components, ask the reference for the maximum among such points."""
+    if weight in (0, 1):
+        return [0.9, mu1, mu1, sigma1, sigma1] if weight else [0.1, mu2, mu2, sigma2, sigma2]
+    return [weight, mu1, mu2, sigma1, sigma2]
 
 
 def confirmed_peak(family, x, fixed):

@@ -48,7 +48,8 @@ def test_a_t_law_tends_to_the_normal():
     assert (fit.status, fit.theta[2]) == (Status.BOUNDARY, inf)
     assert_digits([fit.theta[:2], fit.log_likelihood], [normal.theta, normal.log_likelihood], 12)
     through_the_limit = r.profile_interval(r.StudentT(), EVEN, "scale", digits=6)
-    assert_digits(ends(through_the_limit), ends(r.profile_interval(r.Normal(), EVEN, "sigma", digits=6)), 6)
+    assert_digits(through_the_limit.high, r.profile_interval(r.Normal(), EVEN, "sigma", digits=6).high, 6)
+    assert_digits(r.lr_test(r.StudentT(), EVEN, {"scale": through_the_limit.low}, digits=6).statistic, CUTOFF, 5)
 
 
 def test_a_negative_binomials_mean_is_tested_through_the_poisson():
@@ -132,7 +133,7 @@ def test_a_mixtures_small_cluster_is_found():
 
 
 def test_any_weight_will_do_where_one_normal_does():
-    x = [-1.9, -1.4, -1.1, -0.8, -0.5, -0.1, 0.7, 1, 1.2, 1.5, 1.7, 2.4]
+    x = [-1.9, -1.4, -1.1, -0.8, -0.5, 0, 0.5, 1, 1.2, 1.5, 1.7, 2.4]
     top, one = (r.fit(model, x, digits=5).log_likelihood for model in (r.NormalMixture(), r.Normal()))
     assert 0 < 2 * (top - one) < CUTOFF
     interval = r.profile_interval(r.NormalMixture(), x, "weight", digits=5)
@@ -148,8 +149,8 @@ def test_a_fixed_weight_is_not_met_by_relabelling(weight):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_cauchy_peak_far_from_the_median(sign):
-    x = sign * np.array([0, 1, 2, 3, 4, 50, 50.0001])
-    assert abs(sign * r.fit(r.Cauchy(), x, fixed={"scale": 0.001}, digits=10).theta[0] - 50) < 0.001
+    x = sign * np.array([0, 100, 200, 300, 400, *(900 + np.arange(5) / 1000), *(1e22 * np.arange(1, 12))])
+    assert abs(sign * r.fit(r.Cauchy(), x, fixed={"scale": 0.001}, digits=10).theta[0] - 900.002) < 1e-6
 
 
 def test_of_peaks_that_tie_the_same_is_taken_at_any_precision():
