@@ -37,7 +37,9 @@ def skipped_behind(
 
     def may_have_run(statement: Statement) -> bool:
         outcome = outcomes.get(statement, {})
-        failed_here = "ended" in outcome or MAY_BE_OURS.match(outcome.get("error", ""))
+        error = outcome.get("error", "")
+        imports_newer_syntax = error.startswith("SyntaxError: f-string") and sys.version_info < (3, 12)
+        failed_here = "ended" in outcome or MAY_BE_OURS.match(error) or imports_newer_syntax
         return bool(failed_here) or statement.is_command or has_newer_syntax(statement)
 
     return [s for s in dependencies.program if dependencies.binds[s] & wanted and may_have_run(s)]

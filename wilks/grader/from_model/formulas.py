@@ -59,7 +59,7 @@ class _Substituted(ast.NodeTransformer):
         return self.values.get(node.id, node)
 
 
-def _with(values: dict[str, ast.expr], text: str) -> ast.expr:
+def substituted(values: dict[str, ast.expr], text: str) -> ast.expr:
     return _Substituted(values).visit(ast.parse(text, mode="eval").body)  # type: ignore[no-any-return]
 
 
@@ -83,12 +83,12 @@ def expression(function: ast.FunctionDef, names: Sequence[str]) -> ast.expr:
     for step in function.body:
         match step:
             case ast.Assign([ast.Name(name)], value):
-                values[name] = _with(values, ast.unparse(value))
+                values[name] = substituted(values, ast.unparse(value))
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)):
                 pairs = zip(targets, parts, strict=True)
-                values |= {ast.unparse(target): _with(values, ast.unparse(part)) for target, part in pairs}
+                values |= {ast.unparse(target): substituted(values, ast.unparse(part)) for target, part in pairs}
             case ast.Return(ast.expr() as value):
-                return _with(values, ast.unparse(value))
+                return substituted(values, ast.unparse(value))
             case ast.Expr(ast.Constant()):
                 continue
             case _:
@@ -161,7 +161,7 @@ def _slope(node: ast.expr, name: str) -> ast.expr:
         return ast.Constant(0)
 
     def by_rule(rule: str, a: ast.expr, b: ast.expr | None = None) -> ast.expr:
-        return _with({"a": a, "da": _slope(a, name)} | ({"b": b, "db": _slope(b, name)} if b else {}), rule)
+        return substituted({"a": a, "da": _slope(a, name)} | ({"b": b, "db": _slope(b, name)} if b else {}), rule)
 
     match node:
         case ast.Name():
@@ -178,6 +178,19 @@ def _slope(node: ast.expr, name: str) -> ast.expr:
         case ast.Call(ast.Name(function), [a]) if function in OF_FUNCTIONS:
             return by_rule(OF_FUNCTIONS[function], a)
     raise ValueError(f"no rule differentiates {ast.unparse(node)}")
+
+
+def counted(node: ast.expr, columns: Sequence[str]) -> ast.expr:
+    """`node`, with n times a term wherever it sums one that is the same for every observation."""
+
+    class Counted(ast.NodeTransformer):
+        def visit_Call(self, call: ast.Call) -> ast.AST:
+            names = {part.id for part in ast.walk(call) if isinstance(part, ast.Name)}
+            if ast.unparse(call.func) != "sum" or names & set(columns):
+                return self.generic_visit(call)
+            return substituted({"term": call.args[0]}, f"len({columns[0]}) * term")
+
+    return Counted().visit(node)  # type: ignore[no-any-return]
 
 
 def derivative(node: ast.expr, name: str) -> ast.expr:

@@ -24,6 +24,7 @@ from wilks.grader.judging.answer_key import Array
 from wilks.grader.messages import Refused
 
 DIGITS = 12
+INVERSE_LINKS = {"identity": "eta", "log": "exp(eta)", "logit": "1 / (1 + exp(-(eta)))", "probit": "normal_cdf(eta)"}
 RELABELLINGS = 20  # starts of each kind, to find them from
 ATTEMPTS = 12  # at each input
 
@@ -106,15 +107,34 @@ class Piece:
             scripts.append(ast.unparse(formulas.plain_function(getattr(self.model.source, self.piece), self.__name__)))
         with suppress(ValueError):
             entries = self.by_rule(log_density(self.model))
-            scripts.append(f"def {self.__name__}({', '.join([*self.columns, *self.numbers])}):\n    return {entries}")
+            scripts.append(f"def {self.__name__}({', '.join(self.__signature__.parameters)}):\n    return {entries}")
         return scripts
 
     def by_rule(self, formula: ast.expr) -> str:
         raise ValueError("no rule gives it")
 
+    def _derivative(self, formula: ast.expr, *by: str) -> str:
+        for name in by:
+            formula = formulas.derivative(formula, self.as_argument(name))
+        return ast.unparse(formulas.counted(formula, self.model.columns))
+
+    def _second_derivatives(self, formula: ast.expr) -> str:
+        p = range(len(self.names))
+        rows = [", ".join(self._derivative(formula, *(self.names[i] for i in sorted([j, k]))) for k in p) for j in p]
+        return f"[[{'], ['.join(rows)}]]"
+
 
 def log_density(model: Model) -> ast.expr:
     """Or the log-likelihood of a whole sample. A ValueError says that it is not one plain formula."""
+    if isinstance(model, reference.Linear):
+        slopes = (f"b_{name} * {name}" for name in model.covariates)
+        parameter = INVERSE_LINKS[model.link].replace("eta", " + ".join(["intercept", *slopes]))
+        given = {"x": model.response, model.of: parameter}
+        one = formulas.substituted(
+            {name: ast.parse(text, mode="eval").body for name, text in given.items()},
+            ast.unparse(log_density(model.family)),
+        )
+        return ast.Call(ast.Name("sum"), [one], [])
     source = model.source
     name = "formula" if source is model else "log_likelihood" if model.columns else "log_density"
     if model.latent or not hasattr(source, name):
@@ -147,7 +167,7 @@ class Score(Derivative):
         return floats(reference.score(self.model, as_data(self.model, columns), numbers, digits=DIGITS)).ravel()
 
     def by_rule(self, formula: ast.expr) -> str:
-        return f"[{', '.join(ast.unparse(formulas.derivative(formula, name)) for name in self.names)}]"
+        return f"[{', '.join(self._derivative(formula, name) for name in self.names)}]"
 
 
 class Hessian(Derivative):
@@ -157,11 +177,7 @@ class Hessian(Derivative):
         return -floats(reference.observed_information(self.model, as_data(self.model, columns), numbers, digits=DIGITS))
 
     def by_rule(self, formula: ast.expr) -> str:
-        """The entry off the diagonal is written once, as a student would, so that one slip spoils both."""
-        scores, p = [formulas.derivative(formula, name) for name in self.names], range(len(self.names))
-        pairs = [(j, k) for j in p for k in p if j <= k]
-        entries = [ast.unparse(formulas.derivative(scores[j], self.names[k])) for j, k in pairs]
-        return f"array([{', '.join(entries)}])[array({[[pairs.index((min(j, k), max(j, k))) for k in p] for j in p]})]"
+        return self._second_derivatives(formula)
 
 
 class Information(Piece):
@@ -189,6 +205,10 @@ class Information(Piece):
         if not np.allclose(stated, found, rtol=1e-9, atol=0):
             self._require_unbiased(numbers)
         return stated
+
+    def by_rule(self, formula: ast.expr) -> str:
+        """Right only where the Hessian holds nothing random, which the grader tries before it uses this."""
+        return self._second_derivatives(ast.UnaryOp(ast.USub(), formula))
 
     def _stated(self, columns: Columns, theta: Point) -> Array:
         rows = self.model.source.information(float_xp, *map(np.asarray, columns), *theta)

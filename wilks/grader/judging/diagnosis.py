@@ -13,12 +13,13 @@ from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.judging import factors
 from wilks.grader.judging.answer_key import Array, Example, Key, entry_names, finite, numbers
 from wilks.grader.judging.slips import RARITIES
-from wilks.grader.judging.solutions import Editable, Solution, promising, solution
+from wilks.grader.judging.solutions import UNCHANGED, Editable, Solution, promising, solution
 from wilks.grader.messages import printable
 from wilks.language import Say
 
 Candidates = Iterator[tuple[str, Iterable[Any]]]  # a mistake's name, and what it gives on each case
 FLOAT_ERRORS = ("ValueError", "ZeroDivisionError", "OverflowError")
+ERRORS_OF_ARITHMETIC = (*FLOAT_ERRORS, "IndexError", "numpy.linalg.LinAlgError")
 LOOSEST = 1e-3  # however wide the exercise's own tolerance, a mistake must fit as well as this
 MAX_ENTRIES = 36
 MAX_SHOWN = 90  # characters of a formula that the student did not write
@@ -60,7 +61,7 @@ class Diagnosis:
 
     def name(self) -> str | None:
         if all(numbers(reply.get("value")) is None for reply in self.replies):
-            return self._no_numbers()
+            return self._no_numbers() or self._mended(RARITIES[:2])
         known = ((self.say(name), outputs) for name, outputs in self.key.mistakes)
         with np.errstate(all="ignore"):
             if self.key.simulated:
@@ -209,7 +210,8 @@ class Diagnosis:
 
     def _mended(self, rarities: Sequence[int]) -> str | None:
         """One edit that makes the student's own code right on every ordinary input."""
-        if not self.function or not (miss := self._first_wrong_number()):
+        raised = ((k, 0) for k in self.misses if self.replies[k].get("error", "").startswith(ERRORS_OF_ARITHMETIC))
+        if not self.function or not (miss := self._first_wrong_number() or next(raised, None)):
             return None
         k, entry = miss
         target, searched = self.right[k].flat[entry], self.replies[k].get("searched", False)
@@ -234,7 +236,7 @@ class Diagnosis:
 
     def _is_right(self, right: Solution | None) -> TypeGuard[Solution]:
         """A teacher's piece is a derivation too, and may be wrong."""
-        [values] = right.outputs([(0, 0, 0, "")], self.cases, None) if right else [None]
+        [values] = right.outputs([UNCHANGED], self.cases, None) if right else [None]
         return self._accepts(values or [], searched=True)
 
     def _slipped(self, rarities: Sequence[int]) -> str | None:
@@ -287,7 +289,7 @@ class Diagnosis:
         errors = [np.max(abs(got - right).ravel() / case.scale) for got, right, case in triples]
         worst, typical = (0.25, 0.03) if searching else (1e-3, 1e-3)
         if max(errors) < worst and np.median(errors) < typical:
-            return self.say("is close but not exact, as when a search stops early or an approximation is coarse")
+            return self.say("is close to the right value, but not as close as is asked")
         return None
 
     def _grid_step(self) -> float | None:

@@ -6,9 +6,10 @@ The kinds come in opposite pairs, so the same edits also undo a slip.
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, combinations
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, combinations, pairwise
 
 CONFUSED = [
     "sum mean median prod cumsum",
@@ -60,10 +61,12 @@ class Edit:
     line: int
     before: str  # the text around it, to show
     after: str
+    is_repeated: bool = False  # further on, where the text is alike
 
     def shown(self) -> tuple[str, str]:
         """Before and after, with no needless brackets."""
-        return _tidy(self.before), _tidy(self.after)
+        more = ", …" if self.is_repeated else ""
+        return _tidy(self.before) + more, _tidy(self.after) + more
 
 
 def _tidy(text: str) -> str:
@@ -74,6 +77,15 @@ def _tidy(text: str) -> str:
         return target + ast.unparse(ast.parse(f"({expression}\n)", "<variant>", "eval"))
     except SyntaxError:
         return " ".join(text.split())
+
+
+def _difference(old: str, new: str) -> tuple[str, str]:
+    """The words and signs that an edit takes out, and those that it puts in."""
+    before, after = (Counter(re.findall(r"\w+|[^\w\s(),]+", text)) for text in (old, new))
+    removed, added = (" ".join(sorted(words.elements())) for words in (before - after, after - before))
+    # Only a function or an option is the same slip whatever it is applied to.
+    is_general = any(_confused(word) or word == "ddof" for word in f"{removed} {added}".split())
+    return (removed, added) if is_general else (old, new)
 
 
 def _confused(name: str) -> list[str]:
@@ -193,8 +205,8 @@ class Source:
             after = self.text[first:start] + new + self.text[end:last]
             yield Edit(start, end, new, node.lineno, self.text[first:last], after)
 
-    def _each(self, kind: Callable[[ast.expr], Iterator[str]]) -> list[Edit]:
-        return [edit for node in self.nodes for edit in self._edits(node, kind(node))]
+    def _each(self, kind: Callable[[ast.expr], Iterator[str]]) -> Iterator[Edit]:
+        return (edit for node in self.nodes for edit in self._edits(node, kind(node)))
 
     def _in_operation(self, node: ast.BinOp) -> Iterator[str]:
         own, *others = _signs(node.op)
@@ -245,7 +257,8 @@ class Source:
                 others = [value + 1, value - 1, 2 * value, value / 2, -value, 1]
                 yield from (repr(other) for other in others if other or abs(value) == 1)
             case ast.Constant(float(value)):
-                yield from map(repr, [2 * value, value / 2, -value, 1, round(1 - value, 12), 1 / (value or 1)])
+                levels = [1 - value, (1 + value) / 2, 2 * value - 1] if 0 < value < 1 else []
+                yield from (f"{other:.15g}" for other in [2 * value, value / 2, -value, 1, 1 / (value or 1), *levels])
             case ast.IfExp(_, one, other):
                 yield from map(self._whole, (one, other))
             case ast.BinOp(op=operator) if _signs(operator):
@@ -274,7 +287,7 @@ class Source:
             for one, other in combinations([name for name in self._names(node) if name in words], 2):
                 yield "".join({one: other, other: one}.get(word, word) for word in words)
 
-    def _tweaked(self, tweaks: Callable[[ast.expr], Sequence[str]]) -> list[Edit]:
+    def _tweaked(self, tweaks: Callable[[ast.expr], Sequence[str]]) -> Iterator[Edit]:
         def tweaked(node: ast.expr) -> Iterator[str]:
             if not isinstance(node, ast.Slice | ast.List | ast.Tuple | ast.Lambda | ast.Constant | ast.Starred):
                 yield from (re.sub(r"\b_\b", "\0", tweak).replace("\0", self._whole(node)) for tweak in tweaks(node))
@@ -312,17 +325,27 @@ class Source:
                 case ast.Assign([ast.Name()]) | ast.AugAssign() | ast.Expr(ast.Call()) | ast.If(orelse=[]):
                     yield Edit(*self._span(node), "pass", node.lineno, self._of(node).partition("\n")[0], "")
 
-    def edits(self, rarity: int) -> list[Edit]:
+    def _everywhere(self, once: Sequence[Edit]) -> Iterator[Edit]:
+        """The same slip wherever the same text stands: in both halves of a symmetric matrix, or for both groups."""
+        alike: dict[tuple[str, str], list[Edit]] = {}
+        for edit in once:
+            alike.setdefault(_difference(self.text[edit.start : edit.end], edit.new), []).append(edit)
+        for group in alike.values():
+            first, *rest = edits = sorted(group, key=lambda edit: edit.start)
+            if rest and all(one.end <= other.start for one, other in pairwise(edits)):
+                new = first.new + "".join(
+                    self.text[one.end : other.start] + other.new for one, other in pairwise(edits)
+                )
+                yield replace(first, end=edits[-1].end, new=new, is_repeated=True)
+
+    def edits(self, rarity: int) -> Iterator[Edit]:
         """Several may give the same numbers, so they come in RARITIES, the likeliest kinds first."""
         if rarity == 0:
-            return [*self._left_out(), *self._each(self._miswritten), *self._accumulated()]
+            miswritten = list(self._each(self._miswritten))
+            return chain(self._left_out(), miswritten, self._accumulated(), self._everywhere(miswritten))
         if rarity == 1:
-            return [
-                *self._each(self._misnamed),
-                *self._tweaked(lambda node: TWEAKS),
-                *self._misread(),
-                *self._each(self._swapped),
-            ]
+            tweaked = self._tweaked(lambda node: TWEAKS)
+            return chain(self._each(self._misnamed), tweaked, self._misread(), self._each(self._swapped))
         return self._tweaked(self._with_factors)
 
 

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any, Protocol
 
@@ -22,7 +23,9 @@ from wilks.grader.judging.slips import Edit, Source
 
 SECONDS = 3  # of work on the edits of one rarity
 WINDOW = 25  # numbers of an answer, by which edits are sifted
-MAX_PROMISING = 12
+MAX_EDITS = 6000  # of one rarity
+MAX_PROMISING = 12  # of those, in each of a few batches
+UNCHANGED = (0, 0, 0, "")
 MAX_SOURCE = 6000  # characters
 LIBRARIES = "math numpy numpy.linalg scipy.special scipy.stats scipy.optimize scipy.linalg scipy.integrate statistics"
 Outputs = list[list[Any] | None]
@@ -93,15 +96,28 @@ def _binding(name: str, value: Any) -> str:
     return f"{name} = {ast.literal_eval(repr(value))!r}"
 
 
+def _definition(function: FunctionType) -> ast.FunctionDef:
+    """Its source, with a lambda written as a def."""
+    if function.__code__.co_name == "<lambda>":
+        file = ast.parse("".join(inspect.findsource(function)[0]))
+        on_its_line = (n for n in ast.walk(file) if getattr(n, "lineno", 0) == function.__code__.co_firstlineno)
+        [found] = [node for node in on_its_line if isinstance(node, ast.Lambda)]
+        text = f"def function({ast.unparse(found.args)}): return {ast.unparse(found.body)}"
+    else:
+        text = textwrap.dedent(inspect.getsource(function))
+    [tree] = ast.parse(text).body
+    if not isinstance(tree, ast.FunctionDef) or tree.decorator_list:
+        raise ValueError("only a plain function stands alone")
+    return tree
+
+
 def _gather(name: str, value: Any, statements: dict[str, str]) -> None:
     if name in statements:
         return
     if not isinstance(value, FunctionType) or value.__module__.startswith(("numpy", "scipy")):
         statements[name] = _binding(name, value)
         return
-    [tree] = ast.parse(textwrap.dedent(inspect.getsource(value))).body
-    if not isinstance(tree, ast.FunctionDef) or tree.decorator_list:
-        raise ValueError("only a plain def stands alone")
+    tree = _definition(value)
     tree.name, tree.returns = name, None
     for argument in tree.args.args:
         argument.annotation = None
@@ -125,7 +141,7 @@ def standalone(function: Callable[..., Any], name: str) -> str | None:
 @lru_cache(maxsize=64)
 def _edits(sources: tuple[str, ...], rarity: int) -> tuple[list[Change], list[Edit]]:
     short = [(k, source) for k, source in enumerate(sources) if len(source) <= MAX_SOURCE]
-    edits = [(k, edit) for k, source in short for edit in Source(source).edits(rarity)]
+    edits = list(islice(((k, edit) for k, source in short for edit in Source(source).edits(rarity)), MAX_EDITS))
     return [(k, edit.start, edit.end, edit.new) for k, edit in edits], [edit for _, edit in edits]
 
 
@@ -135,8 +151,10 @@ def promising(
     """The edits that bring one `entry` on the `first` case `near`, each with its place and its output on every case."""
     changes, edits = _edits(tuple(function.sources), rarity)
     start = entry - entry % WINDOW
-    sifted = function.outputs(changes, [cases[first]], (start, start + WINDOW)) if changes else []
-    kept = [k for k, found in enumerate(sifted) if found and any(map(near, (found[0] or [])[entry - start :][:1]))]
+    sifted = function.outputs([UNCHANGED, *changes], [cases[first]], (start, start + WINDOW)) if changes else []
+    kept = [k for k, found in enumerate(sifted, -1) if found and any(map(near, (found[0] or [])[entry - start :][:1]))]
+    if -1 in kept:  # it is there with no edit, so none would be the cause
+        return
     for at in range(0, min(len(kept), 5 * MAX_PROMISING), MAX_PROMISING):
         batch = kept[at : at + MAX_PROMISING]
         for k, values in zip(batch, function.outputs([changes[k] for k in batch], cases, None), strict=False):

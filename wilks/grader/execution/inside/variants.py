@@ -83,7 +83,7 @@ def outputs(
         names["__steps__"] = iter(range(MAX_STEPS))
         try:
             value = plain(names[name](*arguments(stored)))
-        except Exception:
+        except (Exception, SystemExit):
             return None
         return list(islice(_flat(value), *window)) if window else value
 
