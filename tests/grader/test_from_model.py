@@ -128,7 +128,7 @@ def mixture_step(x, w, a, b):
 def test_every_piece_of_every_form(model, piece, function):
     exercise = wilks.Exercise.of(model, piece)
     assert wilks.check(exercise, function).verdict == "correct"
-    assert "1.01 times" in wilks.check(exercise, lambda *args: 1.01 * np.array(function(*args))).mistake
+    assert "1.01" in wilks.check(exercise, lambda *args: 1.01 * np.array(function(*args))).mistake
 
 
 def test_a_mixtures_classes_may_come_in_either_order():

@@ -1,6 +1,7 @@
 import sys
 import time
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -99,7 +100,7 @@ def test_a_grid_is_named_only_if_it_stops_next_to_the_answer(spoil, mistake):
         shape = spoil(fast.fit(fast.Gamma(), x).theta[0])
         return shape, x.mean() / shape
 
-    assert wilks.check("gamma_mle", gamma_mle).mistake == mistake
+    assert wilks.check("gamma_mle", partial(gamma_mle)).mistake == mistake  # which has no source to mend
 
 
 def test_a_function_split_over_its_argument_is_named():

@@ -93,7 +93,7 @@ def _readings(piece: Piece) -> Slips:
                 yield reading.mistake, partial(_misread, piece, np.where(chosen, reading.power, 1.0), given, returned)
 
 
-def _maximum(objective: Callable[[Array], Any], start: Array) -> Array:
+def _maximum(objective: Callable[[Array], Any], start: Any) -> Array:
     options: Any = {"xatol": 1e-7, "fatol": 1e-12, "maxfev": 5000}
     return np.asarray(minimize(lambda theta: -objective(theta), start, method="Nelder-Mead", options=options).x)
 
