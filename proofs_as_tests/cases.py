@@ -37,7 +37,7 @@ POINTS: dict[str, tuple[Point, ...]] = {
 REGRESSIONS: dict[str, tuple[str, tuple[int, ...], Point]] = {
     "NormalRegression": ("Normal", (), (1.5, -0.75, 2.0)),
     "LogisticRegression": ("Bernoulli", (), (-0.5, 0.625)),
-    "GroupedLogisticRegression": ("Binomial", (5000,), (-0.5, 0.625)),  # many trials at the cost of few
+    "GroupedLogisticRegression": ("Binomial", (25_000,), (-0.5, 0.625)),  # many trials at the cost of few
 }
 DESIGN = (-1.0, 0.5, 1.0, 3.0)  # repeated as often as needed. Its mean is not 0, so no estimate is orthogonal
 

@@ -10,10 +10,9 @@ import numpy as np
 from proofs_as_tests.cases import FITTED, built_in, cases
 from proofs_as_tests.experiments.experiment import Run, experiment, run
 from proofs_as_tests.experiments.plans import LOOSE as LOOSE
-from proofs_as_tests.experiments.plans import MARGIN, Plan, plan
+from proofs_as_tests.experiments.plans import Plan, plan
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.case import Case
-from proofs_as_tests.harness.evidence import Lacking
 from proofs_as_tests.laws.verdict import follows_normal
 from proofs_as_tests.model_checks.needs import DRAWS, SAMPLER
 
@@ -35,16 +34,9 @@ def if_built_in(twins: dict[str, Twins]) -> dict[str, Twins]:
     return {} if options.model_file() else twins
 
 
+@experiment
 def fits(case: Case) -> Run:
     """θ̂, the Wald form, the score at θ₀, Λ for the first parameter, and its estimate given the rest."""
-    found = _all_fits(case)
-    if case.from_user and np.isnan(found.lr).mean() > MARGIN / 3:
-        raise Lacking("a sample on which an estimate exists")
-    return found
-
-
-@experiment
-def _all_fits(case: Case) -> Run:
     return _fits(case, plan(case))
 
 

@@ -11,7 +11,7 @@ from scipy.stats import chi2
 
 import fast
 from fast.model.protocol import log_density
-from proofs_as_tests.cases import REGRESSIONS
+from proofs_as_tests.cases import DESIGN, REGRESSIONS
 from proofs_as_tests.experiments.experiment import information
 from proofs_as_tests.harness import options
 from proofs_as_tests.harness.case import Case, Point
@@ -19,6 +19,7 @@ from proofs_as_tests.harness.evidence import Lacking
 from proofs_as_tests.laws.verdict import replicates_for
 from proofs_as_tests.model_checks.density import cells
 from proofs_as_tests.model_checks.draws import generator, shape
+from proofs_as_tests.model_checks.formulas import quietly
 
 # How far off the twins are, in percent. A user's model is unknown, so its margin and its twins are wider.
 LOOSE = (50 if options.model_file() else 10) // (2 if options.thorough() else 1)
@@ -45,8 +46,8 @@ DECLARED = {
     "Weibull": Declared((1.5, 2.0), squared=1.7, signed=0.8),
     "Logistic": Declared((1.0, 2.5), squared=0.8, signed=0.6),
     "NormalMixture": Declared((0.375, 0.0, 5.0, 0.75, 1.25), squared=2.6, signed=1.4),
-    "NormalRegression": Declared(REGRESSIONS["NormalRegression"][2], squared=2.5, signed=1.2),
-    "GroupedLogisticRegression": Declared(REGRESSIONS["GroupedLogisticRegression"][2], squared=0.17, signed=0.02),
+    "NormalRegression": Declared(REGRESSIONS["NormalRegression"][2], squared=1.25, signed=1.1),
+    "GroupedLogisticRegression": Declared(REGRESSIONS["GroupedLogisticRegression"][2], squared=0.035, signed=0.03),
 }
 
 
@@ -68,7 +69,8 @@ def plan(case: Case) -> Plan:
     n = ceil(squared / MARGIN)
     model, sampler, width = case.fast, None, n
     if case.is_whole_sample:
-        n = width = 60 * ceil(n / 60)  # which a design of groups is likely to divide
+        period = 60 if case.from_user else len(DESIGN)  # a user's groups are likely to divide 60
+        n = width = period * ceil(n / period)
         I = _mean_curvature(case, theta, n)(theta)
 
         def sampler(rng: np.random.Generator, size: tuple[int, int], *_: float) -> Any:
@@ -109,7 +111,8 @@ def _for_users(case: Case) -> Declared:
     """Constants that are ample for most models, raised for the two known causes of a slow approach."""
     theta = case.points[0]
     I = _mean_curvature(case, theta, 1200) if case.is_whole_sample else lambda at: fast.information(case.fast, at)
-    squared = max(50, 0.6 * _unsteadiness(I, np.array(theta)) ** 2)
+    with quietly():
+        squared = max(50, 0.6 * _unsteadiness(I, np.array(theta)) ** 2)
     for variance in _variances_of_counts(case, theta):  # a sum of counts has a law with steps of up to 0.4/(sd·√n)
         squared = max(squared, 0.4**2 / (variance * MARGIN))
     return Declared(theta, squared, signed=0.6 * squared**0.5)

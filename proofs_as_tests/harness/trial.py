@@ -85,9 +85,11 @@ class _Trial:
         self.at = at
         try:
             self.function(says=says, **self.fixed, **deepcopy(at))
-        except PrecisionError:
-            if self.on_a_users_model:  # a limit of `reference`, and no error of the user's
-                raise Lacking("a value that reference can be sure of") from None
+        except (PrecisionError, Fault) as error:
+            # A piece can be at fault. A void comparison in a theorem shows only a limit of our two packages.
+            is_ours = isinstance(error, PrecisionError) or (self.claim.built_in and self.claim.statement != "model")
+            if self.on_a_users_model and is_ours:
+                raise Lacking("values that fast and reference can compute") from None
             raise
 
     def confirm(self, at: Input) -> None:

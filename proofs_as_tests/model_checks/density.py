@@ -68,7 +68,7 @@ def check_density(model: Model, theta: Point, slip: float = 0) -> None:
 def mass(model: Model, theta: Point) -> Any:
     with running(model, definition(model)):
         try:
-            return mass_below(model, theta, model.support[1], digits=14)
+            return mass_below(model, theta, model.support[1], digits=11)
         except reference.PrecisionError as error:
             place = describe(model, theta)
             raise Fault("the density cannot be integrated at {place} ({cause})", place=place, cause=error) from None

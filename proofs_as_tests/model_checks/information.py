@@ -46,7 +46,7 @@ def delta_variance(gradient: Any, information: Any) -> Any:
 
 def _information(model: Model, theta: Point) -> Any:
     try:
-        moments = score_moments(model, theta, digits=DIGITS)
+        moments = score_moments(model, theta, digits=14)
     except reference.PrecisionError as error:
         raise Fault(
             "E ss′ cannot be integrated at {place} ({cause})", place=describe(model, theta), cause=error
