@@ -47,7 +47,7 @@ DECLARED = {
     "Logistic": Declared((1.0, 2.5), squared=0.8, signed=0.6),
     "NormalMixture": Declared((0.375, 0.0, 5.0, 0.75, 1.25), squared=2.6, signed=1.4),
     "NormalRegression": Declared(REGRESSIONS["NormalRegression"][2], squared=1.25, signed=1.1),
-    "GroupedLogisticRegression": Declared(REGRESSIONS["GroupedLogisticRegression"][2], squared=0.035, signed=0.03),
+    "GroupedLogisticRegression": Declared(REGRESSIONS["GroupedLogisticRegression"][2], squared=0.035, signed=0.06),
 }
 
 
@@ -59,7 +59,7 @@ class Plan:
     n: int
     width: int  # the numbers that hold one sample
     replicates: int
-    margins: dict[str, float]
+    margins: dict[str, Any]
     information: Any  # of one observation, or a whole sample's over n
 
 

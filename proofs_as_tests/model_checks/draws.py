@@ -66,4 +66,4 @@ def rows(batch: Data, index: Any) -> Data:
 
 
 def shape(data: Data) -> tuple[int, ...]:
-    return np.shape(next(iter(data.values())) if isinstance(data, dict) else data)
+    return tuple(np.shape(next(iter(data.values())) if isinstance(data, dict) else data))

@@ -129,7 +129,7 @@ def _climbs(model: Model, theta: Point) -> tuple[Data, Any, Any]:
     batch = _small_samples(model, theta)
     with quietly():
         fits = [fast.fit(believed(model), batch, start=theta)]
-        starts = np.where(fits[0].status[:, None] == 0, fits[0].theta, theta)
+        starts = np.where(np.equal(fits[0].status, 0)[:, None], fits[0].theta, theta)
         fits += [fast.fit(believed(model), batch, start=np.roll(starts, 37 * k, axis=0)) for k in range(1, 6)]
     heights = [np.where(fit.status == 0, fit.log_likelihood, np.nan) for fit in fits]
     return batch, np.array([fit.theta for fit in fits]), np.array(heights)

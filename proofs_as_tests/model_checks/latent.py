@@ -29,7 +29,7 @@ def check_marginal(model: Model, theta: Point, slip: float = 0) -> None:
 
 def check_posterior(model: Model, theta: Point, slip: float = 0) -> None:
     for x in observations(model, theta):
-        for z, chance in enumerate(latent.posterior(model, x, theta, digits=DIGITS), start=model.latent[0]):
+        for z, chance in enumerate(latent.posterior(model, x, theta, digits=DIGITS), start=int(model.source.latent[0])):
             place = f"{describe(model, theta, [x])}, z={z}"
             compare_piece(model, "posterior", [x], (z, *theta), chance, _LEAST_CHANCE, place, slip)
 

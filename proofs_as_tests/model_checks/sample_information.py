@@ -33,7 +33,7 @@ def check_sample_information(model: Model, theta: Point, slip: float = 0) -> Non
     to_simulate = np.zeros((len(theta),) * 2, bool)
     for i, data in enumerate(datasets(model, theta)):
         J, yours = observed_information(model, theta, i), stated(model, "information", data, theta, depth=2)
-        sizes, read = np.outer(*[score_sizes(model, theta, i)] * 2) / 1000, _read(model, "information", data, theta, 2)
+        sizes, read = entry_sizes(J), _read(model, "information", data, theta, 2)
         is_observed = np.vectorize(close)(yours, J, sizes)
         I = np.where(is_observed, J, _expectation(model, theta, i, read))
         compare_piece(model, "information", data, theta, I, sizes, describe(model, theta, data), slip)
@@ -115,7 +115,7 @@ def _on_batch(model: Model, piece: str, batch: Data, theta: Point, depth: int) -
     return values
 
 
-def _simulate_information(model: Model, theta: Point, where: tuple[Any, Any], slip: float) -> None:
+def _simulate_information(model: Model, theta: Point, where: tuple[Any, ...], slip: float) -> None:
     """Hold yours − (−H) to a mean of 0 in small samples, where a term of order 1 counts too."""
     n, yours, sizes, gaps = _information_gaps(model, theta, *map(tuple, where))
     for e, at in enumerate(zip(*where, strict=True)):

@@ -85,7 +85,7 @@ def proper_sample(model: Model, theta: Point) -> Data:
     for batch in (*_typical(model, theta), *candidates):
         with quietly():
             batch = rows(batch, fast.fit(believed(model), batch).status == 0)
-            for name in reversed(model.parameters):  # a shape, the likeliest to stay open, is usually last
+            for name in reversed(list(model.parameters)):  # a shape, the likeliest to stay open, is usually last
                 if shape(batch)[0]:
                     ends = fast.profile_interval(believed(model), batch, name, level=0.85)
                     batch = rows(batch, (ends.low_status == 0) & (ends.high_status == 0))
@@ -139,11 +139,12 @@ def _first_fitted(model: Model, theta: Point, batches: Iterator[Data]) -> Fitted
     for batch in batches:
         with quietly(), suppress(reference.PrecisionError):
             rough = fast.fit(believed(model), batch, start=theta)
-            row = int(np.argmin(rough.status != 0))
-            if rough.status[row] and is_smooth(model):
+            found = np.equal(rough.status, 0)
+            row = int(found.argmax())
+            if not found[row] and is_smooth(model):
                 continue
             data = rows(batch, row)
-            fit = reference.fit(model, data, start=theta if rough.status[row] else rough.theta[row], digits=DIGITS)
+            fit = reference.fit(model, data, start=rough.theta[row] if found[row] else theta, digits=DIGITS)
             if not fit.status:
                 return Fitted(data, fit)
     return None
