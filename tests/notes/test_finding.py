@@ -89,6 +89,20 @@ def test_a_law_named_outside_the_dollars_is_one_formula(found, name, typed):
     assert found(name, rf"Let $X \sim$ {typed}.") == [(1, r"X \sim \mathrm{Poisson}(\mu)")]
 
 
+@pytest.mark.parametrize(
+    ("page", "drawn"),
+    [
+        (r"Let $X_1, \dots, X_n$ be iid $N(0, 1)$.", True),
+        (r"정규분포 $N(0, 1)$에서의 랜덤표본 $X_1, \dots, X_n$", True),
+        (r"Given $X_1, \dots, X_n$, $\bar X$ is nearly $N(0, 1)$.", False),
+        (r"Given $X_1, \dots, X_n$, find $P(A)$.", False),
+        ("Take $X_1, \\dots, X_n$.\n\nThe prior is $N(0, 1)$.", False),
+    ],
+)
+def test_a_sample_is_drawn_from_the_law_beside_it(found, page, drawn):
+    assert [text for _, text in found("a.md", page) if r"\sim" in text] == [r"X_1, \dots, X_n\sim N(0, 1)"] * drawn
+
+
 KOREAN = "# 포아송 분포의 최대가능도 추정\n\n로그가능도함수는 다음과 같다.\n$$\nl = n \\log λ + \\text{상수}\n$$\n"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from wilks.notes.finding.formulas import Formula, Heading, formulas
-from wilks.notes.finding.laws import with_whole_laws
+from wilks.notes.finding.laws import with_sampled_laws, with_whole_laws
 from wilks.notes.finding.macros import Expansion
 from wilks.notes.finding.markdown import markdown, notebook
 from wilks.notes.finding.tokens import Token, tokens
@@ -29,7 +29,7 @@ def read_document(path: Path) -> list[Heading | Formula]:
         source = tokens(with_whole_laws(_text(path, MOST_BYTES)), str(path))
     else:
         source = markdown(_text(path, MOST_BYTES), str(path))
-    return list(formulas(Expansion(source, _Inputs(path)).run()))
+    return with_sampled_laws(list(formulas(Expansion(source, _Inputs(path)).run())))
 
 
 def _text(path: Path, limit: int) -> str:
