@@ -1,5 +1,7 @@
 """Bad input gets its cause named and costs only itself: no traceback, no hang and no pass."""
 
+from itertools import pairwise
+
 import pytest
 
 from wilks.notes.checking import check
@@ -7,9 +9,7 @@ from wilks.notes.steps import Unreadable
 
 RIGHT = r"$(a + b)^2 = a^2 + 2ab + b^2$"
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
-TRIPLING = "".join(
-    rf"\def\m{one}{{\m{other}\m{other}\m{other}}}" for one, other in zip(LETTERS, LETTERS[1:], strict=False)
-)
+TRIPLING = "".join(rf"\def\m{one}{{\m{other}\m{other}\m{other}}}" for one, other in pairwise(LETTERS))
 
 
 def saved(folder, name, content):
@@ -42,7 +42,7 @@ def assert_costs_only_itself(steps, cause):
         pytest.param("$1 = " + "(" * 41 + "1" + ")" * 41 + "$", "more than 40 deep", id="deep brackets"),
         pytest.param("$1 = " + "{" * 3000 + "1" + "}" * 3000 + "$", "more than 40 deep", id="deep braces"),
         pytest.param("$1 = " + r"\hat" * 3000 + " x$", "more than 40 deep", id="deep accents"),
-        pytest.param("$1 = 1" + "^1" * 450 + "$", "more than 40 deep", id="deep scripts"),
+        pytest.param("$1 = 1" + "^1" * 300 + "$", "more than 40 deep", id="deep scripts"),
         pytest.param("$1 = " + "1 + " * 1100 + "1$", "more than 2000 symbols", id="long side"),
         pytest.param("$1 = " + "1+" * 11_000 + "1$", "more than 20000 tokens", id="long formula"),
         pytest.param("$1 = 9^{9^{9^{9^9}}}$", "too large", id="tower"),

@@ -74,17 +74,18 @@ class _Scan:
         return re.sub(r"\\label\{.*?\}|\{#.*?\}|[${}]", "", latex(self.texts[at:end])).strip()
 
     def end(self, start: int, closer: list[str]) -> tuple[int, bool]:
-        """Where a formula ends, and whether it was closed. An environment may hold blank lines, but no prose."""
-        depth = int(closer[0].startswith(r"\end"))
+        """Where a formula ends, and whether it was closed. Only a closed environment may hold blank lines."""
+        depth, stop = int(closer[0].startswith(r"\end")), len(self.found)
         for at in range(start, len(self.found)):
             text = self.texts[at]
             if self.texts[at : at + len(closer)] == closer:
                 return at, True
             reopened = _CLOSERS.get(text) == closer[0] or self.texts[at : at + 2] == ["$", "$"]
             if reopened or text in (*HEADINGS, r"\end{document}") or (text == PARAGRAPH and depth <= 0):
-                return at, False
+                stop = at
+                break
             depth += text.startswith(r"\begin") - text.startswith(r"\end")
-        return len(self.found), False
+        return next((at for at in range(start, stop) if self.texts[at] == PARAGRAPH), stop), False
 
     def inline_end(self, start: int) -> tuple[int, bool]:
         at = start

@@ -80,7 +80,16 @@ def parse(side: list[Lexeme]) -> Syntax:
         tree: Syntax = _parser().parse(terminals)  # type: ignore[assignment]
     except UnexpectedToken as error:
         raise Unreadable("The notation at {place} is not read.", place=error.token or side[-1].tex) from None
+    if _depth(tree) > 4 * MOST_NESTING:  # scripts pile up without brackets, and a bracket takes several levels
+        raise Unreadable("The formula is nested more than {limit} deep.", limit=MOST_NESTING)
     return tree
+
+
+def _depth(tree: Syntax) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [part for node in level for part in (*node.parts, node.sub, node.sup) if part]
+    return depth
 
 
 def _solid(side: list[Lexeme]) -> list[Lexeme]:
@@ -227,8 +236,6 @@ def _with_indicators(factors: list[Syntax]) -> Iterator[Syntax]:
 
 
 def _bracketed(inside: Syntax) -> Syntax:
-    if sum(1 for _ in inside.walk()) > MOST_SYMBOLS // 4:
-        raise Unreadable("One side has more than {limit} symbols.", limit=MOST_SYMBOLS)
     return Syntax("bracket", "{", (inside,))
 
 
