@@ -72,7 +72,7 @@ def lr_test(model: Any, x: Any, fixed: Mapping[str, ArrayLike]) -> Test:
     Examples
     --------
     >>> print(fast.lr_test(fast.Poisson(), [3, 5, 4, 8], {"rate": 3}).pvalue.round(4))
-    0.0353
+    0.0352
     """
     likelihood = likelihood_of(model)
     return _test(likelihood, x, fixed, likelihood.likelihood_ratio)

@@ -108,36 +108,55 @@ def _ends_of_parameter(
 
 def _ends(likelihood: Likelihood[Any], j: int, data: Any, top: Peak, given: Fixed, cut: Floats) -> tuple[Floats, Codes]:
     """Where the signed root of Λ for parameter j equals `cut`."""
-    bounds, beaten = likelihood.ranges[j], np.zeros(len(cut), bool)
-    edge = np.where(cut < 0, *bounds)
+    edge = np.where(cut < 0, *likelihood.ranges[j])
     ends, status = np.where(top.theta[j] == edge, edge, np.nan), top.status.copy()
-    searched = np.flatnonzero(np.isnan(ends) & ~np.isnan(top.loglik))
+    rows, beaten = np.flatnonzero(np.isnan(ends) & ~np.isnan(top.loglik)), np.zeros(len(cut), bool)
 
-    left = take(data, searched), take(top, searched)
+    def profile(likelihood: Likelihood[Any], rows: Index) -> _Profile:
+        return _Profile(likelihood, j, take(data, rows), take(top, rows), pick(given, rows))
 
-    def still_searched(problems: Index) -> tuple[Any, Peak]:
-        nonlocal left
-        if len(problems) < len(left[1].status):
-            left = take(data, searched[problems]), take(top, searched[problems])
-        return left
-
-    def walk(problems: Index, t: Floats) -> Floats:
-        return likelihood.walk(*still_searched(problems), j, t)
-
-    def ratio(problems: Index, value: Floats) -> tuple[Floats, Codes]:
-        rows, (some, peak) = searched[problems], still_searched(problems)
-        if given:
-            result = likelihood.further_ratio(some, peak, {j: value}, pick(given, rows))
-        else:
-            result = likelihood.likelihood_ratio(some, peak, {j: value})
-        beaten[rows] |= peak.loglik > top.loglik[rows] + 1e-6
-        return result
-
-    path, from_edge = Path(walk, ratio, bounds, likelihood.has_limits), np.isin(top.theta[j, searched], bounds)
-    ends[searched], status[searched] = crossings(
-        path, cut[searched], np.abs(cut[searched]) / np.sqrt(data.n), from_edge
-    )
+    if quicker := likelihood.following_the_top():
+        # The true profile is never lower. So an open side stays open, and an end stands if the two agree there.
+        followed = profile(quicker, rows)
+        (ends[rows], status[rows]), beaten[rows] = followed.crossings(cut[rows]), followed.beaten
+        ended, rows = rows[(status[rows] == 0) & np.isfinite(ends[rows])], rows[np.isnan(ends[rows])]
+        ratio, _ = profile(likelihood, ended).ratio(np.arange(len(ended)), ends[ended])
+        rows = np.append(rows, ended[~(np.abs(ratio - cut[ended] ** 2) < 1e-9)])
+    if rows.size:
+        searched = profile(likelihood, rows)
+        ends[rows], status[rows] = searched.crossings(cut[rows])
+        beaten[rows] |= searched.beaten
     # If the profile has led to a higher peak than the fit, neither side was measured from the top.
     beaten = np.tile(beaten.reshape(2, -1).any(axis=0), 2)
     ends[beaten], status[beaten] = np.nan, Status.NOT_CONVERGED
     return ends, status
+
+
+class _Profile:
+    """Of parameter j, as a path for `crossings`."""
+
+    def __init__(self, likelihood: Likelihood[Any], j: int, data: Any, top: Peak, given: Fixed) -> None:
+        self.likelihood, self.j, self.data, self.top, self.given = likelihood, j, data, top, given
+        self.beaten, self._left = np.zeros(len(top.status), bool), (data, top._replace(loglik=top.loglik.copy()))
+
+    def crossings(self, cut: Floats) -> tuple[Floats, Codes]:
+        bounds = self.likelihood.ranges[self.j]
+        path = Path(self.walk, self.ratio, bounds, self.likelihood.has_limits)
+        return crossings(path, cut, np.abs(cut) / np.sqrt(self.data.n), np.isin(self.top.theta[self.j], bounds))
+
+    def walk(self, problems: Index, t: Floats) -> Floats:
+        return self.likelihood.walk(*self._still_searched(problems), self.j, t)
+
+    def ratio(self, problems: Index, value: Floats) -> tuple[Floats, Codes]:
+        (data, top), fixed = self._still_searched(problems), {self.j: value}
+        if self.given:
+            result = self.likelihood.further_ratio(data, top, fixed, pick(self.given, problems))
+        else:
+            result = self.likelihood.likelihood_ratio(data, top, fixed)
+        self.beaten[problems] |= top.loglik > self.top.loglik[problems] + 1e-6
+        return result
+
+    def _still_searched(self, problems: Index) -> tuple[Any, Peak]:
+        if len(problems) < len(self._left[1].status):
+            self._left = take(self.data, problems), take(self.top, problems)
+        return self._left

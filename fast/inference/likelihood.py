@@ -6,7 +6,7 @@ for both μ and σ. So a formula is the textbook's without its powers of σ, and
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -112,6 +112,10 @@ class Likelihood(ABC, Generic[Data]):
 
     def closed_ends(self, data: Data, top: Peak, j: int, cut: Floats) -> tuple[Floats, Codes] | None:
         """Parameter j where the signed root of Λ equals `cut`, and a status, if that needs no search."""
+        return None
+
+    def following_the_top(self) -> Self | None:
+        """A quicker likelihood whose profile may be too low, if there is one."""
         return None
 
     def walk(self, data: Data, top: Peak, j: int, t: Floats) -> Floats:

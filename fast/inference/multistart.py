@@ -44,9 +44,6 @@ class Multistart(Searched[Problems]):
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         """The model's own starts, the most exact first; NaN where one is out of range."""
 
-    def has_one_peak(self, data: Problems) -> bool:
-        return bool(getattr(self.model, "one_peak", False))
-
     def is_simple(self, data: Problems) -> bool:
         """Whether three climbs that agree may be trusted."""
         return False
@@ -84,7 +81,7 @@ class Multistart(Searched[Problems]):
         if start is not None:
             return self.best_of(data, fixed, [start])
         known = [] if top is None else [np.where(np.isnan(top.loglik), np.nan, top.point)]
-        one_peak, count = self.has_one_peak(data), len(data.row)
+        one_peak, count = self.has_one_peak(), len(data.row)
         if count and (one_peak or (len(self.free(fixed)) == 2 and self.is_simple(data))):
             known = known or [self._quick_start(data, fixed)]
             peak = self.best_of(data, fixed, known)
@@ -150,6 +147,8 @@ class Multistart(Searched[Problems]):
         for seed, climbs in enumerate(_ROUNDS):
             some, held, before = take(data, rows), pick(fixed, rows), take(peak, rows)
             tries = starts.relabelled(before.point, self.ranges) if fixed else []
+            if not (seed or self.whole_sample):
+                tries += starts.at_the_extremes(partial(self._logliks, some), before.point, marks, self.ranges, free)
             for half, centre in enumerate([base[:, rows], np.where(before.status, base[:, rows], before.point)]):
                 around = centre, self.expand(some, centre).units, marks[..., rows], self.ranges, free
                 scatter = partial(starts.scattered, *around, seed=2 * seed + half)
@@ -164,10 +163,17 @@ class Multistart(Searched[Problems]):
         return peak
 
     def _climb_from(self, data: Problems, fixed: Fixed, points: list[Floats]) -> Summit:
-        """A climb that fails a millionfold nearer to an edge, or further, is shrinking onto an observation."""
-        summits = self.climb(data, fixed, points)
-        travel = np.abs(np.log(self.units(summits.point) / self.units(np.stack(points, axis=1))))[self.free(fixed)]
-        summits.status[np.isnan(summits.supremum) & (travel.max(axis=0) > 14)] = Status.COLLAPSED
+        """A climb is shrinking onto an observation if it fails far out towards an edge, and still rising steeply."""
+        summits, free = self.climb(data, fixed, points), self.free(fixed)
+        travel = np.log(self.units(summits.point) / self.units(np.stack(points, axis=1)))
+        which, rows = np.nonzero(np.isnan(summits.supremum) & (np.abs(travel[free]).max(axis=0) > 14))
+        if rows.size:
+            back, far = summits.point[:, which, rows], travel[:, which, rows]
+            for j in free:  # some 150 times less far
+                way = np.sign(np.stack(points, axis=1)[j, which, rows] - back[j]) * (np.abs(far[j]) > 14)
+                back[j] = move(back[j], 5 * way * edge_distance(back[j], self.ranges[j]), self.ranges[j])
+            steep = ~(summits.reached[which, rows] - self.loglik(take(data, rows), back) < 1)
+            summits.status[which[steep], rows[steep]] = Status.COLLAPSED
         return summits
 
     def _scaled(self, data: Problems, fixed: Fixed, marks: Floats) -> Floats:

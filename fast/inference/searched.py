@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +19,7 @@ class Searched(Likelihood[Data]):
     """Points and fixed values are in the likelihood's own coordinates, except in the methods of `Likelihood`."""
 
     sufficient = False
+    follows_top = False  # a constrained fit is one climb from the free one
     least_curvature = 1e-13  # of a strict maximum, for each observation and in units
 
     @abstractmethod
@@ -34,6 +36,16 @@ class Searched(Likelihood[Data]):
     def is_constant(self, data: Data) -> Mask:
         """Whether all of a sample's observations are equal."""
 
+    def has_one_peak(self) -> bool:
+        return bool(getattr(self.model, "one_peak", False))
+
+    def following_the_top(self) -> Self | None:
+        if self.has_one_peak():
+            return None
+        quicker = copy(self)
+        quicker.follows_top = True
+        return quicker
+
     def degenerate(self, data: Data, point: Floats, fixed: Fixed) -> Codes:
         """Why a search that has come to this point can reach no maximum, or 0."""
         return np.zeros(point.shape[1], np.int8)
@@ -48,7 +60,7 @@ class Searched(Likelihood[Data]):
     def maximise(self, data: Data, fixed: Fixed, start: Floats | None = None) -> Peak:
         if start is not None:
             start = np.array([value for _, value in sorted(self.inward(data, dict(enumerate(start))).items())])
-        peak = self._peak(data, self.inward(data, fixed), start, None)
+        peak = self.constrained(data, self.inward(data, fixed), start, None)
         theta, answered = self.outward(data, peak.theta), (peak.status == 0) | (peak.status == Status.BOUNDARY)
         for j, value in fixed.items():
             theta[j] = np.where(answered, value, np.nan)
@@ -64,7 +76,7 @@ class Searched(Likelihood[Data]):
     def further_ratio(self, data: Data, top: Peak, fixed: Fixed, given: Fixed) -> tuple[Floats, Codes]:
         """Where a constrained fit leads to a higher peak than `top`, Λ is against that, and `top.loglik` is raised."""
         fixed, given = self.inward(data, given | fixed), self.inward(data, given)
-        held = self._peak(data, fixed, None, top)
+        held = self.constrained(data, fixed, None, top)
         ratio, status = self.lr_statistic(data, top, held, fixed), status_of_ratio(top, held)
         beaten = np.flatnonzero(ratio < 0)
         if beaten.size:
@@ -106,10 +118,10 @@ class Searched(Likelihood[Data]):
         loglik = self.loglik(data, point)
         return Peak(point, np.int8(Status.NOT_CONVERGED) * np.isnan(loglik), point, loglik)
 
-    def _peak(self, data: Data, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+    def constrained(self, data: Data, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         if len(fixed) == len(self.ranges):
             return self.at(data, np.array([value for _, value in sorted(fixed.items())]))
-        peak = self.search(data, fixed, start, top)
+        peak = self.search(data, fixed, top.point if top and self.follows_top else start, top)
         if (failed := np.flatnonzero(np.isnan(peak.loglik))).size:
             peak.status[failed[self.is_constant(take(data, failed))]] = Status.CONSTANT_SAMPLE
         return peak

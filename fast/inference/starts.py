@@ -106,6 +106,23 @@ def scattered(
     return tries
 
 
+def at_the_extremes(
+    logliks: Logliks, centre: Floats, marks: Floats, ranges: Sequence[Range], free: list[int]
+) -> list[Floats]:
+    """For a law that may end sharply: a location just beyond either end of the data, and another parameter far out."""
+    far_out = np.repeat(centre[:, None], 2 * len(free), axis=1)
+    for i, k in enumerate(free):
+        step = 20 if ranges[k] == REAL else 4 * edge_distance(centre[k], ranges[k])
+        far_out[k, 2 * i : 2 * i + 2] = move(centre[k], np.array([[-1], [1]]) * step, ranges[k])
+    (least, most), points = marks[0, [0, -1]], []
+    margin = (most - least) / 1000
+    for j, end in product([j for j in free if ranges[j] == REAL], [least - margin, most + margin]):
+        tries = far_out[:, np.repeat(np.not_equal(free, j) | (len(free) == 1), 2)]
+        tries[j] = np.where((least <= centre[j]) & (centre[j] <= most), end, np.nan)
+        points.append(tries[:, logliks(tries).argmax(axis=0), np.arange(len(end))])
+    return points
+
+
 def relabelled(point: Floats, ranges: Sequence[Range]) -> list[Floats]:
     """With the parameters of each range changing places, as a mixture's do when its components are renamed."""
     groups = [[j for j, bounds in enumerate(ranges) if bounds == kind] for kind in set(ranges)]

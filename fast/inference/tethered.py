@@ -104,7 +104,7 @@ class Tethered(Multistart):
 
     def _held(self, data: Problems, top: Peak, fixed: Fixed) -> Peak:
         """The point of the profile for a target, with ℓ itself."""
-        held = self.search(data, fixed, None, top)
+        held = self.constrained(data, fixed, None, top)
         at_edges = self._penalty(held.theta)
         return held._replace(loglik=held.loglik + np.where(np.isfinite(at_edges), at_edges, self._penalty(held.point)))
 
@@ -149,8 +149,8 @@ class Tethered(Multistart):
     def observed(self, data: Problems) -> list[Floats]:
         return self.general.observed(self._inner(data))
 
-    def has_one_peak(self, data: Problems) -> bool:
-        return self.general.has_one_peak(self._inner(data))
+    def has_one_peak(self) -> bool:
+        return self.general.has_one_peak()
 
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         return []

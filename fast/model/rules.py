@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from fast.model import xp
-from fast.model.graph import ONE, Node, Operation, apply, constant
+from fast.model.graph import ONE, Node, Operation, ancestors, apply, constant
 from fast.model.trace import TESTS, Traced, as_number, node_of, traceable
 from fast.numerics import special as stable
 
@@ -92,7 +92,7 @@ _SYNONYMS: dict[Operation, Callable[..., Any]] = {
     np.float_power: np.power,
     np.log2: lambda u: np.log(u) / np.log(2),
     np.log10: lambda u: np.log(u) / np.log(10),
-    np.logaddexp: xp.logaddexp,
+    np.logaddexp: lambda a, b: Traced(improved(xp.logaddexp, a.node, b.node)),
     special.expit: expit,
     special.log_expit: lambda u: -xp.softplus(-u),
     special.logit: lambda p: np.log(p) - np.log1p(-p),
@@ -127,6 +127,8 @@ def improved(operation: Operation, *arguments: Node) -> Node:
     first = arguments[0]
     if operation in _SYNONYMS:
         return node_of(_SYNONYMS[operation](*map(Traced, arguments)))
+    if operation is xp.logaddexp:
+        return apply(operation, *map(_flat_where_impossible, arguments))
     if operation is np.power and arguments[1] in _POWERS:
         return node_of(_POWERS[arguments[1]](Traced(first)))
     if operation is np.log and first.operation in _LOGS:
@@ -137,6 +139,15 @@ def improved(operation: Operation, *arguments: Node) -> Node:
     if excess and excess.operation is np.negative and (share := excess.arguments[0]).operation in _LOGS_OF_COMPLEMENTS:
         return node_of(_LOGS_OF_COMPLEMENTS[share.operation](Traced(share.arguments[0])))
     return apply(np.log1p, excess) if excess else apply(operation, *arguments)
+
+
+def _flat_where_impossible(log: Node) -> Node:
+    """A class that an observation rules out has the logarithm of 0, whose derivatives must add nothing."""
+    if not any(
+        node.operation in (np.where, as_number) or np.any(node.constant == -np.inf) for node in ancestors([log])
+    ):
+        return log
+    return node_of(np.where(Traced(log) == -np.inf, -np.inf, Traced(log)))
 
 
 def _excess_over_one(node: Node) -> Node | None:

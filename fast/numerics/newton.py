@@ -106,7 +106,9 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     arrived = concave & converges & _is_close(here) & ~runs & (here.softness * slope < 0.01)
     strict = arrived & (here.softness * (objective.least_curvature + 100 * here.rounding) < 1)
     precise = here.rounding < 1e-5 + 1e-13 * np.abs(here.value)
-    limit = concave & runs & (here.drift < 4 * here.rounding + 1e-13) & precise
+    # A limit that cannot be extrapolated, as where a law's end closes on an observation, is taken to fewer digits.
+    tolerance = 4 * here.rounding + np.where(here.drift > here.gain / 2, 1e-9, 1e-13)
+    limit = concave & runs & (here.drift < tolerance) & precise
     stalled = _is_stuck(here) & (slope < 1e-3) & ~failed
     flat = (arrived | stalled) & ~strict & ~limit & precise
 

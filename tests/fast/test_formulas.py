@@ -111,6 +111,17 @@ def test_a_latent_class_is_summed_out():
     agrees([*fit.theta, *fit.stderr], [0.2, np.sqrt(0.6 * 0.4 / 5) / 0.5], "fit", digits=10)
 
 
+def test_a_class_that_an_observation_rules_out():
+    class Dominant:  # z copies of an allele, which shows if there is one
+        parameters, support, discrete, latent = {"p": (0, 1)}, (0, 1), True, (0, 2)
+
+        def log_joint(self, xp, x, z, p):
+            return xp.log(xp.where(x == min(z, 1), math.comb(2, z) * p**z * (1 - p) ** (2 - z), 0))
+
+    fit = fast.fit(Dominant(), Y)
+    agrees([*fit.theta, *fit.stderr], [1 - np.sqrt(0.4), np.sqrt(0.6 / 20)], "fit", digits=10)
+
+
 def test_rs_weibull_fit_to_the_lung_data(shared):
     def log_likelihood(xp, time, status, shape, scale):
         hazard = xp.log(shape / scale) + (shape - 1) * xp.log(time / scale)

@@ -125,7 +125,7 @@ class LinearLikelihood(Derived):
     def observed(self, data: Problems) -> list[Floats]:
         return [data.x.y]
 
-    def has_one_peak(self, data: Problems) -> bool:
+    def has_one_peak(self) -> bool:
         return self.one_peak
 
     def is_simple(self, data: Problems) -> bool:
