@@ -113,7 +113,7 @@ def climb_anywhere(f: Function, start: Point, chart_at: ChartAt, reach: int) -> 
         level_steps = level_steps + 1 if is_level else 0
         if level_steps == 2:
             return _level(nearly_there, chart_at(move.point))
-        jams += move.share < 1e-3
+        jams += move.share < 1e-3 and move.gain > 1e-15
         if jams == _MOST_JAMS:
             jams += 1
             if summit := _at_corners(f, move.point, chart_at, reach):

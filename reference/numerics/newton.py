@@ -107,7 +107,7 @@ def _line_search(f: Function, chart: Chart, value: mpf, step: Sequence[mpf], slo
     # Far from the maximum Newton's step can be much too short. The sign is a gain above a parabola's.
     if best - value > 0.55 * t * slope:
         for _ in range(64):
-            if 2 * t * bounded > _LONGEST_MOVE or not (further := f(*along(2 * t))) - best > shortest**2:
+            if 2 * t * bounded > _LONGEST_MOVE or not (further := f(*along(2 * t))) > best:
                 break
             t, best = 2 * t, further
     return Move(along(t), best - value, t / first)
