@@ -1,5 +1,7 @@
 """Tolerances, and answers that are not a few plain numbers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -55,6 +57,12 @@ def test_a_rounded_constant_is_named_truly_and_the_assignment_can_allow_it():
     assert "is 1.00000647 times" in wilks.check("normal_profile_lr", lambda *args: rounded(*args)).mistake
     [exercise] = assignment.load(None, exercises=["normal_profile_lr"], tolerance=1e-4).exercises
     assert wilks.check(exercise, rounded).verdict == "correct"
+
+
+def test_one_stray_estimate_is_not_called_a_bound():
+    exercise = wilks.Exercise(lambda x: x.mean(), [[1.0, k] for k in range(2, 9)], tolerance=1e-3)
+    assert wilks.check(exercise, partial(lambda x: 1.83 if x[1] == 2 else x.mean())).mistake is None
+    assert "stuck at its bound, 3" in wilks.check(exercise, partial(lambda x: min(3, x.mean()))).mistake
 
 
 def test_a_bool():

@@ -170,7 +170,7 @@ def test_a_seed_gives_the_same_inputs_whatever_else_is_loaded_or_drawn(tmp_path,
 
 @pytest.mark.parametrize("moved", ["hypothesis.gone.draw", "hypothesis.internal.gone"])
 def test_a_hypothesis_that_cannot_be_held_to_the_seed_is_refused(monkeypatch, moved):
-    monkeypatch.setattr("wilks.grader.exercise.DRAWS_LITERALS", moved)
+    monkeypatch.setattr("wilks.grader.drawing.DRAWS_LITERALS", moved)
     with pytest.raises(ValueError, match="Install hypothesis=="):
         wilks.Exercise(lambda x: x, st.integers(0, 9)).key(1)
     assert wilks.Exercise(lambda x: x, lambda rng: [rng.random()]).key(1).cases

@@ -18,7 +18,7 @@ def english():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             match node:
                 case ast.Call(func=function, args=[ast.Constant(value=str(text)), *_]):
-                    if re.fullmatch(r"(self\.)?say|translate|Unreadable|speaker\(.*\)", ast.unparse(function)):
+                    if re.fullmatch(r"(\w+\.)?say|translate|Unreadable|speaker\(.*\)", ast.unparse(function)):
                         texts.append(text)
     for page in ("feedback.html", "summary.html"):
         texts += re.findall(r'"([^"]+)"\|t\b', (PACKAGE / "templates" / page).read_text("utf-8"))

@@ -1,35 +1,29 @@
 """What an exercise is, and how its answer key is drawn from a seed."""
 
 import inspect
-import json
 import re
 import warnings
-import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 from wilks.grader import scales
+from wilks.grader.drawing import draw
 from wilks.grader.execution.inside.calls import arguments, plain
-from wilks.grader.judging.answer_key import Array, Example, Key, attempt, finite
+from wilks.grader.judging.answer_key import Array, Example, Key, attempt, finite, shape_of
 from wilks.grader.judging.chains import usual_symbols
 from wilks.grader.judging.solutions import script_of, standalone
 from wilks.grader.messages import Refused
 from wilks.language import translate
 
 DIGITS = 20
-EXAMPLES = 40
 TOLERANCE = 1e-6
 SEARCH_TOLERANCE = 1e-3
 STANDARD_ERRORS = 5
 MAX_FORMULA_ENTRIES = 36
 RUNS = 50  # of a simulation; with these, a right answer is 5 of its estimated standard errors off once in 100,000
-# It draws on the literals of whichever local modules are loaded, which defeats the seed. No setting stops it.
-DRAWS_LITERALS = "hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant"
 Formula = Callable[..., Any]
 Inputs = Iterable[tuple[Any, ...]]
 
@@ -146,8 +140,14 @@ class Exercise:
         default = STANDARD_ERRORS if self.simulated else TOLERANCE
         tolerance = default if self.tolerance is None else self.tolerance
         return Key(
-            *(self.name, self.parameters, list(self.entries), self.statement, tolerance),
-            *(cases, mistakes, self._scripts()),
+            self.name,
+            self.parameters,
+            list(self.entries),
+            self.statement,
+            tolerance,
+            cases,
+            mistakes,
+            self._scripts(),
             search_tolerance=max(tolerance, SEARCH_TOLERANCE) if self.tolerance is None else tolerance,
             guesses=guesses,
             advice=self.advice,
@@ -158,21 +158,10 @@ class Exercise:
         )
 
     def _symbols(self, cases: Sequence[Example]) -> dict[str, str]:
-        """None unless the arguments are numbers, and samples of one length, and the answer is a few numbers."""
-        for case in cases:
-            shapes = {np.shape(argument) for argument in case.args} - {()}
-            is_plain = all(isinstance(argument, list | int | float) for argument in case.args)
-            is_short = case.answer.size <= MAX_FORMULA_ENTRIES
-            if (
-                self.symbols is None
-                or not is_plain
-                or not is_short
-                or [len(shape) for shape in shapes] not in ([], [1])
-            ):
-                return {}
-        given = dict(self.symbols or {})
-        usual = usual_symbols(self.parameters)
-        return {symbol: meaning for symbol, meaning in usual.items() if meaning not in given.values()} | given
+        if self.symbols is None or not all(map(_suits_a_formula, cases)):
+            return {}
+        usual = usual_symbols(self.parameters).items()
+        return {symbol: meaning for symbol, meaning in usual if meaning not in self.symbols.values()} | {**self.symbols}
 
     def _scripts(self) -> list[str]:
         """Right solutions to try slips in. One that calls on Wilks itself has no formula to slip in."""
@@ -181,19 +170,7 @@ class Exercise:
         return scripts + [script_of(derivation, self.name, self.parameters) for derivation in self.derivations]
 
     def _draw(self, inputs: Any, seed: int) -> list[list[Any]]:
-        """Distinct argument lists, the shortest to write first."""
-        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
-        try:
-            drawn = inputs(rng) if callable(inputs) else _listed(inputs, seed)
-            tuples = [args if isinstance(args, tuple) else (args,) for args in drawn]
-            texts = dict.fromkeys(json.dumps([np.asarray(value).tolist() for value in args]) for args in tuples)
-        except Exception as error:
-            cause = error if isinstance(error, Refused) else repr(error)
-            raise Refused(f"cannot draw inputs for {self.name}: {cause}") from error
-        ladder = [json.loads(text) for text in sorted(texts, key=len)]
-        for args in ladder if self.simulated else ():
-            args.insert(self.parameters.index("rng"), {"seed": int(rng.integers(10**6))})
-        return ladder
+        return draw(inputs, seed, self.name, self.parameters)
 
     def _answer(self, args: Sequence[Any]) -> Any:
         try:
@@ -207,7 +184,10 @@ class Exercise:
     def _runs(self, args: Sequence[Any]) -> Array:
         """A simulation's answers under other generators than the student's, a row each."""
         reseeded = ([{"seed": [a["seed"], k]} if isinstance(a, dict) else a for a in args] for k in range(1, RUNS + 1))
-        return np.array(list(map(self._answer, reseeded)))
+        runs = list(map(self._answer, reseeded))
+        if shape_of(runs) != np.asarray(finite(runs)).shape:
+            raise Refused(f"the simulation {self.name} must return a number, or one array of a fixed shape")
+        return np.array(runs)
 
     def _examples(self, ordinary: list[list[Any]], hard: list[list[Any]]) -> list[Example]:
         ladder = ordinary + hard
@@ -235,6 +215,13 @@ class Exercise:
         ]
 
 
+def _suits_a_formula(case: Example) -> bool:
+    """Whether the arguments are numbers, and samples of one length, and the answer is a few numbers."""
+    shapes = {np.shape(argument) for argument in case.args} - {()}
+    is_plain = all(isinstance(argument, list | int | float) for argument in case.args)
+    return is_plain and list(map(len, shapes)) in ([], [1]) and case.answer.size <= MAX_FORMULA_ENTRIES
+
+
 def _outputs(
     mistakes: Mapping[str, Formula | Sequence[Formula]], ladder: Sequence[Sequence[Any]]
 ) -> list[tuple[str, list[Any]]]:
@@ -256,35 +243,3 @@ def _is_boolean(answer: Any) -> bool:
     if isinstance(answer, list | tuple):
         return all(map(_is_boolean, answer))
     return bool(np.asarray(answer).dtype == bool)
-
-
-def _listed(inputs: Any, seed: int) -> list[Any]:
-    """`inputs` as they are, or drawn from a Hypothesis strategy."""
-    if isinstance(inputs, Iterable):
-        return list(inputs)
-    import hypothesis
-
-    drawn: list[Any] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=EXAMPLES,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(inputs)
-    def collect(args: Any) -> None:
-        drawn.append(args)
-
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(patch(DRAWS_LITERALS, lambda *args, **kwargs: None))
-        except (ImportError, AttributeError):
-            raise Refused(
-                f"under Hypothesis {hypothesis.__version__} a seed may not give the same inputs twice. "
-                "Install hypothesis==6.179.0, or give the inputs as a function of a numpy Generator"
-            ) from None
-        collect()
-    return drawn

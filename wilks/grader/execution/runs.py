@@ -12,7 +12,7 @@ from wilks.grader.execution.inside.variants import Change
 from wilks.grader.execution.sandbox import Sandbox
 from wilks.grader.intake.recovery import Statement
 from wilks.grader.judging.answer_key import Example
-from wilks.grader.judging.solutions import SECONDS, Outputs
+from wilks.grader.judging.solutions import SECONDS, Tried
 from wilks.grader.messages import Unreadable
 
 MAX_RESTARTS = 40
@@ -136,7 +136,7 @@ class StudentsFunction:
     def place(self, source: int, line: int) -> str:
         return f"{self.parts[source].label}:{self.parts[source].line + line - 1}"
 
-    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Outputs:
+    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Tried:
         request = {"name": self.name, "sources": self.sources, "changes": changes, "window": window}
         return self.runner.edited(request | {"ladder": [case.args for case in cases], "seconds": SECONDS})
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import fmin
 
 import reference
 from reference.inference.covariance import sample_information
@@ -93,9 +93,8 @@ def _readings(piece: Piece) -> Slips:
                 yield reading.mistake, partial(_misread, piece, np.where(chosen, reading.power, 1.0), given, returned)
 
 
-def _maximum(objective: Callable[[Array], Any], start: Any) -> Array:
-    options: Any = {"xatol": 1e-7, "fatol": 1e-12, "maxfev": 5000}
-    return np.asarray(minimize(lambda theta: -objective(theta), start, method="Nelder-Mead", options=options).x)
+def _maximum(objective: Callable[[Array], Any], start: Array) -> Array:
+    return np.asarray(fmin(lambda theta: -objective(theta), start, xtol=1e-7, ftol=1e-12, maxfun=5000, disp=False))
 
 
 def _in_regression(piece: Estimate, model: reference.Linear) -> Slips:

@@ -11,7 +11,7 @@ import numpy as np
 
 from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.judging.answer_key import Example, Key, entry_names, numbers, shape_of
-from wilks.grader.judging.diagnosis import Diagnosis
+from wilks.grader.judging.diagnosis import diagnose
 from wilks.grader.judging.solutions import Editable
 from wilks.grader.messages import printable
 from wilks.language import speaker, translate
@@ -176,6 +176,7 @@ def judge(key: Key, replies: Sequence[Reply], lang: str, function: Function | No
         if function and _stopped_short(key, ordinary, missed, function):
             stops = say("Your objective is right, but the optimiser stops short here. Start it nearer the answer.")
             return replace(verdict, advice=stops)
-        mistake = Diagnosis(key, ordinary, say, function.editable if function else None).name()
+        with np.errstate(all="ignore"):
+            mistake = diagnose(key, ordinary, say, function.editable if function else None)
     kind = "timeout" if reply.get("ended") == "timeout" else "error" if _failed(reply) else "wrong"
     return replace(verdict, verdict=kind, mistake=mistake, reread=say(key.statement) or None)

@@ -19,7 +19,8 @@ import numpy as np
 from wilks.grader.execution.inside import variants
 from wilks.grader.execution.inside.variants import Change
 from wilks.grader.judging.answer_key import Example
-from wilks.grader.judging.slips import Edit, Source
+from wilks.grader.judging.slips import Slips
+from wilks.grader.judging.source import Edit
 
 SECONDS = 3  # of work on the edits of one rarity
 WINDOW = 25  # numbers of an answer, by which edits are sifted
@@ -28,7 +29,7 @@ MAX_PROMISING = 12  # of those, in each of a few batches
 UNCHANGED = (0, 0, 0, "")
 MAX_SOURCE = 6000  # characters
 LIBRARIES = "math numpy numpy.linalg scipy.special scipy.stats scipy.optimize scipy.linalg scipy.integrate statistics"
-Outputs = list[list[Any] | None]
+Tried = list[list[Any] | None]
 _one_at_a_time = threading.Lock()
 
 
@@ -39,7 +40,7 @@ class Editable(Protocol):
 
     def place(self, source: int, line: int) -> str: ...
 
-    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Outputs:
+    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Tried:
         """As `variants.outputs` gives them."""
 
 
@@ -52,12 +53,12 @@ class Solution:
         exec(script, self.names)
         statements = ast.parse(script).body
         self.sources = [ast.unparse(node) for node in statements if isinstance(node, ast.FunctionDef)]
-        self.sifted: dict[str, Outputs] = {}  # a class meets the same inputs again and again
+        self.sifted: dict[str, Tried] = {}  # a class meets the same inputs again and again
 
     def place(self, source: int, line: int) -> str:
         return self.sources[source].removeprefix("def ").partition("(")[0]
 
-    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Outputs:
+    def outputs(self, changes: Sequence[Change], cases: Sequence[Example], window: tuple[int, int] | None) -> Tried:
         ladder = [case.args for case in cases]
         with _one_at_a_time, warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -141,7 +142,7 @@ def standalone(function: Callable[..., Any], name: str) -> str | None:
 @lru_cache(maxsize=64)
 def _edits(sources: tuple[str, ...], rarity: int) -> tuple[list[Change], list[Edit]]:
     short = [(k, source) for k, source in enumerate(sources) if len(source) <= MAX_SOURCE]
-    edits = list(islice(((k, edit) for k, source in short for edit in Source(source).edits(rarity)), MAX_EDITS))
+    edits = list(islice(((k, edit) for k, source in short for edit in Slips(source).edits(rarity)), MAX_EDITS))
     return [(k, edit.start, edit.end, edit.new) for k, edit in edits], [edit for _, edit in edits]
 
 
