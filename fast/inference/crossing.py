@@ -69,11 +69,13 @@ def crossings(path: Path, cut: Floats, first: Floats, from_edge: Mask) -> tuple[
         at_limit = ((now.cut < 0) & (now.value <= least)) | ((now.cut > 0) & (now.value >= most))
         endless = (now.outside == np.inf) & (now.level | at_limit)
         lost = np.isnan(now.miss) & (_is_narrow(now, 1e-3) | np.isnan(now.value))
-        stopped: Mask = now.found | endless | lost | (_is_narrow(now, 1e-9) & (np.abs(now.miss) > 1e-3))
+        # Far steeper than any profile, Λ is in a jump, or in the noise of a limit.
+        abrupt = _is_narrow(now, np.minimum(np.abs(now.miss) / 1000, 1e-7)) & path.has_limits
+        stopped: Mask = now.found | endless | lost | abrupt
         if stopped.any():
             # Λ may pass the cut-off in a jump, which is no end, or between two neighbouring floats, which is one.
             grain = 8 * np.spacing(np.abs(now.value)) / np.abs(now.value - origin[now.problem])
-            crossed = now.found & (np.abs(now.miss) < 1e-5 + grain)
+            crossed = (now.found | abrupt) & (np.abs(now.miss) < 5e-5 + grain)
             ends[now.problem[crossed]], status[now.problem[crossed]] = now.next_value[crossed], Status.OK
             ends[now.problem[endless]] = np.where(now.cut[endless] < 0, low, high)
             # On an unbounded range, a profile that is still falling has an end, which is beyond float64.
@@ -116,7 +118,7 @@ def _is_still(now: _Probe) -> Mask:
     return (np.abs(now.next_value - now.value) <= grain * np.abs(now.value)) & ~np.isnan(now.miss)
 
 
-def _is_narrow(now: _Probe, share: float) -> Mask:
+def _is_narrow(now: _Probe, share: float | Floats) -> Mask:
     return now.outside - now.inside < share * now.inside
 
 

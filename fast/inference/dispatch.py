@@ -6,7 +6,7 @@ from typing import Any
 from fast import families
 from fast.inference.derived import Derived
 from fast.inference.likelihood import Likelihood
-from fast.inference.shortcuts import categorical, cauchy, gamma, linear, logistic, mixture, normal, weibull
+from fast.inference.shortcuts import categorical, cauchy, gamma, glm, linear, logistic, mixture, normal, weibull
 from fast.model.differences import Unrecorded
 from fast.model.protocol import require_model
 
@@ -31,6 +31,10 @@ _MADE: dict[type, Callable[[Any], Likelihood[Any]]] = {
 def _regression(model: families.Linear, family: Likelihood[Any]) -> Likelihood[Any]:
     if isinstance(family, Derived) and isinstance(family.density(), Unrecorded):
         raise ValueError(f"the family of a Linear must be written with xp's functions, and {family!r} is not")
+    if linear.has_usual_link(model) and isinstance(model.family, families.Normal | families.NormalVariance):
+        return glm.LeastSquares(model, family)
+    if linear.has_usual_link(model) and model.link == "logit":
+        return glm.LogisticRegression(model, family)
     return linear.LinearLikelihood(model, family)
 
 

@@ -6,23 +6,34 @@ and a continuous one integrated by the trapezoidal rule at ever finer steps, unt
 
 from collections.abc import Callable, Iterator
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import log_ndtr
 
 from fast.model.inputs import Floats
 from fast.model.protocol import Range
-from fast.numerics.rows import Index, sum_tiles
+from fast.numerics.rows import Index, Mask, sum_tiles, until_finished
 from fast.numerics.sums import total
+
+_POINTS = 1024  # at once; the search for the mode holds thousands of numbers for each
 
 # New nodes, the factor on the sums so far, the weight of the new terms, and a change small enough to stop at.
 Level = tuple[Floats, float, float, float]
 Formula = Callable[..., Any]  # of x and the parameters
 
 
+class _Sums(NamedTuple):
+    point: Index
+    values: Floats  # the mass, and then each integrand's share
+    settled: Mask
+
+
 def expectation(log_density: Formula, integrands: Formula, theta: Floats, support: Range, discrete: bool) -> Floats:
     """The mean of each of `integrands(x, *theta)`: NaN unless the sums settle with a total mass of 1."""
+    if theta.shape[1] > _POINTS:
+        parts = np.array_split(theta, -(-theta.shape[1] // _POINTS), axis=1)
+        return np.hstack([expectation(log_density, integrands, part, support, discrete) for part in parts])
     means = _means(log_density, integrands, theta, support, discrete)
     if discrete and (wide := np.flatnonzero(np.isnan(means[0]))).size:
         means[:, wide] = _means_of_wide_counts(log_density, integrands, theta[:, wide], support)
@@ -55,7 +66,7 @@ def _means(
     log_density: Formula, integrands: Formula, theta: Floats, support: Range, discrete: bool, rest: Floats | None = None
 ) -> Floats:
     """`rest` has the sums over a part of the law that `log_density` leaves out."""
-    onto, levels = (_onto_integers, _integers()) if discrete else (_onto, _halvings())
+    onto, levels = (_onto_integers, list(_integers())) if discrete else (_onto, list(_halvings()))
 
     def density(y: Floats, *theta: Floats) -> tuple[Floats, Floats]:
         """The x for a point y of the whole line, and the log-density of y."""
@@ -63,30 +74,33 @@ def _means(
         log = log_density(x, *theta) + log_slope
         return x, np.where(log < inf, log, -inf)
 
-    def sums(t: Floats, mode: Floats, width: Floats, *theta: Floats) -> list[Any]:
+    def terms(t: Floats, mode: Floats, width: Floats, *theta: Floats) -> list[Any]:
         offset, slope = (t, 1) if discrete else _stretched(t, width)
         x, log = density(mode + offset, *theta)
         return _weighted(np.exp(log) * slope, integrands(x, *theta))
 
     def level_sum(t: Floats, rows: Index) -> Any:
-        grid = np.broadcast_to(t, (len(rows), len(t)))
-        return sum_tiles(sums, grid, mode[rows], width[rows], *theta[:, rows])[0]
+        return sum_tiles(terms, t[None], mode[rows], width[rows], *theta[:, rows])[0]
 
     mode, width = _locate(lambda y: density(y, *theta[..., None])[1], theta.shape[1], support if discrete else None)
-    pending = np.flatnonzero(~np.isnan(theta).any(axis=0))
-    t, _, weight, _ = next(levels)
-    previous = weight * level_sum(t, pending)
-    result = np.full((len(previous) - 1, len(mode)), np.nan)
-    for t, kept, weight, tolerance in levels:
-        current = kept * previous + weight * level_sum(t, pending)
-        change = np.abs(current - previous).max(axis=0) / np.abs(current).max(axis=0)
-        whole = current if rest is None else current + rest[:, pending]
-        settled = (change < tolerance) & (np.abs(whole[0] - 1) < 1e-6)
-        result[:, pending[settled]] = whole[1:, settled] / whole[0, settled]
-        pending, previous = pending[~settled], current[:, ~settled]
-        if not pending.size:
-            break
-    return result
+
+    def refine(sums: _Sums, step: int) -> _Sums:
+        t, kept, weight, tolerance = levels[step]
+        current = kept * sums.values + weight * level_sum(t, sums.point)
+        change = np.abs(current - sums.values).max(axis=0) / np.abs(current).max(axis=0)
+        return _Sums(sums.point, current, change < tolerance)
+
+    def finish(sums: _Sums) -> Mask:
+        whole = sums.values if rest is None else sums.values + rest[:, sums.point]
+        done: Mask = sums.settled & (np.abs(whole[0] - 1) < 1e-6)
+        means[:, sums.point[done]] = whole[1:, done] / whole[0, done]
+        return done
+
+    points, (nodes, _, weight, _) = np.flatnonzero(~np.isnan(theta).any(axis=0)), levels[0]
+    first = _Sums(points, weight * level_sum(nodes, points), np.zeros(len(points), bool))
+    means = np.full((len(first.values) - 1, len(mode)), np.nan)
+    until_finished(first, finish, refine, len(levels))
+    return means
 
 
 def _stretched(t: Floats, width: Floats) -> tuple[Floats, Floats]:

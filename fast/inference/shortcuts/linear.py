@@ -3,19 +3,18 @@
 The search replaces the free columns of X by orthonormal ones, so that a nearly collinear design costs it nothing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fast import families
-from fast.families.binomial import log_binomial
 from fast.families.linear import LINKS, Linear
-from fast.inference.derived import Derived, distinct_points
-from fast.inference.likelihood import Fixed, Likelihood, Peak, pick
+from fast.inference.derived import Derived
+from fast.inference.likelihood import Fixed, Likelihood, Peak
 from fast.inference.multistart import Problems
-from fast.inference.shortcuts.design import Basis, combined, design_matrix, gram, orthonormal, projected
+from fast.inference.shortcuts.design import combined, design_matrix, gram, orthonormal, projected
 from fast.model import formula, xp
 from fast.model.formula import symmetric
 from fast.model.graph import ONE, Node, symbol
@@ -26,11 +25,10 @@ from fast.model.protocol import REAL, Column, usual_value
 from fast.model.trace import record
 from fast.numerics.blocks import BLOCK
 from fast.numerics.newton import Expansion
-from fast.numerics.rows import inverse, take
-from fast.numerics.special import LOG_ROOT_2PI
-from fast.status import Status, codes
+from fast.numerics.rows import inverse
+from fast.status import Status
 
-# The parameter whose regression, with its usual link or the probit, has one peak.
+# The parameter whose regression has one peak, with a link that reaches all of its range.
 _ONE_PEAK: dict[type, str] = {
     families.Normal: "mu",
     families.NormalVariance: "mu",
@@ -45,6 +43,10 @@ _ONE_PEAK: dict[type, str] = {
     families.Poisson: "rate",
     families.NegativeBinomial: "mean",
 }
+
+
+def has_usual_link(model: Linear) -> bool:
+    return _ONE_PEAK.get(type(model.family)) == model.of and LINKS[model.link].reach == model.span
 
 
 class _Programs:
@@ -79,10 +81,6 @@ class LinearLikelihood(Derived):
         super().__init__(model)
         self.family, self.k, self.link = family, len(model.columns), LINKS[model.link]
         self.columns[0] = Column(model.response, *family.columns[0][1:])
-        usual = _ONE_PEAK.get(type(model.family)) == model.of and self.link.reach == model.span
-        self.is_least_squares = usual and isinstance(model.family, families.Normal | families.NormalVariance)
-        self.one_peak, self.sufficient = usual, self.is_least_squares
-        self.is_logistic = usual and model.link == "logit"
 
     def summarise(self, x: Any) -> Problems:
         y, n, others = x[0], x[0].shape[1], len(self.ranges) - self.k
@@ -95,12 +93,12 @@ class LinearLikelihood(Derived):
         return Problems(n, _Regressions(programs, programs.statistics(y), y, design), np.arange(rows))
 
     def _inputs(self, data: Problems, point: Floats) -> list[Floats]:
-        eta = combined(_of(data.x.design, data), point[: self.k])
-        return [*(_of(statistic, data) for statistic in data.x.statistics), eta, *point[self.k :, :, None]]
+        eta = combined(rows_of(data.x.design, data), point[: self.k])
+        return [*(rows_of(statistic, data) for statistic in data.x.statistics), eta, *point[self.k :, :, None]]
 
     def value(self, data: Problems, point: Floats) -> tuple[Floats, Floats]:
         values = np.empty((2, len(data.row)))
-        for band in _bands(data):
+        for band in bands(data):
             some = data._replace(row=data.row[band])
             values[:, band] = stacked(data.x.programs.value(*self._inputs(some, point[:, band])), len(some.row))
         return values[0], values[1]
@@ -108,14 +106,13 @@ class LinearLikelihood(Derived):
     def jet(self, data: Problems, point: Floats) -> Expansion:
         (p, count), units = point.shape, self.units(point)
         value, gradient, hessian = np.empty((2, count)), np.empty((p, count)), np.empty((p, p, count))
-        for band in _bands(data):
+        for band in bands(data):
             some, at = data._replace(row=data.row[band]), point[:, band]
-            quick = self.is_logistic and _logistic_jet(some, at[:, distinct_points(at)], self.model.family.m)
-            value[:, band], gradient[:, band], hessian[..., band] = quick or self._jet(some, at, units[:, band])
+            value[:, band], gradient[:, band], hessian[..., band] = self.jet_of_band(some, at, units[:, band])
         return Expansion(value[0], gradient, hessian, units, value[1])
 
-    def _jet(self, data: Problems, point: Floats, units: Floats) -> tuple[Floats, Floats, Floats]:
-        (p, count), k, design = point.shape, self.k, _of(data.x.design, data)
+    def jet_of_band(self, data: Problems, point: Floats, units: Floats) -> tuple[Floats, Floats, Floats]:
+        (p, count), k, design = point.shape, self.k, rows_of(data.x.design, data)
         outputs = data.x.programs.jet(*self._inputs(data, point), *units[k:, :, None])
         slope, bend, *mixed = (np.broadcast_to(each, (count, data.n)) for each in outputs[: 2 + p - k])
         value, gradient, upper = np.split(stacked(outputs[2 + p - k :], count), [2, 2 + p - k])
@@ -126,7 +123,7 @@ class LinearLikelihood(Derived):
         return [data.x.y]
 
     def has_one_peak(self) -> bool:
-        return self.one_peak
+        return has_usual_link(self.model)
 
     def is_simple(self, data: Problems) -> bool:
         return False
@@ -134,23 +131,20 @@ class LinearLikelihood(Derived):
     def check_data(self, columns: Sequence[Any], fixed: Fixed) -> None:
         if all(column.ndim == 1 for column in columns[1:]):
             covariates = [real(column, name) for name, column in zip(self.model.covariates, columns[1:], strict=True)]
-            free = [j for j in self.free(fixed) if j < self.k]
+            free = self.free_coefficients(fixed)
             design = design_matrix(covariates, columns[0].shape[-1])
             for j in np.array(free, np.intp)[orthonormal(design, free).collinear[0]]:
                 name = list(self.parameters)[j]
                 raise ValueError(f"the design is collinear: {name!r} is constant, or a combination of those before it")
 
     def search(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
-        free = [j for j in self.free(fixed) if j < self.k]
+        free = self.free_coefficients(fixed)
         basis = orthonormal(data.x.design, free)
         turned, own = data._replace(x=data.x._replace(design=basis.design)), basis.of(data.row)
-        if self.is_least_squares:
-            peak = self._least_squares(turned, fixed, free)
-        elif start is None and top is not None:
-            near = self._nearest(turned, fixed, free, combined(_of(data.x.design, data), top.point[: self.k]))
-            peak = super().search(turned, fixed, None, top._replace(point=np.vstack([near, top.point[self.k :]])))
-        else:
-            peak = super().search(turned, fixed, None if start is None else own.forward(start), None)
+        if top is not None:
+            near = self.nearest(turned, fixed, free, combined(rows_of(data.x.design, data), top.point[: self.k]))
+            top = top._replace(point=np.vstack([near, top.point[self.k :]]))
+        peak = self.search_orthonormal(turned, fixed, None if start is None else own.forward(start), top)
         # The coefficients of separated data run off together, in no one direction.
         peak.theta[free] = np.where(np.isinf(peak.theta[: self.k]).any(axis=0), np.nan, peak.theta[free])
         peak = peak._replace(theta=own.back(peak.theta), point=own.back(peak.point))
@@ -158,9 +152,15 @@ class LinearLikelihood(Derived):
         peak.theta[:, collinear], peak.loglik[collinear], peak.status[collinear] = np.nan, np.nan, Status.CONSTANT_X
         return peak
 
-    def _nearest(self, data: Problems, fixed: Fixed, free: list[int], eta: Floats) -> Floats:
+    def search_orthonormal(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        return super().search(data, fixed, start, top)
+
+    def free_coefficients(self, fixed: Collection[int]) -> list[int]:
+        return [j for j in range(self.k) if j not in fixed]
+
+    def nearest(self, data: Problems, fixed: Fixed, free: list[int], eta: Floats) -> Floats:
         """The coefficients whose predictor is nearest to `eta`, where the free columns are orthonormal."""
-        design, beta = _of(data.x.design, data), np.zeros((self.k, len(data.row)))
+        design, beta = rows_of(data.x.design, data), np.zeros((self.k, len(data.row)))
         if len(free) < self.k:
             for j in set(range(self.k)) - set(free):
                 beta[j] = fixed[j]
@@ -168,52 +168,18 @@ class LinearLikelihood(Derived):
         beta[free] = projected(design, eta)[free] / data.n
         return beta
 
-    def _projection(
-        self, data: Problems, fixed: Fixed, free: list[int], origin: Floats, unit: Floats
-    ) -> tuple[Floats, Floats]:
-        """The least-squares coefficients and the residuals' root mean square, computed on (y - origin)/unit."""
-        beta, squares, moved = np.empty((self.k, len(unit))), np.empty(len(unit)), origin.any() or np.any(unit != 1)
-        for band in _bands(data, BLOCK):
-            some, held = data._replace(row=data.row[band]), {j: value[band] / unit[band] for j, value in fixed.items()}
-            y = _of(data.x.y, some)
-            y = (y - origin[band, None]) / unit[band, None] if moved else y
-            beta[:, band] = self._nearest(some, held, free, y)
-            residuals = combined(_of(data.x.design, some), beta[:, band])
-            residuals -= y
-            squares[band] = np.vecdot(residuals, residuals)
-        beta *= unit
-        beta[0] += origin
-        return beta, unit * np.sqrt(squares / data.n)
-
-    def _least_squares(self, data: Problems, fixed: Fixed, free: list[int]) -> Peak:
-        beta, sd = self._projection(data, fixed, free, np.zeros(len(data.row)), np.ones(len(data.row)))
-        size = np.abs(beta[free]).sum(axis=0)
-        # Again, from the first response and in units of the largest, where those are far from the residuals' size.
-        if (rows := np.flatnonzero(~((sd > 1e-3 * size + 1e-140) & (sd < 1e140)))).size:
-            y = data.x.y[data.row[rows] % len(data.x.y)]
-            origin = y[:, 0] * (0 in free)
-            unit = np.ldexp(1.0, np.frexp(np.abs(y - origin[:, None]).max(axis=1))[1])
-            beta[:, rows], sd[rows] = self._projection(take(data, rows), pick(fixed, rows), free, origin, unit)
-            size[rows] = unit
-        power = 2 if isinstance(self.model.family, families.NormalVariance) else 1
-        sigma = fixed[self.k] ** (1 / power) if self.k in fixed else np.where(sd > 1e-15 * size, sd, np.nan)
-        point = np.vstack([beta, sigma**power])
-        loglik = -data.n * ((sd / sigma) ** 2 / 2 + np.log(sigma) + LOG_ROOT_2PI)
-        theta = np.where(np.isnan(sigma), np.nan, point)
-        return Peak(theta, codes(np.isnan(sigma), Status.PERFECT_FIT), point, loglik)
-
     def rough_start(self, data: Problems, fixed: Fixed) -> Floats:
         return self.suggestions(data, fixed)[0]
 
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         """No slopes, and the family's fit to the responses alone."""
-        alone = self.family.maximise(self.family.summarise(_of(data.x.y, data)), {}).theta
+        alone = self.family.maximise(self.family.summarise(rows_of(data.x.y, data)), {}).theta
         alone = np.broadcast_to(alone, (len(alone), len(data.row))).copy()
         for values, (low, high) in zip(alone, self.family.ranges, strict=True):
             values[~((low < values) & (values < high))] = usual_value((low, high))
         level = self.link.predictor(alone[self.model.place])
-        free = [j for j in self.free(fixed) if j < self.k]
-        beta = self._nearest(data, fixed, free, np.broadcast_to(level[:, None], (len(level), data.n)))
+        free = self.free_coefficients(fixed)
+        beta = self.nearest(data, fixed, free, np.broadcast_to(level[:, None], (len(level), data.n)))
         return [np.vstack([beta, np.delete(alone, self.model.place, axis=0)])]
 
     def for_covariance(self, data: Problems, peak: Peak) -> Floats:
@@ -223,7 +189,7 @@ class LinearLikelihood(Derived):
         return [np.ones(x[0].shape[-1]), *x[1:]]
 
     def wald_form(self, data: Problems, top: Peak, fixed: Fixed, *design: Any) -> Floats:
-        return super().wald_form(data, top, fixed, *_of(data.x.design, data).swapaxes(0, 1))
+        return super().wald_form(data, top, fixed, *rows_of(data.x.design, data).swapaxes(0, 1))
 
     def inverse_information(self, theta: Floats, kept: Floats, free: list[int], *design: Any) -> tuple[Floats, Floats]:
         """Of the expected information, whose entries in β are sums of w x x′."""
@@ -242,30 +208,12 @@ class LinearLikelihood(Derived):
         weights = self.family.information(flat)[np.ix_(order, order)].reshape(len(order), *points.shape)
         weights *= factors * factors[:, None] / n
 
-        basis: Basis = orthonormal(matrix, [j for j in free if j < k])
+        basis = orthonormal(matrix, [j for j in free if j < k])
         information = _blocks(basis.design, weights[0, 0], weights[0, 1:], weights[1:, 1:].sum(axis=-1))
         covariance = np.zeros_like(information)
         covariance[np.ix_(free, free)] = inverse(information[np.ix_(free, free)])
         half = np.array([basis.back(line) for line in covariance])
         return np.array([basis.back(line) for line in half.swapaxes(0, 1)])[np.ix_(free, free)], units
-
-
-def _logistic_jet(data: Problems, beta: Floats, trials: int) -> tuple[Floats, Floats, Floats] | None:
-    """`_jet` for the logit link, from one exponential. None if that would overflow."""
-    design, y = _of(data.x.design, data), _of(data.x.y, data)
-    odds = np.exp(combined(design, -beta))  # against a success
-    more = odds + 1
-    logs = trials * np.log(more) @ np.ones(data.n)
-    if not np.all(logs < np.inf):
-        return None
-    p = np.reciprocal(more, out=more)
-    odds *= p
-    successes, everything = projected(design, y), trials * design.sum(axis=2).T
-    ways = 0 if trials == 1 else log_binomial(xp, trials, y).sum(axis=1)
-    value = ways + ((successes - everything) * beta).sum(axis=0) - logs
-    error = 2e-16 * (logs + ways + data.n * trials * (1 + np.abs(beta * np.abs(design).mean(axis=2).T).sum(axis=0)))
-    hessian = -trials * gram(design, np.multiply(odds, p, out=odds))
-    return np.array(np.broadcast_arrays(value, error)), successes - trials * projected(design, p), hessian
 
 
 def _blocks(design: Floats, weights: Floats, mixed: Any, others: Floats) -> Floats:
@@ -278,13 +226,13 @@ def _blocks(design: Floats, weights: Floats, mixed: Any, others: Floats) -> Floa
     return matrix
 
 
-def _bands(data: Problems, numbers: int = BLOCK // 2) -> Iterator[slice]:
+def bands(data: Problems) -> Iterator[slice]:
     """A few problems at a time."""
-    step = max(1, numbers // data.n)
+    step = max(1, BLOCK // data.n)
     return (slice(first, first + step) for first in range(0, len(data.row), step))
 
 
-def _of(values: Floats, data: Problems) -> Floats:
+def rows_of(values: Floats, data: Problems) -> Floats:
     """Those problems' rows, or the one that they share."""
     if len(values) == 1:
         return values
