@@ -231,10 +231,10 @@ def test_a_profile_may_drop_a_constant(tmp_path):
 
 
 def test_a_helper_is_no_misnamed_piece_and_another_method_is_mentioned(tmp_path):
-    methods = "def gradient(self, x, mean): return (x - mean) / mean**2\n    def cdf(self): ...\n    def mle"
+    methods = "def gradient(self, x, mean): return (x - mean) / mean**2\n    samples = 3\n    def moment_estimate(self): ...\n    def mle"
     source = EXPONENTIAL.replace("[(x - mean) / mean**2]", "[self.gradient(x, mean)]")
     found = records(written(tmp_path, source, "def mle", methods), only=["names"])
-    assert remarks(found["names"]) == ["Not checked, since no piece has that name: cdf"]
+    assert remarks(found["names"]) == ["Not checked, since no piece has that name: moment_estimate"]
 
 
 @pytest.mark.parametrize(

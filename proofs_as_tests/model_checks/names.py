@@ -11,7 +11,7 @@ from proofs_as_tests.harness.evidence import Mismatch, current, remark
 from proofs_as_tests.model_checks.pieces import DEFINITIONS, PIECES, definition
 from reference.model.base import Model
 
-_READ = (*PIECES, "estimand", "sample", "one_peak")
+_READ = (*PIECES, "estimand", "sample")
 # Words that give a piece away. The first line that matches decides: an observed information is a Hessian.
 _OTHER_NAMES = {
     "profile": "profile|profiled|concentrated|lp",
@@ -23,7 +23,6 @@ _OTHER_NAMES = {
     "em_step": "em|m_?step|update",
     "mle": "mles?|ml|estimates?|estimators?|fit|hat|argmax|maximum_likelihood",
     "sample": "sample|samples|sampler|simulate|rvs|draws?|generate|random",
-    "one_peak": "unimodal|single_peak",
 }
 
 
@@ -34,8 +33,8 @@ def check_names(model: Model, planted: Iterable[str] = ()) -> None:
             "never read, and so not checked: {names}. Rename it, or start its name with _ if it is no such piece",
             names=", ".join(f"{name} (≈ {piece})" for name, piece in near.items()),
         )
-    if others := [name for name in unread if callable(getattr(model.source, name, None))]:
-        remark("Not checked, since no piece has that name: {names}", names=", ".join(others))
+    if unread:
+        remark("Not checked, since no piece has that name: {names}", names=", ".join(unread))
     current().comparisons += 1
 
 
@@ -51,10 +50,11 @@ def uses(model: Model, method: str) -> set[str]:
 
 
 def _unread(model: Model) -> list[str]:
-    """Public names that are no piece and that no piece uses, and methods that slipped out of the class."""
+    """Public methods that are no piece and that no piece uses, and methods that slipped out of the class."""
     read = {*_READ, definition(model), *([] if model.columns else ["log_density"])}
     used = read.union(*(uses(model, method) for method in read))
-    inside = [name for name in dir(model.source) if not name.startswith("_") and name not in used]
+    public = [name for name in dir(model.source) if not name.startswith("_") and name not in used]
+    inside = [name for name in public if callable(inspect.getattr_static(model.source, name, None))]
     beside = getattr(getattr(model.source, definition(model)), "__globals__", {})
     strays = [name for name, value in beside.items() if _takes_self(value) and not hasattr(model.source, name)]
     return inside + strays
@@ -72,9 +72,9 @@ def _mentioned(function: Any) -> set[str]:
 
 
 def _near_piece(name: str) -> str | None:
-    if name in DEFINITIONS:
-        return None
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    if name in DEFINITIONS or "moment" in words:  # an estimate by moments is no MLE
+        return None
     for piece, pattern in _OTHER_NAMES.items():
         if re.search(f"(?<![a-z])({pattern})(?![a-z])", words):
             return piece
