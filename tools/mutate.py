@@ -29,13 +29,14 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = ["reference/**/*.py", "fast/**/*.py", "proofs_as_tests/harness/*.py", "proofs_as_tests/laws/verdict.py"]
-SOURCES += ["proofs_as_tests/laws/bands.py", "wilks/grader/judging/judge.py", "wilks/grader/judging/answer_key.py"]
+SOURCES = ["reference/**/*.py", "fast/**/*.py", "wilks/notes/**/*.py", "wilks/grader/intake/*.py"]
+SOURCES += ["proofs_as_tests/harness/*.py", "proofs_as_tests/laws/verdict.py", "proofs_as_tests/laws/bands.py"]
+SOURCES += ["wilks/grader/judging/judge.py", "wilks/grader/judging/answer_key.py", "wilks/grader/output/grades.py"]
 # Coverage does not see into the processes that the commands' tests start, so those tests are left out.
 SUITE = [f"tests/test_{topic}.py" for topic in ("claim", "both", "structure", "supports")]
-SUITE += ["tests/test_several_maxima.py", "tests/test_mixture_starts.py"]
-SUITE += [f"tests/grader/test_{topic}.py" for topic in ("judging", "marking", "verdicts")]
-SUITE += ["tests/laws", "tests/fast", "tests/reference", "tests/agreement", "proofs_as_tests"]
+GRADER_TOPICS = ("judging", "marking", "verdicts", "readers", "sheets", "who_is_who", "grades")
+SUITE += [f"tests/grader/test_{topic}.py" for topic in GRADER_TOPICS]
+SUITE += ["tests/laws", "tests/fast", "tests/reference", "tests/agreement", "tests/notes", "proofs_as_tests"]
 # A swap such as + to << dies in almost any test, and would only flatter the figure.
 TRIVIAL = (
     r"Variable|Operator_.+_(Mod|FloorDiv|Pow|.Shift|BitXor|Invert)$|_(?!Bit)[A-Za-z]+_Bit"
