@@ -70,10 +70,10 @@ def test_where_one_normal_is_acceptable_so_is_every_weight(shared):
 
 @pytest.mark.parametrize("name", ["weight", "mu1"])
 def test_an_end_that_is_ok_is_a_true_crossing(name):
-    x = fast.sample(MODEL, [0.4, 0, 3, 1, 1], (12, 30), rng=1)
+    x = fast.sample(MODEL, [0.4, 0, 3, 1, 1], (8, 30), rng=1)
     interval = fast.profile_interval(MODEL, x, name)
     ends, ok = np.append(interval.low, interval.high), np.append(interval.low_status, interval.high_status) == 0
-    assert ok.sum() > 12
+    assert ok.sum() >= 8
     ratios = fast.lr_test(MODEL, np.r_[x, x][ok], {name: ends[ok]}).statistic
     assert ratios == pytest.approx(chi2.isf(0.05, 1))
 

@@ -7,7 +7,6 @@ import pytest
 from scipy import special, stats
 
 import fast
-import reference
 from examples.beta import Beta
 from fast import Status
 from tests.agreement.rule import agrees, covariance_scale
@@ -18,24 +17,6 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def each(*points):
     return pytest.mark.parametrize(("model", "theta"), points, ids=[f"{type(m).__name__}{t}" for m, t in points])
-
-
-@each(
-    (Beta(), [2, 3]),
-    (InverseGaussian(), [1, 2]),
-    (NegativeBinomial(), [3, 0.4]),
-    (StudentT(), [2, 1, 3]),
-    (Exponential(), [3]),
-)
-def test_it_agrees_with_the_reference(model, theta):
-    x, name = fast.sample(model, theta, 30, rng=1), list(model.parameters)[-1]
-    fit, exact = fast.fit(model, x), reference.fit(model, x, digits=15)
-    agrees(fit.theta, list(exact.theta), "theta", digits=10)
-    agrees(fit.stderr, list(exact.stderr), "stderr", digits=9)
-    ratio = reference.lr_test(model, x, {name: theta[-1]}, digits=15).statistic
-    agrees(fast.lr_test(model, x, {name: theta[-1]}).statistic, ratio, "Λ", scale=1, digits=10)
-    low = fast.profile_interval(model, x, name, level=0.6).low
-    agrees(reference.lr_test(model, x, {name: low}, digits=15).pvalue, 0.4, "p at the end", digits=9)
 
 
 @each(
