@@ -1,155 +1,170 @@
-"""Decides whether a step that is false as read is a misprint. Where it may be something else, it is unchecked."""
+"""Decides whether a step is a misprint, given the steps before it. Where it may be something else, it is unchecked."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
 
-from wilks.notes.judging.edits import Edit, edits
-from wilks.notes.judging.links import Chosen, Link
+from wilks.notes.judging import mending
+from wilks.notes.judging.conventions import Conventions
+from wilks.notes.judging.doubts import atoms, doubt, has_data, is_quantity
+from wilks.notes.judging.edits import Edit
+from wilks.notes.judging.estimates import Estimates
+from wilks.notes.judging.links import Link, Match, Occasion, Sides, Verdict, verdict
+from wilks.notes.judging.slips import Slip
 from wilks.notes.judging.trial import Trial
-from wilks.notes.meaning.coordinates import derivative
-from wilks.notes.meaning.scope import Scope
-from wilks.notes.meaning.tree import ZERO, Expr, Hat, at, function, number, symbol
-from wilks.notes.steps import Remark
+from wilks.notes.meaning.survey import Statement
+from wilks.notes.meaning.symbols import estimand
+from wilks.notes.meaning.tree import ZERO, Expr, number, resolved, symbol
+from wilks.notes.steps import Remark, Unreadable
+from wilks.notes.values.evaluate import Exhausted
 
-# Without 2π, the commonest constant to drop from a log-likelihood.
-_WITHOUT_TWO_PI = {function("pi"): number("1/2")}
-
-
-def atoms(tree: Expr) -> list[Expr]:
-    return [
-        node
-        for node in tree.walk(printed=True)
-        if node.op in ("symbol", "item", "named") and node.name not in ("i", "j", "const")
-    ]
-
-
-def has_data(tree: Expr) -> bool:
-    """Whether it depends on the sample other than through an expectation."""
-    return tree.op == "item" or (tree.op not in ("mean", "covariance") and any(map(has_data, tree.args)))
+_UNEXPLAINED = Remark(
+    "It differs from the model's, by more than one edit. If the model has changed, state the new one."
+)
+_ANOTHER = Remark("It is not the MLE, but may be meant as another estimator.")
+_AT_ESTIMATE = Remark("It holds at the estimate.")
+_SENSES = {
+    "exact": (),
+    "shift": (Remark("It holds up to terms that are free of the parameters."),),
+    "scale": (Remark("It holds up to factors that are free of the parameters."),),
+    "estimate": (_AT_ESTIMATE,),
+    "estimates": (_AT_ESTIMATE,),
+}
 
 
-def is_quantity(tree: Expr) -> bool:
-    """Whether it is ℓ, a derivative, an expectation or the like, rather than a formula."""
-    labelled = (node.op == "named" and node.name in ("ℓ", "L", "f", "∂", "I", "Λ") for node in tree.walk(printed=True))
-    return any(labelled) or any(node.op in ("mean", "covariance", "derivative") for node in tree.walk(printed=True))
+class Blame:
+    def __init__(
+        self, trial: Trial, conventions: Conventions, estimates: Estimates, sides: Mapping[Statement, Sides]
+    ) -> None:
+        self.trial, self.scope, self.conventions, self.estimates = trial, trial.scope, conventions, estimates
+        trees = [resolved(side, {}) for read in sides.values() for side in read if isinstance(side, Expr)]
+        self.uses = Counter(name for tree in trees for name in self.scope.unknown(tree))
+        printed = [atom for tree in trees for atom in atoms(tree) if not self.scope.unknown(atom)]
+        self.symbols = list(dict.fromkeys([*map(symbol, self.scope.model.kinds), self.scope.model.size, *printed]))
+        self.slips: list[Slip] = []
+        self.solving = False  # the last step that held was a derivative or a likelihood equation
+        self.confirmed = False  # some step has shown that the section means this model
+        self.lost = False  # since then, a likelihood was printed that is not this model's
 
-
-def _has_figures(tree: Expr) -> bool:
-    """Decimals and large numbers come from a particular sample."""
-    printed = list(tree.walk(printed=True))
-    return any(node.op == "number" and node.name > 16 for node in printed) or any(
-        node.op == "named" and node.args[0].op == "number" and node.name != "0.5" for node in printed
-    )
-
-
-def doubt(link: Link, left: Expr, right: Expr, scope: Scope) -> Remark | None:
-    """Why the step may be true of something other than every sample and parameter."""
-    particular = Remark("It may be a value for particular data or parameters.")
-    if _has_figures(left) or _has_figures(right):
-        return particular
-    first = link.head is link.left
-    for a, b in ((left, right), (right, left)):
-        if not atoms(a) and a != ZERO and not (is_quantity(b) and not has_data(b)) and (first or has_data(b)):
-            return particular
-        if a == ZERO and len(atoms(b)) == 1 and not is_quantity(b):
-            return particular
-    if first and not is_quantity(left) and not is_quantity(right):
-        if (
-            not has_data(left)
-            and not has_data(right)
-            and (min(left.size, right.size) < 4 or left.symbols != right.symbols)
-        ):
-            return Remark("It reads as a condition on the parameters.")
-        if left.op == "item" or (left.op == "symbol" and left.name not in scope.model.parameters):
-            return particular
-    if (
-        "mean" in left.ops | right.ops
-        and has_data(left) != has_data(right)
-        and not scope.model.covariates
-        and link.equation
-    ):
-        return Remark("It may be an equation of the method of moments.")
-    return None
-
-
-def mend(trial: Trial, link: Link, chosen: Chosen, senses: list[str], symbols: list[Expr]) -> tuple[int, Edit] | None:
-    """A single edit after which the step holds, and which side takes it."""
-    sides = link.sides(chosen)
-    swaps = list(dict.fromkeys([*atoms(sides[0]), *atoms(sides[1]), *symbols]))[:14]
-    swaps = [atom for atom in swaps if not is_quantity(atom)]
-    for k in (1, 0):
-        if sides[k] == ZERO or (k == 0 and is_quantity(sides[0]) and sides[0].op == "named"):
-            continue
-        targets = [(sense, trial.posed(sides[1 - k], sense)) for sense in senses]
-        for edit in edits(sides[k], swaps, trial.scope.size(sides[k] + sides[1 - k])):
-            # Making the sides alike, or one of them vanish, mends nothing.
-            if edit.tree == sides[1 - k] and edit.kind in ("symbol", "dropped") and len(atoms(edit.tree)) < 2:
-                continue
-            for sense, target in targets:
-                if trial.surely(trial.posed(edit.tree, sense), target) and not _is_empty(trial, edit, sides[1 - k]):
-                    return k, edit
-    return None
-
-
-def _is_empty(trial: Trial, edit: Edit, other: Expr) -> bool:
-    return other == ZERO and len(atoms(edit.tree)) <= 2 and not is_quantity(edit.tree) and trial.surely(edit.tree, ZERO)
-
-
-def wrong_constant(trial: Trial, link: Link, chosen: Chosen, symbols: list[Expr]) -> Edit | None:
-    """A likelihood may drop a constant, but one that it prints must be right."""
-    left, right = link.sides(chosen)
-    for target in dict.fromkeys([left, left.replaced(_WITHOUT_TWO_PI)]):
-        if trial.surely(target, right):
-            return None
-    keeps_pi = function("pi") in right.walk()
-    for target in dict.fromkeys([left, left if keeps_pi else left.replaced(_WITHOUT_TWO_PI)]):
-        for edit in edits(right, list(dict.fromkeys([*atoms(right), *symbols]))[:8], trial.scope.size(right)):
-            inserts = (
-                edit.kind in ("factor", "size", "other")
-                and not keeps_pi
-                and edit.old.symbols & {*trial.scope.estimated}
+    def agreed(self, step: Occasion, link: Link, match: Match) -> Verdict:
+        left, right = link.sides(match.chosen)
+        if any(option >= choice.usual and not choice.labels for choice, option in match.chosen.items()):
+            raise Unreadable(
+                "It holds only if an operator reaches over the terms after it. Brackets would settle that."
             )
-            if not inserts and trial.surely(target, edit.tree):
-                return edit
-    return None
+        if match.sense != "exact" and link.unknown(self.scope) and not link.declares_constant:
+            return self.of_unknown(step, link)
+        with suppress(Exhausted):
+            if edit := self.hidden_slip(link, match):
+                return self.failure(step, link, edit)
+        if is_quantity(left) and not is_quantity(right):
+            self.confirmed, self.lost = True, False
+        self.solving = match.sense.startswith("estimate") or "derivative" in link.head.ops or ZERO in (left, right)
+        return verdict("holds", *_SENSES[match.sense], *self.conventions.remarks(link, match.chosen))
 
-
-@dataclass
-class Slips:
-    """The false steps so far, from which a later one may rightly follow."""
-
-    found: list[tuple[int, Expr, Expr, Edit | None]] = field(default_factory=list)
-
-    def source(self, trial: Trial, left: Expr, right: Expr, senses: list[str]) -> int | None:
-        for line, head, wrong, _ in self.found[-4:]:
-            table = {head: wrong, head.bare: wrong} if is_quantity(head) or head.op != "number" else {}
-            carried = left.replaced(table), right.replaced(table)
-            if (carried != (left, right) and carried[0] != carried[1]) or (left, right) == (head, wrong):
-                if any(trial.surely(*(trial.posed(side, sense) for side in carried)) for sense in senses):
-                    return line
-            if any(trial.surely(*pair) for pair in _at_wrong_roots(trial, head, wrong, left, right)):
-                return line
+    def hidden_slip(self, link: Link, match: Match) -> Edit | None:
+        """A slip in a constant is lost in the slope, and an identity with a slip can be true at the estimate."""
+        left, right = link.sides(match.chosen)
+        if match.sense in ("shift", "scale") and not link.declares_constant and not self.slips:
+            return mending.wrong_constant(self.trial, link, match.chosen, self.symbols)
+        shared = left.symbols & right.symbols & {*self.scope.estimated}
+        if match.sense.startswith("estimate") and shared and not self.solving and not is_quantity(left):
+            return mending.mend(self.trial, link, match.chosen, ["exact"], self.symbols)
         return None
 
-    def repeated(self, edit: Edit) -> int | None:
-        return next((line for line, _, _, old in self.found if old and old[1:] == edit[1:] and edit.old.size > 1), None)
+    def disagreed(self, step: Occasion, link: Link, following: Link | None) -> Verdict:
+        chosen = self.conventions.chosen
+        left, right = link.sides(chosen)
+        senses, unknown = link.senses(chosen, self.scope), link.unknown(self.scope)
+        # With no model, only a slip between two lines in the same symbols can be told.
+        alike = step.k > 0 and (left.symbols, left.samples) == (right.symbols, right.samples)
+        if unknown and (not alike or any(name.startswith("hat") for name in unknown)):
+            return self.of_unknown(step, link)
+        if reason := doubt(link, left, right, self.scope) or self.conventions.doubt(link):
+            return verdict("unchecked", reason)
+        cause = next((slip for slip in self.slips[-4:] if slip.leads_to(self.trial, left, right, senses)), None)
+        edit = None if cause else self.mend(link, senses)
+        if cause := cause or next((slip for slip in self.slips if edit and slip.is_repeated_by(edit)), None):
+            self.slips.append(Slip(cause.line, left, right))
+            return verdict("unchecked", Remark("It follows from line {line}, which is not right.", line=cause.line))
+        if edit and self.is_another_estimator(step, left, edit):
+            self.slips.append(Slip(step.line, left, right))
+            return verdict("unchecked", _ANOTHER)
+        if (step.previous == "holds" or not self.lost) and (
+            edit or (not unknown and self.is_firm(step, link, following))
+        ):
+            return self.failure(step, link, edit)
+        self.slips.append(Slip(step.line, left, right))
+        self.lost |= left.name in ("ℓ", "L", "f")
+        return verdict("unchecked", _UNEXPLAINED, self.witness(link))
 
+    def mend(self, link: Link, senses: list[str]) -> Edit | None:
+        self.trial.budget.renew()
+        try:
+            readings = list(link.readings(self.conventions.chosen))[:3]
+            return next(
+                filter(None, (mending.mend(self.trial, link, one, senses, self.symbols) for one in readings)), None
+            )
+        except Exhausted:
+            return None
+        finally:
+            self.trial.budget.renew()
 
-def _at_wrong_roots(trial: Trial, head: Expr, wrong: Expr, left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """The sides where one estimate solves the false equation, and the others are right."""
-    model = trial.scope.model
+    def of_unknown(self, step: Occasion, link: Link) -> Verdict:
+        name, *others = link.unknown(self.scope)
+        if not self.scope.model.parameters:
+            self.scope.model.require_laws()
+        if not others and self.uses[name] == 1 and not self.lost:
+            senses = [sense for sense in link.senses(self.conventions.chosen, self.scope) if sense != "scale"]
+            if edit := mending.stray_symbol(self.trial, link, self.conventions.chosen, senses, self.symbols):
+                return self.failure(step, link, edit)
+        raise Unreadable(
+            "The symbol {name} is not known. A comment such as wilks: {name} := … would define it.", name=name
+        )
 
-    def plain(tree: Expr) -> Expr:
-        return tree.rewritten(lambda node: node.name.target if isinstance(node.name, Hat) else None)
+    def restated(self, step: Occasion, link: Link) -> Verdict | None:
+        """A usual symbol may be defined otherwise, but not with a wrong sign or power."""
+        edit = mending.mend(self.trial, link, {}, ["exact"], self.symbols)
+        same = resolved(link.left, {}).samples and not resolved(link.right, {}).symbols & {*self.scope.model.kinds}
+        return self.failure(step, link, edit) if edit and same and edit.kind in ("sign", "number", "factor") else None
 
-    for name in trial.scope.estimated:
-        equation = {
-            "ℓ": derivative(wrong, symbol(name)),
-            "L": derivative(function("log", wrong), symbol(name)),
-            "∂": wrong,
-        }
-        zero = plain(equation.get(head.name, head - wrong) if head.op == "named" else head - wrong)
-        if name in zero.symbols and not {"mean", "covariance"} & (zero + left + right).ops:
-            root = {name: Expr("root", (zero,), name)}
-            first, second = (model.fitted(at(plain(side), root), trial.scope.estimated) for side in (left, right))
-            yield first, second
+    def of_law(self, found: Verdict, statistic: Expr) -> Verdict:
+        doubted = self.lost or any(slip.head in statistic.walk() for slip in self.slips if not slip.edit)
+        return verdict("unchecked", _UNEXPLAINED) if found.status == "fails" and doubted else found
+
+    def failure(self, step: Occasion, link: Link, edit: Edit | None) -> Verdict:
+        chosen = self.conventions.chosen
+        remarks = [self.witness(link), *([edit.remark] if edit else []), *self.conventions.remarks(link, chosen)]
+        self.slips.append(Slip(step.line, *link.sides(chosen), edit))
+        return verdict("fails", *remarks)
+
+    def witness(self, link: Link) -> Remark:
+        sides = link.sides(self.conventions.chosen)
+        solved = link.equation and (self.solving or ZERO in sides or sides[0].op == "symbol")
+        at_estimate = (
+            [self.trial.posed(side, "estimate") for side in sides] if solved and self.scope.estimated else sides
+        )
+        return self.trial.witness(*(sides if self.trial.surely(*at_estimate) else at_estimate))
+
+    def is_another_estimator(self, step: Occasion, left: Expr, edit: Edit) -> bool:
+        """Once the MLE is done with, the same hat may go on the unbiased estimator, or on that of another model."""
+        last, model = self.estimates.last_right.get(left), self.scope.model
+        if not estimand(left) or self.solving or (last or 0) > step.statement.place:
+            return False
+        unbiased = edit.old == model.size - number(max(len(model.parameters) - 1, 1))
+        return unbiased or (last is not None and edit.kind == "other")
+
+    def is_firm(self, step: Occasion, link: Link, following: Link | None) -> bool:
+        """Whether a step that no single edit mends is surely meant as it is read."""
+        chosen, parameters = self.conventions.chosen, {*self.scope.model.parameters}
+        left, right = link.sides(chosen)
+        if step.statement.chain.sides[step.k + 1].cut_short or not right.symbols | right.samples:
+            return False
+        around = following and following.right != ZERO and Link(link.head, link.left, following.right, following.sign)
+        if around and around.fits(self.trial, chosen):
+            return True
+        if has_data(left) != has_data(right) or left.symbols & parameters != right.symbols & parameters:
+            return False
+        if step.k:
+            return step.previous == "holds" and left.samples == right.samples
+        return (self.confirmed and left.name in ("∂", "I")) or (self.solving and bool(estimand(left)))

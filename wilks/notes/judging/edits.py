@@ -19,6 +19,9 @@ class Edit(NamedTuple):
 
     @property
     def remark(self) -> Remark:
+        if self.kind == "sign":
+            unsigned = min(self.old, self.new, key=lambda tree: tree.size)
+            return Remark("It holds with the other sign before {part}.", part=_short(unsigned))
         return Remark("It holds with {new} for {old}.", new=_short(self.new), old=_short(self.old))
 
 
@@ -26,7 +29,7 @@ def edits(tree: Expr, symbols: Sequence[Expr], size: Expr) -> Iterator[Edit]:
     """The likeliest kinds first, and within a kind the smallest parts first."""
     places = sorted(_places(tree, ()), key=lambda place: _printed_size(place[1]))
     for kind in ("sign", "number", "power", "dropped", "factor", "symbol", "size", "other"):
-        for path, old in places:
+        for path, old in sorted(places, key=lambda place: kind == "sign" and place[1].op != "minus"):
             for new in _changes(kind, old, symbols, size):
                 yield Edit(_put(tree, path, new), old, new, kind)
 
@@ -78,7 +81,7 @@ def _short(tree: Expr) -> str:
 def shown(tree: Expr, within: int = 0) -> str:
     binding, args = _BINDING.get(tree.op, 4), tree.args
     if tree.op in ("number", "symbol", "named"):
-        text = str(tree.name)
+        text = str(tree.name).replace("#", "n")
     elif tree.op == "item":
         text = f"{tree.name}_{shown(args[0], 4)}"
     elif tree.op == "add":

@@ -16,6 +16,7 @@ from wilks.notes.values.evaluate import Exhausted
 MOST_READINGS = 48
 CONSTANT = symbol("const")
 Chosen = Mapping[Choice, int]
+Sides = list[Expr | Unreadable]
 
 
 class Verdict(NamedTuple):
@@ -25,6 +26,18 @@ class Verdict(NamedTuple):
 
 def verdict(status: Status, *remarks: Remark) -> Verdict:
     return Verdict(status, remarks)
+
+
+class Occasion(NamedTuple):
+    """Step k of a statement, with the status of the step before it."""
+
+    statement: Statement
+    k: int
+    previous: Status | None
+
+    @property
+    def line(self) -> int:
+        return self.statement.start(self.k).line
 
 
 class Match(NamedTuple):
@@ -67,6 +80,9 @@ class Link:
         picks = sorted(islice(product(*map(range, ways.values())), 2000), key=lambda pick: sum(map(bool, pick)))
         for pick in picks[:MOST_READINGS]:
             yield {**fixed, **dict(zip(ways, pick, strict=True))}
+
+    def unknown(self, scope: Scope) -> list[str]:
+        return list(dict.fromkeys(scope.unknown(self.left) + scope.unknown(self.right)))
 
     def sides(self, chosen: Chosen) -> tuple[Expr, Expr]:
         return resolved(self.left, chosen), resolved(self.right, chosen)

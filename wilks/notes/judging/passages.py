@@ -19,6 +19,7 @@ from wilks.notes.steps import Remark, Unreadable
 from wilks.notes.values.evaluate import Budget
 from wilks.notes.values.points import Points
 
+_NOT_THE_LAW = Remark("It is not that of the law stated before it, and is taken as a new model.")
 Judged = Iterator[tuple[Statement, list[Verdict]]]
 
 
@@ -125,6 +126,8 @@ def judged(passage: Passage) -> Judged:
                 and (found := _stated_by(statement, statements[at:]))
             ):
                 (models, opening), start = found, at
+                if passage.openers and not judge.blame.confirmed:
+                    opening = {statement: dict.fromkeys(opening[statement], verdict("unchecked", _NOT_THE_LAW))}
                 break
             yield statement, [opening.get(statement, {}).get(k, one) for k, one in enumerate(verdicts)]
         else:
@@ -150,7 +153,7 @@ def _best(models: Sequence[Model], statements: Sequence[Statement], whole: Seque
     for model in models:
         judge = Judge(model, context)
         links = judge.conventions.links
-        support = judge.conventions.support(links, {}) if models[1:] else 0
+        support = len(judge.conventions.support(links, {})) if models[1:] else 0
         if support > most:
             best, most = judge, support
         if support == len(links):
@@ -163,7 +166,8 @@ Opening = dict[Statement, dict[int, Verdict]]
 
 
 def _first(statements: Sequence[Statement]) -> tuple[list[Model], Opening]:
-    return next(filter(None, (_stated_by(one, statements) for one in statements)), ([Model()], {}))
+    found = next(filter(None, (_stated_by(one, statements) for one in statements)), None)
+    return found or ([modelling.from_squares(statements) or Model()], {})
 
 
 def _stated_by(statement: Statement, statements: Sequence[Statement]) -> tuple[list[Model], Opening] | None:

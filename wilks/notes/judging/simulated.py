@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from mpmath import mp
 
 from wilks.notes.judging.links import Verdict, verdict
 from wilks.notes.judging.trial import Trial
@@ -14,7 +15,7 @@ from wilks.notes.values.point import Point
 from wilks.notes.values.points import complete
 
 REPLICATES = 100_000
-LARGE_SAMPLE, LARGE_REPLICATES = 150, 6000
+LARGE_SAMPLE, LARGE_REPLICATES = 100, 6000
 MARGIN, LARGE_MARGIN = 0.002, 0.04  # for the tabulated laws, and for a limit not yet reached
 
 
@@ -33,13 +34,12 @@ def judge_law(trial: Trial, statistic: Expr, readings: list[Distribution]) -> Ve
         found.append([_mismatch(point, statistic, law, REPLICATES, MARGIN) for point, _ in points])
         if not any(found[-1]):
             return verdict("holds", Remark("By simulation."))
-    large = trial.points.draw(0, LARGE_SAMPLE)
-    if large and not _mismatch(large, statistic, readings[0], LARGE_REPLICATES, LARGE_MARGIN):
-        if not _is_exactly_normal(points[0][0], statistic):
+    if not _is_exactly_normal(points[0][0], statistic):
+        trial.budget.renew()
+        large = trial.points.draw(0, LARGE_SAMPLE)
+        if not large or not all(_mismatch(large, statistic, law, LARGE_REPLICATES, LARGE_MARGIN) for law in readings):
             return verdict("unchecked", Remark("It is false for a small sample, but may be meant as a limit."))
-    elif not readings[0].density.symbols & {*scope.model.parameters} and not statistic.symbols & {
-        *scope.model.parameters
-    }:
+    if not (readings[0].density + statistic).symbols & {*scope.model.parameters}:
         return verdict("unchecked", Remark("It is false in general, but may be meant under a hypothesis."))
     return verdict("fails", next(filter(None, found[0])))
 
@@ -68,7 +68,13 @@ def _mismatch(point: Point, statistic: Expr, law: Distribution, replicates: int,
     density, low, high = (at(resolved(tree, {}), nulls) for tree in (law.density, law.low, law.high))
     complete(point, density, {})
     point.level = 1
-    table = point.law(Distribution(law.sample, density, low, high, law.discrete), int(point.symbols["i"]) - 1)
+    point.samples = {**point.samples, law.sample: [0] * 2}
+    try:
+        table = point.law(Distribution(law.sample, density, low, high, law.discrete), int(point.symbols["i"]) - 1)
+    except Unreadable:
+        if replicates == REPLICATES and not law.discrete and mp.isnan(point(density)) and point(low) < 0:
+            return Remark("Its right side is not a law: the variance is negative.")
+        raise
     try:
         follows(values, _Tabulated(table, law.discrete), margin=margin)
     except Fault:

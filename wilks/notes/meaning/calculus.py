@@ -9,7 +9,20 @@ from wilks.notes.meaning import symbols
 from wilks.notes.meaning.coordinates import derivative, pivot, substituted
 from wilks.notes.meaning.model import gradient, hessian
 from wilks.notes.meaning.scope import arguments, is_call, split_index
-from wilks.notes.meaning.tree import INFINITY, ONE, Choice, Expr, either, function, item, matrix, named, symbol, total
+from wilks.notes.meaning.tree import (
+    INFINITY,
+    ONE,
+    Choice,
+    Expr,
+    either,
+    function,
+    item,
+    matrix,
+    named,
+    number,
+    symbol,
+    total,
+)
 from wilks.notes.parsing.notation import INDICES
 from wilks.notes.parsing.syntax import Syntax, term
 from wilks.notes.steps import Unreadable
@@ -85,6 +98,8 @@ def _limits(head: Syntax) -> tuple[str | None, Syntax | None]:
         return None, head.sub
     if head.sub.kind == "relation" and head.sub.text == "=" and head.sub.parts[0].kind == "name":
         return split_index(head.sub.parts[0])[0], head.sub.parts[1]
+    if head.sub.kind == "relation" and head.sub.text == "∈" and head.sub.parts[1].text in ("X", "Y", "S"):
+        return head.sub.parts[0].text, None
     if head.sub.kind == "name":
         return (head.sub.text if head.sub.text != "n" else None), None
     raise Unreadable("The notation at {place} is not read.", place=head.spelling())
@@ -242,7 +257,10 @@ def subscripted(reader: Reader, bracket: Syntax) -> Expr:
         body = reader.primary(bracket)
     if variable not in body.symbols:
         raise Unreadable("The notation at {place} is not read.", place="]")
-    high, low = (substituted(body, [(symbol(variable), reader.read(end))]) for end in (bracket.sup, bracket.sub))
+    ends = [reader.read(end) for end in (bracket.sup, bracket.sub)]
+    if any(node.name == "exp" for node in body.walk()):  # far enough for an exponential to vanish
+        ends = [end.replaced({INFINITY: number(100)}) for end in ends]
+    high, low = (substituted(body, [(symbol(variable), end)]) for end in ends)
     return high - low
 
 

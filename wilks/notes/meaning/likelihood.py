@@ -56,6 +56,8 @@ def quantity(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr | None
         return _named_density(reader, letter, inside)
     if key(head) in model.kinds and not (inside and inside.kind in ("list", "relation")):
         return None
+    if letter == "p" and inside and inside.kind in ("sum", "term"):
+        return None
     if letter in DENSITIES and (inside or (letter == "f" and model.laws)):
         return _density(reader, head, inside)
     if letter in LIKELIHOODS:
@@ -94,7 +96,7 @@ def _values(reader: Reader, part: Syntax) -> list[Expr]:
     if part.kind == "accent" and part.text == "hat" and part.parts[0].text == "θ" and not part.sub and not part.sup:
         targets = symbols.coordinates(reader, part.parts[0])
         return [symbols.estimate(reader, target) for target in targets]
-    return symbols.coordinates(reader, part)
+    return symbols.coordinates(reader, part.parts[-1] if part.kind == "relation" and part.text == "=" else part)
 
 
 def slots(reader: Reader, values: list[Expr]) -> list[Expr]:
@@ -196,7 +198,7 @@ def _named_density(reader: Reader, name: str, inside: Syntax) -> Expr:
 
 def _likelihood(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr | None:
     model, label = reader.model, head.sub.spelling() if head.sub else ""
-    if label not in ("", "n", "N", "i", "1", "x", "X", "y", "Y", *_PROFILES):
+    if label not in ("", "n", "N", "i", "1", "x", "X", "y", "Y", "D", *_PROFILES):
         return None
     data, values = _sorted(reader, inside)
     whole, one = model.log_likelihood, model.log_density

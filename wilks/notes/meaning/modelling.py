@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import product
 
 from wilks.notes.meaning import survey
+from wilks.notes.meaning.definitions import scope_of
 from wilks.notes.meaning.likelihood import DENSITIES, LIKELIHOODS
-from wilks.notes.meaning.model import Distribution, Model
+from wilks.notes.meaning.model import INDEX, Distribution, Model
 from wilks.notes.meaning.probability import distributions
 from wilks.notes.meaning.reader import Reader
 from wilks.notes.meaning.scope import Scope, key, split_index
 from wilks.notes.meaning.survey import Statement, head_of, variate
-from wilks.notes.meaning.tree import INFINITY, ONE, TWO, ZERO, Expr, function, resolved, symbol
+from wilks.notes.meaning.tree import INFINITY, ONE, TWO, ZERO, Expr, function, resolved, symbol, total
 from wilks.notes.parsing.notation import NOISE
 from wilks.notes.parsing.syntax import Syntax, term
 from wilks.notes.steps import Unreadable
@@ -34,7 +35,7 @@ def sample_name(printed: Syntax) -> str:
 def _reader(samples: dict[str, Syntax | None], statements: Statements, inside: Sequence[Syntax]) -> Reader:
     """Knows the samples, the covariates among `inside`, and the definitions of indexed means such as μᵢ."""
     indexed = survey.indexed(statements)
-    definitions = survey.scope_of(Model(), statements).definitions
+    definitions = scope_of(Model(), statements).definitions
     means = {
         name: found for name, found in definitions.items() if name.endswith("•") and name[:-2].lower() not in samples
     }
@@ -64,7 +65,7 @@ def _reader(samples: dict[str, Syntax | None], statements: Statements, inside: S
         sizes[name] = ONE if single else symbol(key(size)) if size else symbol("n")
     first = next(iter(sizes.values()), symbol("n"))
     model = Model(sizes=sizes | {name: first for name in covariates if name not in sizes and name not in NOISE})
-    aliases = survey.scope_of(model, statements).aliases
+    aliases = scope_of(model, statements).aliases
     return Reader(Scope(model, means, indexed, aliases))
 
 
@@ -167,7 +168,11 @@ def from_formula(statement: Statement, side: Syntax, statements: Statements) -> 
     reader = _reader(samples, statements, [side])
     tree = resolved(reader.read(side), {})
     logged = letter in ("ℓ", "l", "LL") or (letter == "L" and any(node.text == "log" for node in names))
-    factor = tree.args[0] if tree.op == "product" and tree.name == "i" else None if whole else tree
+    factor = None if whole else tree
+
+    if tree.op in ("product", "sum") and (tree.op == "sum") == logged:
+        factor = function("exp", tree.args[0]) if logged else tree.args[0]
+        factor = factor.replaced({symbol(tree.name): INDEX})
     if factor and samples and factor.samples & {*samples}:
         yield from _densities(reader, factor, next(iter(samples)), statement, statements)
     if whole and not {"compare", "cases"} & tree.ops:
@@ -175,9 +180,25 @@ def from_formula(statement: Statement, side: Syntax, statements: Statements) -> 
         listed = {key(node) for node in statement.sides[0].walk() if node.is_name} if statement.sides[0] else set()
         counts = {name: "n" for name in tree.symbols if name.isascii() and name not in listed and name not in "pq"}
         if _finished(
-            model, [tree], {name: kind for name, kind in counts.items() if name != "n"}, statements
+            model, [tree], {name: kind for name, kind in counts.items() if symbol(name) != model.size}, statements
         ).parameters:
             yield model, False
+
+
+def from_squares(statements: Statements) -> Model | None:
+    """A sum of squares such as Σ(yᵢ − α − βxᵢ)², whose minimum gives the estimates."""
+    for row in (side.factors for statement in statements for side in statement.sides if side):
+        square = row[-1]
+        if len(row) != 2 or row[0].text != "∑" or square.kind != "bracket" or square.sup != _VARIANCE.sup:
+            continue
+        terms = square.parts[0].parts if square.parts[0].kind == "sum" else ()
+        if terms and split_index(response := terms[0].parts[0])[1] and all(n.kind != "accent" for n in square.walk()):
+            reader = _reader({sample_name(response): response}, statements, [square])
+            error = resolved(reader.read(square.parts[0]), {})
+            model = Model(sizes=reader.model.sizes, stated=-total(error**TWO, reader.model.size), errors={"": error})
+            if len(error.samples) > 1 and _finished(model, [error], {}, statements).parameters:
+                return model
+    return None
 
 
 def _densities(

@@ -9,7 +9,7 @@ from wilks.notes.finding.tokens import tokens
 from wilks.notes.meaning import laws, symbols
 from wilks.notes.meaning.model import INDEX, Distribution
 from wilks.notes.meaning.scope import Scope, arguments, is_call
-from wilks.notes.meaning.tree import TWO, Choice, Expr, either, function, item, mean, named, symbol
+from wilks.notes.meaning.tree import ONE, TWO, Choice, Expr, either, function, item, mean, named, symbol
 from wilks.notes.parsing.lexemes import lexemes
 from wilks.notes.parsing.syntax import Syntax, parse
 from wilks.notes.steps import Unreadable
@@ -113,7 +113,7 @@ def named_law(reader: Reader, name: str, inside: Row, sample: str) -> list[tuple
 
 
 def _is_variance(name: str, values: list[Expr]) -> bool:
-    return laws.readings(name, 2) == laws.TABLE["normal"] and any(node == TWO for node in values[-1].walk())
+    return laws.readings(name, 2) == laws.TABLE["normal"] and (TWO in values[-1].walk() or values[-1] == ONE)
 
 
 @cache

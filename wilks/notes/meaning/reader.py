@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import reduce
 from operator import mul
 
-from wilks.notes.meaning import calculus, probability, symbols
+from wilks.notes.meaning import calculus, ellipses, probability, statistics, symbols
 from wilks.notes.meaning.scope import Scope, arguments, is_call, unwrapped
 from wilks.notes.meaning.tree import ONE, ZERO, Choice, Expr, either, function, matrix, named, number, symbol
 from wilks.notes.parsing.notation import FUNCTIONS, INDICES
@@ -49,6 +49,7 @@ class Reader:
 
     def terms(self, terms: Row) -> Expr:
         read: list[Expr] = []
+        terms = ellipses.summed(terms)
         for k, first in enumerate(terms):
             if terms[k + 1 :] and (wide := calculus.reaching(self, terms[k:])):
                 read.append(wide)
@@ -65,6 +66,7 @@ class Reader:
             raise Unreadable("With its definitions written out, the formula is too large.")
         if not row:
             raise Unreadable("An operator has nothing to act on.")
+        row = ellipses.multiplied(row)
         if row[0].kind == "sign":
             return -self.row(row[1:]) if row[0].text == "-" else self.row(row[1:])
         if row[-1].kind == "at":
@@ -107,6 +109,8 @@ class Reader:
             return found
         if head.kind == "name" and head.text in FUNCTIONS.values():
             return self.applied(head, rest)
+        if rest and (inner := statistics.inner_product(self, head, rest[0])):
+            return [(inner, rest[1:])]
         if head.is_name or head.kind == "accent":
             bracket = rest[0] if rest and is_call(rest[0]) else None
             if bracket and (called := symbols.call(self, head, arguments(bracket), bracket.text)):
@@ -153,7 +157,7 @@ class Reader:
                 raise Unreadable(_MATRICES)
             value = function("transpose", value)
         elif syntax.sup:
-            if syntax.sup.kind == "bracket" and syntax.sup.text == "(" and syntax.sup.parts[0].is_name:
+            if syntax.sup.kind == "bracket" and syntax.sup.text == "(" and _is_iterate(syntax):
                 raise Unreadable("The notation at {place} is not read.", place=syntax.spelling())
             value = value ** self.read(syntax.sup)
         return function("factorial", value) if "!" in syntax.marks else value
@@ -196,3 +200,10 @@ class Reader:
         return Syntax(
             "bracket", "{", (Syntax("sum", "", tuple(terms)) if terms[1:] else term(terms[0].parts, terms[0].text),)
         )
+
+
+def _is_iterate(syntax: Syntax) -> bool:
+    """θ⁽ᵗ⁾ and θ⁽ᵗ⁺¹⁾ are not powers, though θ^{(α−1)} is."""
+    inside = syntax.sup.parts[0] if syntax.sup else syntax
+    stepped = inside.kind == "sum" and inside.parts[0].parts[0].text in ("t", "k", "r", "m", "j", "s")
+    return inside.is_name or inside.kind == "number" or (stepped and inside.parts[-1].text == "+")

@@ -16,6 +16,7 @@ class Definition(NamedTuple):
     arguments: Syntax | None
     bodies: tuple[Syntax, ...]
     given: bool = False
+    step: int = 0
 
 
 @dataclass
@@ -46,6 +47,15 @@ class Scope:
         """The parameter of which θ₀ or θ* is a value."""
         base = name.removesuffix("_0").removesuffix("^*").removesuffix("_o")
         return base if base != name and name not in self.model.kinds and base in self.model.kinds else None
+
+    def defined_at(self, place: int, step: int) -> Definition | None:
+        every = (one for found in self.definitions.values() for one in found)
+        return next((one for one in every if (one.place, one.step) == (place, step)), None)
+
+    def unknown(self, tree: Expr) -> list[str]:
+        """Its symbols and samples that have no meaning here."""
+        symbols = [name for name in sorted(tree.symbols) if name != "const" and not self.is_known(name)]
+        return symbols + sorted(tree.samples - {*self.model.sizes})
 
     def is_known(self, name: str) -> bool:
         sizes = self.model.sizes.values()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from wilks.notes.meaning import symbols
 from wilks.notes.meaning.model import INDEX
 from wilks.notes.meaning.scope import key, split_index
-from wilks.notes.meaning.tree import ONE, Choice, Expr, at, either, function, item, named, total
+from wilks.notes.meaning.tree import ONE, Choice, Expr, at, either, function, item, named, symbol, total
 from wilks.notes.parsing.syntax import Syntax
 
 if TYPE_CHECKING:
@@ -27,6 +28,15 @@ def statistic(reader: Reader, syntax: Syntax) -> Expr | None:
     else:
         found = _fitted(reader, syntax)
     return named(key(syntax), found) if found else None
+
+
+def inner_product(reader: Reader, row: Syntax, column: Syntax) -> Expr | None:
+    """xᵀy, of two samples of one size."""
+    names = [reader.scope.sample(part.text) for part in (row, column) if part.is_name and part.text.islower()]
+    transposed = row.sup is not None and row.sup.text in ("T", "⊤") and not row.sub and column == column.base
+    if not transposed or len(names) != 2 or not names[0] or not names[1]:
+        return None
+    return total(item(names[0], INDEX) * item(names[1], INDEX), reader.model.sizes[names[0]])
 
 
 def _average(reader: Reader, syntax: Syntax) -> Expr | None:
@@ -83,11 +93,12 @@ def _fitted(reader: Reader, syntax: Syntax) -> Expr | None:
     model = reader.model
     if "" not in model.errors:
         return None
-    (stem, index), law = split_index(syntax), model.laws[0]
-    residual = model.fitted(model.errors[""], model.parameters)
+    (stem, index), response = split_index(syntax), next(iter(model.sizes))
+    error = model.errors[""]
+    residual = error.replaced({one: symbols.estimate(reader, one) for one in map(symbol, model.parameters)})
     if stem in ("RSS", "SSE"):
         return total(residual * residual, model.size)
-    if stem.lower() == f"hat({law.sample})" or (stem == "e" and index):
-        found = residual if stem == "e" else law.observation - residual
+    if stem.lower() == f"hat({response})" or (stem in ("e", "hat(ε)", "hat(e)", "hat(u)") and index):
+        found = item(response, INDEX) - residual if stem.lower() == f"hat({response})" else residual
         return at(found, {"i": reader.read(index) if index else reader.index})
     return None

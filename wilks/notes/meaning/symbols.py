@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MOST_DEFINITIONS = 12
 _CONSTANTS = {"π": function("pi"), "e": function("e"), "∞": INFINITY, "const": symbol("const")}
 _SPECIAL = {"Γ": "gamma", "ψ": "digamma", "Ψ": "digamma", "Φ": "normal_cdf", "φ": "normal_pdf", "B": "beta"}
-_KNOWN_ONLY = Choice("estimated", ("", "The parameters that carry no hat are read as estimated too."))
+KNOWN_ONLY = Choice("estimated", ("", "The parameters that carry no hat are read as estimated too."))
 
 
 def value(reader: Reader, syntax: Syntax) -> Expr:
@@ -108,7 +108,7 @@ def _estimate(reader: Reader, syntax: Syntax) -> Expr | None:
 def estimate(reader: Reader, target: Expr) -> Expr:
     model = reader.model
     free = [name for name in model.parameters if name in reader.scope.estimated or name in target.symbols]
-    fits = either(_KNOWN_ONLY, model.fitted(target, free), model.fitted(target, model.parameters))
+    fits = either(KNOWN_ONLY, model.fitted(target, free), model.fitted(target, model.parameters))
     return Expr("named", (fits,), Hat(target))
 
 

@@ -24,7 +24,10 @@ class Budget:
     """Counted in operations on numbers."""
 
     def __init__(self, left: int) -> None:
-        self.left = left
+        self.left = self.whole = left
+
+    def renew(self) -> None:
+        self.left = self.whole
 
     def spend(self, work: int) -> None:
         self.left -= work

@@ -1,0 +1,63 @@
+"""Reasons why a step that is false as read may be right as meant."""
+
+from wilks.notes.judging.links import Link
+from wilks.notes.meaning.scope import Scope
+from wilks.notes.meaning.tree import ZERO, Expr
+from wilks.notes.steps import Remark
+
+
+def atoms(tree: Expr) -> list[Expr]:
+    return [
+        node
+        for node in tree.walk(printed=True)
+        if node.op in ("symbol", "item", "named") and node.name not in ("i", "j", "const")
+    ]
+
+
+def has_data(tree: Expr) -> bool:
+    """Whether it depends on the sample other than through an expectation."""
+    return tree.op == "item" or (tree.op not in ("mean", "covariance") and any(map(has_data, tree.args)))
+
+
+def is_quantity(tree: Expr) -> bool:
+    """Whether it is ℓ, a derivative, an expectation or the like, rather than a formula."""
+    labelled = (node.op == "named" and node.name in ("ℓ", "L", "f", "∂", "I", "Λ") for node in tree.walk(printed=True))
+    return any(labelled) or any(node.op in ("mean", "covariance", "derivative") for node in tree.walk(printed=True))
+
+
+def _has_figures(tree: Expr) -> bool:
+    """Decimals and large numbers come from a particular sample."""
+    printed = list(tree.walk(printed=True))
+    return any(node.op == "number" and node.name > 16 for node in printed) or any(
+        node.op == "named" and node.args[0].op == "number" and node.name != "0.5" for node in printed
+    )
+
+
+def doubt(link: Link, left: Expr, right: Expr, scope: Scope) -> Remark | None:
+    """Why the step may be true of something other than every sample and parameter."""
+    particular = Remark("It may be a value for particular data or parameters.")
+    if _has_figures(left) or _has_figures(right):
+        return particular
+    first = link.head == link.left
+    for a, b in ((left, right), (right, left)):
+        if not atoms(a) and a != ZERO and not (is_quantity(b) and not has_data(b)) and (first or has_data(b)):
+            return particular
+        if a == ZERO and len(atoms(b)) == 1 and not is_quantity(b):
+            return particular
+    if first and not is_quantity(left) and not is_quantity(right):
+        if (
+            not has_data(left)
+            and not has_data(right)
+            and (min(left.size, right.size) < 4 or left.symbols != right.symbols)
+        ):
+            return Remark("It reads as a condition on the parameters.")
+        if left.op == "item" or (left.op == "symbol" and left.name not in scope.model.parameters):
+            return particular
+    if (
+        "mean" in left.ops | right.ops
+        and has_data(left) != has_data(right)
+        and not scope.model.covariates
+        and link.equation
+    ):
+        return Remark("It may be an equation of the method of moments.")
+    return None

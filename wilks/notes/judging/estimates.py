@@ -1,0 +1,75 @@
+"""Formulas for a section's estimates, each confirmed against the maximum, with which their laws can be simulated."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from wilks.notes.judging.links import Link, Sides
+from wilks.notes.judging.trial import Trial
+from wilks.notes.meaning.model import gradient
+from wilks.notes.meaning.survey import Statement
+from wilks.notes.meaning.symbols import KNOWN_ONLY, estimand
+from wilks.notes.meaning.tree import ONE, Expr, Hat, function, named, resolved, symbol
+from wilks.notes.steps import Unreadable
+
+
+class Estimates:
+    def __init__(self, trial: Trial, sides: Mapping[Statement, Sides]) -> None:
+        self.trial = trial
+        self.formulas: dict[Expr, Expr] = {}  # by what is estimated
+        self.last_right: dict[Expr, int] = {}  # the place where each is last stated rightly
+        for statement, (head, *rest) in sides.items():
+            if isinstance(head, Expr) and statement.signs.startswith("=") and estimand(head):
+                for side in rest:
+                    self.take_printed(head, side, statement.place)
+        for hat in dict.fromkeys(_averaged(sides)):
+            if hat.name.target not in self.formulas:
+                self.take_scoring_step(hat)
+
+    def confirms(self, estimate: Expr, formula: Expr) -> bool:
+        self.trial.budget.renew()
+        with suppress(Unreadable):
+            return bool(Link(estimate, estimate, formula).match(self.trial, {}))
+        return False
+
+    def take_printed(self, head: Expr, side: Expr | Unreadable, place: int) -> None:
+        hat = head.args[0] if head.op == "power" else head
+        if isinstance(side, Expr) and hat not in side.walk() and self.confirms(head, formula := resolved(side, {})):
+            root = formula ** (ONE / head.args[1]) if head.op == "power" else formula
+            self.formulas.setdefault(hat.name.target, root)
+            self.last_right[head] = place
+
+    def take_scoring_step(self, hat: Expr) -> None:
+        """In a linear model, and for a mean, one step of Fisher's scoring from anywhere lands on the estimate."""
+        model, target = self.trial.scope.model, hat.name.target
+        for names in (self.trial.scope.estimated, model.parameters):
+            free = [symbol(name) for name in names]
+            with suppress(Unreadable):
+                move = model.information(free, free, whole=True) ** -ONE * gradient(model.log_likelihood, free)
+                formula = target + function("transpose", gradient(target, free)) * move
+                if self.confirms(resolved(hat, {KNOWN_ONLY: 1}), formula):
+                    self.formulas[target] = formula
+                    return
+
+    def explicit(self, tree: Expr) -> Expr:
+        """With formulas in place of hats. One formula may use another's estimate."""
+
+        def formula(node: Expr) -> Expr | None:
+            known = isinstance(node.name, Hat) and node.name.target in self.formulas
+            return named(node.name[:], self.formulas[node.name.target]) if known else None
+
+        for _ in range(min(len(self.formulas), 3)):
+            tree = tree.rewritten(formula)
+        return tree
+
+    def averaged(self, tree: Expr) -> Expr:
+        """The same, but only under expectations."""
+        if not {"mean", "covariance"} & tree.ops:
+            return tree
+        return tree.rewritten(lambda node: self.explicit(node) if node.op in ("mean", "covariance") else None)
+
+
+def _averaged(sides: Mapping[Statement, Sides]) -> Iterator[Expr]:
+    for statement, read in sides.items():
+        for tree in read:
+            if isinstance(tree, Expr) and ("∼" in statement.signs or {"mean", "covariance"} & tree.ops):
+                yield from (node for node in tree.walk() if isinstance(node.name, Hat))
