@@ -1,5 +1,6 @@
 """The records that the public functions return."""
 
+import copyreg
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,14 @@ from reference.model import inputs
 from reference.numerics.precision import GUARD, PrecisionError, rounded, rounded_column
 from reference.status import Status
 from reference.tables import Tabular
+
+
+def _matrix(rows: list[list[mpf]]) -> matrix:
+    return matrix(rows)
+
+
+# A result can then be sent to another process under mpmath 1.3 too, whose matrices do not pickle.
+copyreg.pickle(matrix, lambda value: (_matrix, (value.tolist(),)))
 
 
 class _Row(Tabular):

@@ -124,7 +124,7 @@ class Linear(WholeSample):
         intercept = xp.real_or_nan(_LINKS[self.link].predictor(others.pop(self.place)))
         return [[intercept if mp.isfinite(intercept) else mp.zero, *[mp.zero] * len(self.covariates), *others]]
 
-    def reported(self, limit: Point, fixed: Fixed) -> Point:
+    def reported(self, limit: Point) -> Point:
         """Separated data send the coefficients off together, in no one direction."""
         count = len(self.columns)
         return limit if all(map(mp.isfinite, limit[:count])) else [*[mp.nan] * count, *limit[count:]]

@@ -96,12 +96,6 @@ class NormalMixture(Latent, Regular):
             raise NoAnswer(Status.COLLAPSED)
         return theta
 
-    def reported(self, limit: Point, fixed: Fixed) -> Point:
-        """A component without weight has no estimates."""
-        vanished = {0: ("mu1", "sigma1"), 1: ("mu2", "sigma2")}.get(limit[0], ())
-        named = zip(self.parameters, limit, strict=True)
-        return [mp.nan if name in vanished and name not in fixed else value for name, value in named]
-
     def read_fixed(self, fixed: Any) -> dict[str, mpq]:
         values = super().read_fixed(fixed)
         if {"mu1", "mu2"} <= set(values) and values["mu1"] > values["mu2"]:

@@ -48,6 +48,8 @@ def highest(model: Model, x: Data, fixed: Fixed, starts: Sequence[Point] | None 
         for start in tried:
             if best and model.log_likelihood(x, reals(start)) < best.loglik - _TOO_FAR_BEHIND:
                 continue
+            if unfinished > mp.ninf:
+                break
             try:
                 found = uphill(model, x, fixed, start)
             except NoAnswer as error:

@@ -142,7 +142,7 @@ class Model:
         """The conventional one among maxima that give the same law. Raise NoAnswer at one that does not count."""
         return theta
 
-    def reported(self, limit: Point, fixed: Fixed) -> Point:
+    def reported(self, limit: Point) -> Point:
         """The estimate to show, when some of its parameters may be at their edges."""
         return limit
 

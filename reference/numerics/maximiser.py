@@ -92,8 +92,9 @@ def climb_anywhere(f: Function, start: Point, chart_at: ChartAt, reach: int) -> 
     point, negligible = start, ten_to(-mp.dps)
     # From where nearly all has been gained, only a coordinate that runs to an edge goes far.
     nearly_there, gain, length = start, mp.inf, mp.zero
+    gains: list[mpf] = []
     level_steps = jams = 0
-    for _ in range(_MOST_STEPS):
+    while not _is_too_slow(gains):
         chart = chart_at(point)
         if gain > 1e-3 and _has_run_away(start, chart, reach):
             raise NoAnswer(Status.COLLAPSED)
@@ -121,7 +122,16 @@ def climb_anywhere(f: Function, start: Point, chart_at: ChartAt, reach: int) -> 
         if move.gain > 1e-6:
             nearly_there = move.point
         point, gain, length = move.point, move.gain, newton.length
+        gains.append(gain)
     raise NoAnswer(Status.NOT_CONVERGED)
+
+
+def _is_too_slow(gains: Sequence[mpf]) -> bool:
+    """Along a ridge that narrows as it nears an edge, the gains fall too slowly to reach the digits wanted."""
+    if len(gains) < 60 or (latest := max(gains[-5:])) > 1e-6:
+        return len(gains) >= _MOST_STEPS
+    decades_a_step = max(mp.log10(max(gains[-35:-30]) / latest) / 30, 0)
+    return len(gains) >= _MOST_STEPS or bool(mp.dps + mp.log10(latest) > decades_a_step * (_MOST_STEPS - len(gains)))
 
 
 def _has_run_away(start: Point, chart: Chart, reach: int) -> bool:

@@ -1,6 +1,7 @@
 """Comparing to a stated number of digits, and a user's model in one line."""
 
 from decimal import Decimal
+from numbers import Rational
 
 from mpmath import mp
 
@@ -8,6 +9,11 @@ from mpmath import mp
 def user_model(parameters, support, log_density, discrete=False):
     fields = {"parameters": parameters, "support": support, "discrete": discrete}
     return type("Model", (), {**fields, "log_density": staticmethod(log_density)})()
+
+
+def as_mpf(value):
+    """mpmath 1.3 reads no rationals."""
+    return mp.fdiv(int(value.numerator), int(value.denominator)) if isinstance(value, Rational) else mp.mpf(value)
 
 
 def flat(value):
@@ -20,7 +26,7 @@ def assert_digits(got, expected, digits):
     __tracebackhide__ = True
     with mp.workdps(digits + 20):
         for a, b in zip(flat(got), flat(expected), strict=True):
-            a, b = mp.mpf(a), mp.mpf(b)
+            a, b = as_mpf(a), as_mpf(b)
             assert abs(a - b) <= mp.mpf(10) ** -digits * abs(b), f"{a} is not {b} to {digits} digits"
 
 

@@ -11,7 +11,7 @@ from mpmath import mp, mpf
 
 import reference
 from reference import Categorical, Cauchy, Gamma, GammaMean, Logistic, Normal, NormalMixture, NormalVariance, Weibull
-from tests.reference.checks import assert_digits
+from tests.reference.checks import as_mpf, assert_digits
 
 X = np.array([0.8, 2.9, 7.4, 3.3, 1.7, 5.125])
 SAMPLES = {"plain": X, "huge": X * 1e200, "tiny": X * 1e-200, "stamps": X + 1.7e15, "wide": X**60}
@@ -99,7 +99,7 @@ def test_a_cauchy_fit_of_four_points(x):
     a, b, c, d = map(mpq, x)
     with mp.workdps(40):
         width = d - c + b - a
-        expected = [(b * d - a * c) / width, mp.sqrt(mpf((d - c) * (c - b) * (d - a) * (b - a) / width**2))]
+        expected = [(b * d - a * c) / width, mp.sqrt(as_mpf((d - c) * (c - b) * (d - a) * (b - a) / width**2))]
     assert_digits(reference.fit(Cauchy(), x, digits=15).theta, expected, 15)
 
 

@@ -22,7 +22,7 @@ from reference import (
     Weibull,
 )
 from reference.inference.expectations import expect, mass_below, score_moments
-from tests.reference.checks import assert_digits, assert_printed, user_model
+from tests.reference.checks import as_mpf, assert_digits, assert_printed, user_model
 
 POSITIVE, REAL = (0, inf), (-inf, inf)
 
@@ -73,7 +73,7 @@ def three_cells(p, q):
 def test_extreme_parameters(model, theta, closed_form, digits):
     got = reference.information(model, theta, digits=digits)
     with mp.workdps(digits + 20):
-        assert_digits(got, closed_form(*map(mpf, theta)), digits)
+        assert_digits(got, closed_form(*map(as_mpf, theta)), digits)
 
 
 def beta(xp, x, a, b):
@@ -129,7 +129,7 @@ CUBE = user_model({"t": REAL}, REAL, lambda xp, x, t: -((x - t**3) ** 2 + xp.log
 def test_the_mass_of_a_users_model_is_found(model, theta, first_entry):
     got = reference.information(model, theta, digits=15)[0, 0]
     with mp.workdps(40):
-        assert_digits(got, first_entry(*map(mpf, theta)), 15)
+        assert_digits(got, first_entry(*map(as_mpf, theta)), 15)
 
 
 def test_moments():
