@@ -41,6 +41,15 @@ def _mills(u: Any) -> Any:
     return 2 / _ROOT_2PI / special.erfcx(-u / np.sqrt(2))
 
 
+@traceable
+def _mills_excess(u: Any, mills: Any) -> Any:
+    """u + φ(u)/Φ(u). Far in the left tail that cancels, and Laplace's continued fraction does not."""
+    far = u < -40
+    if not np.any(far):
+        return u + mills
+    return np.where(far, -1 / (u + 2 / (u + 3 / (u + 4 / (u + 5 / (u + 6 / u))))), u + mills)
+
+
 # For each argument, the partial derivative in terms of the result f and the arguments. None where there is none.
 PARTIALS: dict[Operation, tuple[Callable[..., Any] | None, ...]] = {
     np.exp: (lambda f, u: f,),
@@ -80,7 +89,7 @@ PARTIALS: dict[Operation, tuple[Callable[..., Any] | None, ...]] = {
     stirling_error: (lambda f, u: _stirling_slope(u),),
     _stirling_slope: (lambda f, u: _stirling_bend(u),),
     _polygamma: (None, lambda f, k, u: _polygamma(k + 1, u)),
-    _mills: (lambda f, u: -f * (u + f),),
+    _mills: (lambda f, u: -f * _mills_excess(u, f),),
 }
 STEPS = TESTS | {as_number, np.sign, np.floor, np.ceil, np.rint, np.floor_divide, np.heaviside}  # whose derivative is 0
 

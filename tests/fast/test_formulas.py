@@ -86,6 +86,11 @@ def test_a_logistic_term_keeps_its_curvature_far_out(eta):
     agrees(fast.observed_information(model, [1], [eta]), [[stats.logistic.pdf(eta)]], "information")
 
 
+def test_a_normal_tail_keeps_its_curvature_far_out():
+    model, u = independent(lambda xp, x, mu: xp.log_normal_cdf(x - mu), mu=REAL), np.array([1e3, 1e8])
+    agrees(fast.observed_information(model, [0], u[:, None]).ravel(), 1 - 1 / u**2 + 6 / u**4, "information")
+
+
 def test_a_formula_that_calls_scipy_stats():
     model = independent(lambda xp, x, a, b: stats.gamma.logpdf(x, a, scale=b), POSITIVE, a=POSITIVE, b=POSITIVE)
     got, exact = fast.fit(model, X + 1), fast.fit(fast.Gamma(), X + 1)
