@@ -124,11 +124,10 @@ class Derived(Multistart):
     def suggestions(self, data: Problems, fixed: Fixed) -> list[Floats]:
         points = [] if self.start is None else [np.outer(self.start, np.ones(len(data.row)))]
         if hasattr(self.model, "mle"):
-            rows = max(map(len, data.x.columns))
-            estimates = [np.ravel(value) for value in self.model.mle(xp, *data.x.columns)]
-            if len(estimates) != len(self.ranges) or {len(value) for value in estimates} - {1, rows}:
+            estimates = [np.ravel(value) for value in self.model.mle(xp, *self.samples(data))]
+            if len(estimates) != len(self.ranges) or {len(value) for value in estimates} - {1, len(data.row)}:
                 raise ValueError(f"the `mle` of {self!r} must return a list of {len(self.ranges)} entries")
-            point = np.array([value[data.row % len(value)] for value in estimates], np.float64)
+            point = np.array([np.broadcast_to(value, data.row.shape) for value in estimates], np.float64)
             low, high = np.transpose(self.ranges)[..., None]
             points.insert(0, np.where((low < point) & (point < high), point, np.nan))
         return points

@@ -65,7 +65,7 @@ class Multistart(Searched[Problems]):
         return local
 
     def is_constant(self, data: Problems) -> Mask:
-        constant: Mask = np.all([np.ptp(column, axis=1) == 0 for column in self._rows(data)], axis=0)
+        constant: Mask = np.all([np.ptp(column, axis=1) == 0 for column in self.samples(data)], axis=0)
         return constant
 
     def walk(self, data: Problems, top: Peak, j: int, t: Floats) -> Floats:
@@ -113,7 +113,7 @@ class Multistart(Searched[Problems]):
         return np.outer(middle, np.ones(len(data.row)))
 
     def rough_start(self, data: Problems, fixed: Fixed) -> Floats:
-        return self._scaled(data, fixed, starts.landmarks(self._rows(data)))
+        return self._scaled(data, fixed, starts.landmarks(self.samples(data)))
 
     def _opposite_starts(self, data: Problems, fixed: Fixed, peak: Peak) -> list[Floats]:
         """Two starts a unit out on either side of a peak, which is √n standard errors."""
@@ -140,7 +140,7 @@ class Multistart(Searched[Problems]):
 
     def _widely(self, data: Problems, fixed: Fixed, known: list[Floats]) -> Peak:
         """Rounds of scattered starts, for as long as they find different summits, and then higher ones."""
-        marks, free = starts.landmarks(self._rows(data)), self.free(fixed)
+        marks, free = starts.landmarks(self.samples(data)), self.free(fixed)
         base = self._scaled(data, fixed, marks)
         summits = self._climb_from(data, fixed, [*self.suggestions(data, fixed), base, *known])
         peak, rows = highest(summits), np.arange(len(data.row))
@@ -195,7 +195,8 @@ class Multistart(Searched[Problems]):
             logliks[band] = np.where(values + rounding < np.inf, (values - 100 * rounding) / data.n, -np.inf)
         return logliks
 
-    def _rows(self, data: Problems) -> list[Floats]:
+    def samples(self, data: Problems) -> list[Floats]:
+        """Copies of the `observed` columns, with a row for each problem."""
         return [column[data.row % len(column)] for column in self.observed(data)]
 
 

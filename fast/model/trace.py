@@ -74,7 +74,10 @@ class Traced(NDArrayOperatorsMixin):
         raise TypeError("it makes an array of its arguments")
 
     def __bool__(self) -> bool:
-        return _outcomes.get().setdefault(self.node, True)
+        outcomes = _outcomes.get()
+        if len(outcomes) > _MOST_BRANCHES:
+            raise TypeError("it loops until a value is reached")
+        return outcomes.setdefault(self.node, True)
 
     def __len__(self) -> int:
         return 1 if self.node.length is None else self.node.length

@@ -97,6 +97,17 @@ def test_a_formula_that_calls_scipy_stats():
     agrees([got.theta, got.stderr], [exact.theta, exact.stderr], "fit", digits=8)
 
 
+def test_a_series_summed_until_its_terms_are_small():
+    def log_density(xp, x, rate):
+        total, term, k = 1, rate, 1
+        while np.max(term / total) > 1e-17:
+            total, term, k = total + term, term * rate / (k + 1), k + 1
+        return x * xp.log(rate) - xp.lgamma(x + 1) - xp.log(total)
+
+    model = independent(log_density, POSITIVE, discrete=True, rate=(0, 20))
+    agrees(fast.fit(model, [[0, 3, 4], [1, 1, 2]]).theta.ravel(), [7 / 3, 4 / 3], "a Poisson's rate", digits=9)
+
+
 def test_a_model_that_has_changed_is_read_again():
     shift = [0]
     model = independent(lambda xp, x, mu: -((x - mu - shift[0]) ** 2), mu=REAL)
