@@ -94,7 +94,10 @@ def _readings(piece: Piece) -> Slips:
 
 
 def _maximum(objective: Callable[[Array], Any], start: Array) -> Array:
-    return np.asarray(fmin(lambda theta: -objective(theta), start, xtol=1e-7, ftol=1e-12, maxfun=5000, disp=False))
+    def loss(theta: Array) -> float:
+        return -float(objective(theta))
+
+    return np.asarray(fmin(loss, start, xtol=1e-7, ftol=1e-12, maxfun=5000, disp=False))
 
 
 def _in_regression(piece: Estimate, model: reference.Linear) -> Slips:

@@ -1,6 +1,7 @@
 """Names a mistake, and only one that accounts for the student's output on every ordinary input."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from wilks.grader.execution.inside.calls import Reply
 from wilks.grader.judging.answer_key import Key, numbers
@@ -17,6 +18,11 @@ def diagnose(key: Key, replies: Sequence[Reply], say: Say, function: Editable | 
     """Several explanations may fit, so the surest and most telling is tried first."""
     outputs, likely = Outputs(key, replies, say), [COMMON, OCCASIONAL]
     known, guesses = (((say(name), values) for name, values in named) for named in (key.mistakes, key.guesses))
+
+    @cache
+    def plain() -> str | None:
+        return outputs.first(entrywise(outputs, True, terms=False)) or slipped(outputs, [COMMON])
+
     if all(numbers(reply.get("value")) is None for reply in replies):
         return no_numbers(outputs) or mended(outputs, function, likely)
     if all(got is None for got in outputs.got):
@@ -27,10 +33,11 @@ def diagnose(key: Key, replies: Sequence[Reply], say: Say, function: Editable | 
         outputs.first(known)
         or outputs.first(rearranged(outputs))
         or underflow(outputs)
+        # Mending takes a process for each student. Where the mistakes are well known, what is cheap goes first.
+        or (plain() if key.mistakes else None)
         or mended(outputs, function, likely)
         or outputs.first(guesses)
-        or outputs.first(entrywise(outputs, True, terms=False))
-        or slipped(outputs, [COMMON])
+        or plain()
         or entry_by_entry(outputs, terms=False)
         or slipped(outputs, [OCCASIONAL, RARE])
         or mended(outputs, function, [RARE])

@@ -69,7 +69,7 @@ class Outputs:
         """An input, and an entry there. Failing alike is too little evidence, and so are a few wrong bools."""
         if self.key.boolean and len(self.misses) < 3:
             return None
-        for k in self.misses:
+        for k in sorted(self.misses, key=lambda k: self.got[k] is None):  # a NaN says least
             if numbers(self.replies[k].get("value")) is not None:
                 return k, (self.key.wrong_entries(self.replies[k], self.cases[k]) or [0])[0]
         return None
