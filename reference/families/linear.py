@@ -10,12 +10,13 @@ from scipy import special
 
 from reference.classical.matrices import NotDefinite, block, inverse
 from reference.model import float_xp, xp
-from reference.model.base import Fixed, Floats
+from reference.model.base import Fixed
 from reference.model.data import Table
 from reference.model.forms import WholeSample
 from reference.model.user_model import as_model
 from reference.numerics.calculus import POSITIVE, REAL_LINE
 from reference.numerics.precision import Point, real
+from reference.numerics.scouting import Floats
 
 
 class Link(NamedTuple):
@@ -86,10 +87,12 @@ class Linear(WholeSample):
             if twice := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"the names of a regression must differ: {twice[0]!r} is used twice")
         self.parameters = dict.fromkeys(["intercept", *self.covariates], REAL_LINE) | others
-        self.inverse_link = _LINKS[self.link].inverse
 
     def __repr__(self) -> str:
         return f"Linear({self.family!r}, {self.response!r}, {list(self.covariates)}, {self.of!r}, {self.link!r})"
+
+    def inverse_link(self, eta: mpf) -> mpf:
+        return _LINKS[self.link].inverse(eta)
 
     def predictors(self, x: Table, theta: Point) -> list[mpf]:
         intercept, *slopes = theta[: len(self.columns)]

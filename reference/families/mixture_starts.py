@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reference.model.base import Floats
+from reference.numerics.scouting import Floats
 
 _MOST_STEPS = 500
 _LEAST_CLUSTER = 8

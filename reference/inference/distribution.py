@@ -116,7 +116,7 @@ class Distribution:
             """So near to a kink, x could be on its other side, or a difference could straddle it."""
             return mp.ninf if any(abs(x - kink) < gap for kink, gap in gaps) else log_density(x)
 
-        parts = self.pieces([*kinks, *[mpf(up_to)] * (low < up_to < high)])
+        parts = self.pieces([*kinks, mpf(up_to)] if low < up_to < high else kinks)
         below = [piece for piece in parts if piece.span[0] < up_to]
         return quadrature.integrate(beside_kinks, g, sizes, below, digits + 2, patient=patient)
 

@@ -247,6 +247,15 @@ class FunctionPath(Path):
             found = [uphill(self.model, self.x, self.fixed, theta, penalty) for theta in self._or_rivals(start)]
             return max(found, key=lambda maximum: maximum.loglik - penalty(maximum.theta))
 
+    def followed(self, distance: mpf) -> Maximum:
+        farthest = max(self.visited)
+        earlier, found = self.visited[farthest], super().followed(distance)
+        # Held at an edge, g no longer answers to a stronger pull.
+        is_held = found.status is Status.BOUNDARY and distance > 1.5 * farthest > 0
+        if is_held and abs(self.g(found.theta) - self.g(earlier.theta)) < 1e-12 * self.error:
+            raise NoAnswer(Status.BOUNDARY)
+        return found
+
     def _or_rivals(self, start: Point | None) -> list[Point]:
         """Without a start: the estimate, and each other peak that is high enough to lie in the confidence region."""
         if start is not None:

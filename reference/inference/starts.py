@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from mpmath import mp, mpf
 
-from reference.model.base import SCALARS_ONLY, Fixed, Floats, Model
+from reference.model.base import SCALARS_ONLY, Fixed, Model
 from reference.model.data import Data, Sample
 from reference.numerics.calculus import Range, is_bounded
 from reference.numerics.precision import Point, real, reals
-from reference.numerics.scouting import scout
+from reference.numerics.scouting import Floats, scout
 
 _DRAWS, _CLIMBS, _FEW_CLIMBS, _MOST_KEPT = 1000, 32, 4, 5
 _MOST_FLOATS = 2**20
@@ -39,14 +39,9 @@ def scouted_starts(model: Model, x: Data, fixed: Fixed) -> list[Point]:
         is_inside = [(low < points[:, j]) & (points[:, j] < high) for j, (low, high) in zip(free, spans, strict=True)]
         return np.where(np.isfinite(values) & np.all(is_inside, axis=0), values, -np.inf).reshape(y.shape[:-1])
 
-    rng = np.random.default_rng(0)
     first = np.array([_to_line(np.float64(guess[j]), span) for j, span in zip(free, spans, strict=True)])
-    draws = np.transpose([rng.choice(_candidates(x, span), _DRAWS if is_quick else _DRAWS // 10) for span in spans])
-    # A third of the draws stay near the guess, since among many parameters a wholly random point is seldom good.
-    draws[::3] = np.where(rng.random(draws[::3].shape) < 0.6, first, draws[::3])
-    chosen = _promising(
-        objective, np.unique(draws, axis=0), _CLIMBS if is_quick and not model.one_peak else _FEW_CLIMBS
-    )
+    draws = _draws(x, spans, first, _DRAWS if is_quick else _DRAWS // 10)
+    chosen = _promising(objective, draws, _CLIMBS if is_quick and not model.one_peak else _FEW_CLIMBS)
     ends, values = scout(objective, np.array([first, *chosen]), np.array([is_bounded(span) for span in spans]))
 
     def exactly(point: Floats) -> Point:
@@ -68,6 +63,14 @@ def _in_floats(model: Model, x: Data, theta: Point) -> tuple[Callable[[Floats], 
 
         return slow, False
     return quick, True
+
+
+def _draws(x: Data, spans: Sequence[Range], guess: Floats, count: int) -> Floats:
+    rng = np.random.default_rng(0)
+    draws = np.transpose([rng.choice(_candidates(x, span), count) for span in spans])
+    # A third stay near the guess, since among many parameters a wholly random point is seldom good.
+    draws[::3] = np.where(rng.random(draws[::3].shape) < 0.6, guess, draws[::3])
+    return np.unique(draws, axis=0)
 
 
 def _candidates(x: Data, span: Range) -> Floats:

@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 from mpmath import mp, mpf
-from numpy.typing import NDArray
 
 from reference.model import float_xp, inputs, xp
 from reference.model.data import Data, Sample
 from reference.numerics.calculus import REAL_LINE, Chart, Range, inside, is_bounded, possible_lengths
 from reference.numerics.humps import Hump
 from reference.numerics.precision import Point, real, reals
+from reference.numerics.scouting import Floats
 from reference.status import NoAnswer, Status
 
 Fixed = Mapping[str, mpq]
-Floats = NDArray[np.float64]
 # What a formula raises on arrays if it branches with `if`, or calls mpmath.
 SCALARS_ONLY = (TypeError, ValueError, AttributeError, IndexError)
 

@@ -8,9 +8,10 @@ import numpy as np
 from mpmath import mpf
 
 from reference.model import float_xp, inputs
-from reference.model.base import Floats, Model, evaluated
+from reference.model.base import Model, evaluated
 from reference.model.data import Table
 from reference.numerics.precision import Point, real
+from reference.numerics.scouting import Floats
 
 
 class Latent(Model):

@@ -41,17 +41,19 @@ def read_model(model: Any) -> Model:
         return model
     if isinstance(model, type):
         raise ValueError(f"model must be an instance: write {model.__name__}(), not {model.__name__}")
-    for form in _UserLatent, _UserIndependent, _UserWholeSample:
-        if hasattr(model, form.method):
-            return form(model)
+    forms = [form for form in (_UserLatent, _UserWholeSample, _UserIndependent) if hasattr(model, form.method)]
+    if forms:
+        # Beside a log-density, another of these names may be only a helper's.
+        return next((form for form in forms if hasattr(model, form.declaration)), forms[0])(model)
     raise ValueError(f"{type(model).__name__} is not a model: it has no `log_density`, `log_likelihood` or `log_joint`")
 
 
 class UserModel(Model):
     """It equals no other instance, so no result is cached for a class that its author may be changing."""
 
-    # The name of the one method that is believed.
+    # The names of the one method that is believed, and of the attribute that goes with it.
     method: str
+    declaration: str
 
     def __init__(self, source: Any) -> None:
         self._source = source
@@ -97,7 +99,7 @@ class UserModel(Model):
 
 
 class _UserIndependent(UserModel):
-    method = "log_density"
+    method, declaration = "log_density", "support"
 
     def __init__(self, source: Any) -> None:
         super().__init__(source)
@@ -134,7 +136,7 @@ class _UserIndependent(UserModel):
 
 
 class _UserLatent(Latent, _UserIndependent):
-    method = "log_joint"
+    method, declaration = "log_joint", "latent"
 
     def __init__(self, source: Any) -> None:
         super().__init__(source)
@@ -145,7 +147,7 @@ class _UserLatent(Latent, _UserIndependent):
 
 
 class _UserWholeSample(WholeSample, UserModel):
-    method = "log_likelihood"
+    method, declaration = "log_likelihood", "columns"
 
     def __init__(self, source: Any) -> None:
         super().__init__(source)

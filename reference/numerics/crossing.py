@@ -1,7 +1,6 @@
 """Where a function of a distance, negative at 0, crosses zero: the search for one end of an interval."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from mpmath import mp, mpf
 
@@ -37,8 +36,11 @@ def _bracket(excess: Callable[[mpf], mpf], guess: mpf, margin: mpf, bounded: boo
 def _probe(excess: Callable[[mpf], mpf], known: mpf, target: mpf) -> Probe:
     """At `target`, or on the way to it: past the interval's end the nuisance may have no maximum."""
     for _ in range(5):
-        with suppress(NoAnswer):
+        try:
             return target, excess(target)
+        except NoAnswer as failure:
+            if failure.status is Status.BOUNDARY:
+                raise
         target = known + (target - known) / 4
     return target, excess(target)
 

@@ -116,7 +116,7 @@ def climb_anywhere(f: Function, start: Point, chart_at: ChartAt, reach: int) -> 
             return _level(nearly_there, chart_at(move.point))
         jams += move.share < 1e-3 and move.gain > 1e-15
         if jams == _MOST_JAMS:
-            jams += 1
+            jams += 1  # so that corners are looked for once
             if summit := _at_corners(f, move.point, chart_at, reach):
                 return summit
         if move.gain > 1e-6:
@@ -165,7 +165,8 @@ def _at_corners(f: Function, start: Point, chart_at: ChartAt, reach: int) -> Sum
             held = []
             for j in range(len(point)):
                 point[j] = corners.best_along(f, chart_at(point), j, digits)
-                held += [j] * (corners.kind(f, chart_at(point), j, digits) is not None)
+                if corners.kind(f, chart_at(point), j, digits) is not None:
+                    held.append(j)
         if not held:
             return None
         rest = _with_some_held(f, point, held, chart_at, reach)

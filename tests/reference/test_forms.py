@@ -1,6 +1,7 @@
 """The forms of a model: a latent class, a whole sample, a regression; and the parameter space that each implies."""
 
 import math
+import pickle
 from math import inf
 
 import numpy as np
@@ -83,7 +84,7 @@ def test_a_fit_reads_as_a_table():
     fit = r.fit(r.Linear(r.Normal(), "y", ["x"]), LINE, digits=6)
     assert list(fit.to_frame().index) == ["intercept", "x", "sigma"]
     assert_digits(list(fit.to_frame().estimate[:2]), ["1.1", "1.1"], 6)
-    assert "stderr" in repr(fit)
+    assert "stderr" in repr(pickle.loads(pickle.dumps(fit)))
 
 
 @pytest.mark.parametrize(
