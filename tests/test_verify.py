@@ -50,7 +50,7 @@ def test_statements_come_in_the_notes_order_with_their_records(tmp_path):
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert run.stdout.index("lem-1.5") < run.stdout.index("reg-1") < run.stdout.index("Wrong as written")
-    assert "Everything checked holds (Lemma 1.5, Regression 1)" in run.stdout
+    assert "Every claim that ran holds (Lemma 1.5, Regression 1)" in run.stdout
     assert "Not run: all or part of 19 statements" in run.stdout
     result = json.loads((tmp_path / "out.json").read_text())
     assert (result["format"], result["seed"]) == (1, 7)

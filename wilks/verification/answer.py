@@ -38,7 +38,7 @@ def _successes(result: Result, lang: str) -> list[str]:
     if result["model"]:
         return [t("Your model passes every check that ran."), *_unchecked_pieces(result["not_run"], t)]
     if result["not_selected"] or not of_the_notes:
-        verdict = t("Everything checked holds ({where}).", where=_named(records, "statement", lang))
+        verdict = t("Every claim that ran holds ({where}).", where=_named(records, "statement", lang))
     else:
         verdict = t("Every theorem and exercise of the notes holds.")
     errata, caveats = (len(of_kind(records, kind)) for kind in ("erratum", "caveat"))
