@@ -144,6 +144,17 @@ def test_one_slip_is_one_failure(tmp_path):
     assert held(found) == {"names", "density", "score", "hessian", "sampler"}
 
 
+def test_pieces_that_are_built_on_each_other_do_not_excuse_each_other(tmp_path):
+    source = NORMAL.replace("1 / (2 * v**2)", "self.asymptotic_variance(xp, mu, v)")
+    assert failures(records(written(tmp_path, source, "+ 0.5", "+ 1"), only=["information", "asymptotic-variance"]))
+
+
+def test_a_density_beside_a_joint_density_is_checked(tmp_path):
+    marginal = "def log_density(self, xp, x, w, a, b): return self.log_joint(xp, x, 0, w, a, b)\n    def posterior"
+    file = written(tmp_path, (EXAMPLES / "poisson_mixture.py").read_text("utf-8"), "def posterior", marginal)
+    assert failures(records(file, only=["marginal"]))["marginal"].startswith("log_density at w=0.4")
+
+
 def test_a_wrong_density_is_not_blamed_on_the_derivations(tmp_path):
     found = records(written(tmp_path, BETA, " - log_beta", ""))
     assert failures(found) == {"density": "the density does not integrate to 1 at a=2, b=3: its total mass is 0.0833"}
@@ -231,7 +242,10 @@ def test_a_profile_may_drop_a_constant(tmp_path):
 
 
 def test_a_helper_is_no_misnamed_piece_and_another_method_is_mentioned(tmp_path):
-    methods = "def gradient(self, x, mean): return (x - mean) / mean**2\n    samples = 3\n    def moment_estimate(self): ...\n    def mle"
+    methods = """samples = 3
+    def gradient(self, x, mean): return (x - mean) / mean**2
+    def moment_estimate(self): ...
+    def mle"""
     source = EXPONENTIAL.replace("[(x - mean) / mean**2]", "[self.gradient(x, mean)]")
     found = records(written(tmp_path, source, "def mle", methods), only=["names"])
     assert remarks(found["names"]) == ["Not checked, since no piece has that name: moment_estimate"]

@@ -138,6 +138,17 @@ def test_a_simulation_says_what_error_it_would_show(tmp_path):
     assert found["information"]["guarantee"]["miss"] < 1e-6
 
 
+def test_an_observed_information_is_called_what_it_is(tmp_path):
+    file = written(tmp_path, CENSORED, "xp.count(time) * -xp.expm1(-3 * rate)", "xp.sum(event)")
+    assert "changes with the outcomes" in remarks(records(file, only=["information"])["information"])[0]
+
+
+def test_a_gross_slip_shows_where_the_samples_vary_too_much_for_a_fine_check(tmp_path):
+    heavy_tailed = CENSORED.replace("rng.exponential(1 / rate, size)", "rng.lognormal(0, 2, size)")
+    file = written(tmp_path, heavy_tailed, "life.clip(max=3)", "life")
+    assert list(failures(records(file, only=["sampler"]))) == ["sampler"]
+
+
 def test_an_information_that_only_a_sampler_could_check_is_not_passed(tmp_path):
     source = CENSORED.partition("    def sample")[0]
     example = 'example = {"time": [1, 3, 0.5, 3, 2.2, 0.1], "event": [1, 0, 1, 0, 1, 1]}'

@@ -33,8 +33,8 @@ def check_likelihood(model: Model, theta: Point, slip: float = 0) -> None:
             _require_fixed_support(model)
         for data in datasets(model, theta)[:5]:
             exact = reference.log_likelihood(model, data, theta, digits=DIGITS)
-            twice = rows(data if model.columns else np.array(data), np.newaxis)
-            in_a_batch = fast.log_likelihood(believed(model), rows(twice, [0, 0]), theta)[0]
+            twice = rows(rows(data if model.columns else np.array(data), np.newaxis), [0, 0])
+            in_a_batch = fast.log_likelihood(believed(model), twice, theta)[0]
             if not close(in_a_batch, exact, 1):
                 raise Fault(
                     "{piece} at {place} is {exact}, but {rounded} on a batch of samples in floats. "

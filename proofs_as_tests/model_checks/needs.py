@@ -21,6 +21,7 @@ from proofs_as_tests.model_checks.names import uses
 from proofs_as_tests.model_checks.pieces import PIECES, states
 from proofs_as_tests.model_checks.points import points
 from proofs_as_tests.model_checks.samples import is_smooth
+from reference import PrecisionError
 from reference.model.base import Model
 
 # What a claim may need besides a method.
@@ -69,8 +70,7 @@ def check(model: Model, piece: str, theta: Point, slip: float = 0) -> None:
             raise
         if not meets(model, LAW):
             raise Lacking(SAMPLER if model.columns else LAW) from None
-        built_on = (uses(model, piece) | {_DERIVED_FROM.get(piece)}) - {piece}
-        if any(other in built_on and states(model, other) and _fails(model, other) for other in PIECES):
+        if any(piece not in _built_on(model, other) and _fails(model, other) for other in _built_on(model, piece)):
             raise Lacking("the piece that it is built on, which fails") from None
         raise
 
@@ -99,6 +99,11 @@ def meets(model: Model, need: str) -> bool:
         return conditions[need]() if need in conditions else states(model, need)
 
 
+def _built_on(model: Model, piece: str) -> list[str]:
+    named = uses(model, piece) | {_DERIVED_FROM.get(piece)}
+    return [other for other in PIECES if other in named and other != piece and states(model, other)]
+
+
 def _check_of(model: Model, piece: str) -> Check:
     return (_CHECKS | _OF_WHOLE_SAMPLES if model.columns else _CHECKS)[piece]
 
@@ -110,7 +115,7 @@ def _fails(model: Model, piece: str) -> bool:
         try:
             for theta in points(model):
                 _check_of(model, piece)(model, theta, 0)
-        except Lacking:
+        except (Lacking, PrecisionError):
             return False
         except Exception:
             return True
