@@ -53,6 +53,15 @@ def test_a_bad_formula_costs_only_itself(tmp_path, name, broken, cause):
     assert_costs_only_itself(check(saved(tmp_path, name, f"{broken}\n\n{RIGHT}")), cause)
 
 
+def test_a_formula_that_code_completes_is_not_judged(tmp_path):
+    assert_costs_only_itself(check(saved(tmp_path, "a.Rmd", f"$1 + 1 = 3 `r 2 / 3`$ {RIGHT}")), "code")
+
+
+def test_a_display_left_open_does_not_swallow_the_next(tmp_path):
+    page = f"$$ 1 = 2\n\nText.\n\n$$\n{RIGHT.strip('$')}\n$$"
+    assert_costs_only_itself(check(saved(tmp_path, "a.md", page)), "never closed")
+
+
 def test_nesting_up_to_the_limit_is_read(tmp_path):
     (step,) = check(saved(tmp_path, "a.tex", "$1 + 1 = " + "(" * 40 + "2" + ")" * 40 + "$"))
     assert step.status == "holds"

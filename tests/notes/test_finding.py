@@ -72,6 +72,22 @@ $g$
     assert found(name, page) == [(4, "a"), (9, "b_1 * c_1 ="), (13, "d"), (13, "e"), (15, "f"), (18, "g")]
 
 
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        (r"\\[ a\_1 = \left\\{ b \right\\} \\]", r"a_1 = \left\{ b \right\}"),
+        (r"\\( a &lt; b \\)", "a < b"),
+        ("$$\n\na =\n\nb\n\n$$", "a = b"),
+        (r"\begin{equation} a = b (\#eq:score) \end{equation}", "a = b"),
+        (r"\begin{alignat}{2} a &= b \end{alignat}", "a &= b"),
+        (r"\newenvironment{eq}{\begin{equation}}{\end{equation}} \begin{eq} a = b \end{eq}", "a = b"),
+        (r"\NewDocumentCommand{\half}{m}{#1/2} $a = \half{b}$", "a = b/2"),
+    ],
+)
+def test_a_formula_comes_out_of_its_wrapping(found, typed, plain):
+    assert [text for _, text in found("a.md", f"{typed}\n\nText.\n\n$$c$$")] == [plain, "c"]
+
+
 def test_a_notebook_gives_the_lines_of_its_file(found):
     cells = [
         {"cell_type": "code", "source": ["'$z$'"]},

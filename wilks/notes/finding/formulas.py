@@ -13,7 +13,8 @@ _ENVIRONMENTS = "equation align alignat flalign gather multline eqnarray display
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]", GIVEN: END_GIVEN} | {
     rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in [*_ENVIRONMENTS.split(), "IEEEeqnarray"]
 }
-_LONGEST_TITLE = 200
+_WITH_COLUMNS = (r"\begin{alignat}", r"\begin{IEEEeqnarray}")
+_LONGEST_TITLE = _LOOK_AHEAD = 200
 _TEXTS = (r"\text", r"\mbox", r"\textrm")
 
 
@@ -63,7 +64,7 @@ class _Scan:
             elif token.text == "$" or token.text in _CLOSERS:
                 double = token.text == self.texts[at] == "$"
                 closer = ["$", "$"] if double else [_CLOSERS.get(token.text, "$")]
-                start = at + double
+                start = self.braces.get(at, at - 1) + 1 if token.text in _WITH_COLUMNS else at + double
                 end, closed = self.inline_end(start) if closer == ["$"] else self.end(start, closer)
                 yield from self.split_off_comments(start, end, token.text == GIVEN, closed)
                 at = end + closed * len(closer)
@@ -74,18 +75,28 @@ class _Scan:
         return re.sub(r"\\label\{.*?\}|\{#.*?\}|[${}]", "", latex(self.texts[at:end])).strip()
 
     def end(self, start: int, closer: list[str]) -> tuple[int, bool]:
-        """Where a formula ends, and whether it was closed. Only a closed environment may hold blank lines."""
+        """Where a formula ends, and whether it was closed. Only a closed one may hold blank lines."""
         depth, stop = int(closer[0].startswith(r"\end")), len(self.found)
         for at in range(start, len(self.found)):
             text = self.texts[at]
             if self.texts[at : at + len(closer)] == closer:
                 return at, True
             reopened = _CLOSERS.get(text) == closer[0] or self.texts[at : at + 2] == ["$", "$"]
-            if reopened or text in (*HEADINGS, r"\end{document}") or (text == PARAGRAPH and depth <= 0):
+            parted = text == PARAGRAPH and depth <= 0 and not self.is_layout(at, start, closer)
+            if reopened or parted or text in (*HEADINGS, r"\end{document}"):
                 stop = at
                 break
             depth += text.startswith(r"\begin") - text.startswith(r"\end")
         return next((at for at in range(start, stop) if self.texts[at] == PARAGRAPH), stop), False
+
+    def is_layout(self, blank: int, start: int, closer: list[str]) -> bool:
+        """Whether a blank line lies within a formula, as Markdown editors allow, and not after one left open."""
+        if blank == start:
+            ahead = takewhile(lambda text: text not in ("$", PARAGRAPH), self.texts[blank + 1 : blank + _LOOK_AHEAD])
+            return any(text == "=" or text.startswith("\\") for text in ahead)
+        before, after = self.texts[blank - 1], self.texts[blank + 1 : blank + 1 + len(closer)]
+        closes = after == closer and self.texts[start] == PARAGRAPH
+        return closes or before in ("=", "+", "\\\\") or after[0] in ("=", "&")
 
     def inline_end(self, start: int) -> tuple[int, bool]:
         at = start

@@ -84,9 +84,8 @@ class Expansion:
 
     def define(self, command: str) -> bool:
         if command in _NEW_COMMANDS:
-            name, count = self.name(), _text(self.option() or [])
-            default = self.option()
-            self.macros[name] = Macro(self.argument(), int(count) if count in set("123456789") else 0, default)
+            name = self.name()
+            self.macros[name] = self.macro()
         elif command in (r"\def", r"\gdef"):
             name, arguments = self.name(), 0
             while self.next_is("#"):
@@ -94,6 +93,14 @@ class Expansion:
                 self.argument()
                 arguments += 1
             self.macros[name] = Macro(self.argument(), arguments)
+        elif command == r"\newenvironment":
+            name = _text(self.argument()).removesuffix("*")
+            self.macros[rf"\begin{{{name}}}"] = self.macro()
+            self.macros[rf"\end{{{name}}}"] = Macro(self.argument())
+        elif command == r"\NewDocumentCommand":
+            name, kinds, body = self.name(), _text(self.argument()).replace(" ", ""), self.argument()
+            if set(kinds) <= {"m"}:
+                self.macros[name] = Macro(body, len(kinds))
         elif command == r"\DeclareMathOperator":
             name = self.name()
             self.macros[name] = Macro([*tokens(r"\operatorname{"), *self.argument(), *tokens("}")])
@@ -109,6 +116,10 @@ class Expansion:
         else:
             return False
         return True
+
+    def macro(self) -> Macro:
+        count, default = _text(self.option() or []), self.option()
+        return Macro(self.argument(), int(count) if count in set("123456789") else 0, default)
 
     def name(self) -> str:
         """The command being defined. Nothing else can be redefined."""

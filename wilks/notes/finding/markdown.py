@@ -25,7 +25,12 @@ _TEXT_FENCE = re.compile(
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 # What authors escape to get a formula past Markdown and HTML.
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "<br>": " ", "<br/>": " "}
-_DOUBLED = re.compile(r"\\\\\((?:(?!\\\\\().)*?\\\\\)|^\s*\\\\[\[\]]\s*?$", re.MULTILINE)
+_DOUBLED = re.compile(
+    r"""\\\\\( (?:(?!\\\\\().)*? \\\\\) | \\\\\[ (?:(?!\\\\\[).)*? \\\\\] | ^[ ]*\\\\[\[\]][ ]*$
+    | (?<=\\left)\\\\\{ | (?<=\\right)\\\\\}""",
+    re.MULTILINE | re.VERBOSE,
+)
+_BOOKDOWN_LABEL = re.compile(r"\(\\#eq:[^()\n]*\)")
 
 
 def markdown(text: str, file: str) -> list[Token]:
@@ -47,7 +52,7 @@ def markdown(text: str, file: str) -> list[Token]:
             lines[first] = f"{HEADINGS[int(block.tag[1]) - 1]}{{{blocks[at + 1].content}}}"
         elif block.type == "blockquote_open":
             lines[first:last] = [re.sub(r"^\s*>", "", line) for line in lines[first:last]]
-    text = _CODE.sub(lambda code: f"${code['github']}$" if code["github"] else code["blogdown"] or "", "\n".join(lines))
+    text = _CODE.sub(_code, _BOOKDOWN_LABEL.sub("", "\n".join(lines)))
     text = _DOUBLED.sub(lambda formula: formula[0].replace("\\\\", "\\"), _COMMENT.sub(_comment, text))
     for escaped, plain in _ESCAPES.items():
         text = text.replace(escaped, plain)
@@ -57,6 +62,11 @@ def markdown(text: str, file: str) -> list[Token]:
 def _is_heading(markup: str, lines: list[str]) -> bool:
     """A lone = or - inside a formula underlines nothing."""
     return markup.startswith("#") or (len(lines) == 2 and len(lines[1].strip()) > 2 and not set("$\\") & set(lines[0]))
+
+
+def _code(code: re.Match[str]) -> str:
+    """Code leaves knitr's mark for it, since it may compute a part of a formula."""
+    return f"${code['github']}$" if code["github"] else code["blogdown"] or r"\Sexpr "
 
 
 def _comment(comment: re.Match[str]) -> str:

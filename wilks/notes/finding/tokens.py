@@ -9,9 +9,10 @@ from wilks.notes.steps import Remark
 PARAGRAPH = "\n\n"
 GIVEN, END_GIVEN = r"\begin{wilks}", r"\end{wilks}"
 
-_TOKEN = r"\\(?:begin|end) *\{[\w*]*\}|\\[a-zA-Z]+|\\.|\s+|[가-힣]+|."
+_TOKEN = r"\\(?:begin|end) *\{[\w*]*\}|\\[a-zA-Z]+(?:<[\d+,.-]+>)?|\\.|\s+|[가-힣]+|."
 _WITH_COMMENTS = re.compile(r"%.*(?:\n[ \t]*(?=\S))?|\\verb\*?([^\sa-z]).*?\1|" + _TOKEN)
 _WITHOUT_COMMENTS = re.compile(_TOKEN)
+_UNPRINTED = re.compile(r" +(?=\{)|\*(?=\})|<.*>")  # the last is the overlay of a slide
 _GIVEN = re.compile(r"%+\s*wilks\s*:(.*)")
 
 
@@ -32,7 +33,7 @@ def tokens(text: str, file: str = "", line: int = 1, *, comments: bool = True) -
         elif piece.isspace():
             found.append(Token(PARAGRAPH if piece.count("\n") > 1 else " ", line, file))
         elif not (comments and piece.startswith(("%", r"\verb"))):
-            found.append(Token(piece.replace(" {", "{").replace("*}", "}"), line, file))
+            found.append(Token(piece if len(piece) < 3 else _UNPRINTED.sub("", piece), line, file))
         line += piece.count("\n")
     return found
 

@@ -7,7 +7,7 @@ from wilks.notes.finding.tokens import latex
 from wilks.notes.parsing.brackets import OPERATORS, SPACES, Unit, relations, units
 from wilks.notes.parsing.lexemes import Lexeme
 from wilks.notes.parsing.statements import statements
-from wilks.notes.parsing.syntax import Syntax, parse
+from wilks.notes.parsing.syntax import ENDS_OPERAND, Syntax, parse
 from wilks.notes.steps import Unreadable
 
 
@@ -109,6 +109,8 @@ def _rows(formula: list[Lexeme]) -> list[list[Lexeme]]:
             rows[-1] += solid[1:]
         elif last and _goes_on(last, solid[0], row):
             rows[-1] += row
+        elif last and last.kind in ENDS_OPERAND and _is_factor(row, solid):
+            rows[-1] += solid
         else:
             rows.append(row)
         last = solid[-1]
@@ -124,6 +126,13 @@ def _goes_on(last: Lexeme, first: Lexeme, row: list[Lexeme]) -> bool:
         return first.kind in OPERATORS
     aligned = kinds[0] not in SPACES and "_CELL" in kinds[: kinds.index("RELATION") + 2]
     return first.value != "-" and not aligned
+
+
+def _is_factor(row: list[Lexeme], solid: list[Lexeme]) -> bool:
+    """Whether an indented row is the next factor of a product."""
+    plain = not any(part.kind in ("TEXT", "BREAK") for part in solid) and not relations(units(row))
+    indented = row[0].kind == "_CELL" and solid[0].kind in ("NAME", "FRACTION", "OPEN")
+    return indented and plain and len(solid) > 3
 
 
 def _chain(piece: list[Unit]) -> Chain:

@@ -19,7 +19,7 @@ from wilks.notes.parsing.notation import (
     WORDS,
 )
 from wilks.notes.parsing.spelling import respelled
-from wilks.notes.steps import Unreadable
+from wilks.notes.steps import Remark, Unreadable
 
 MOST_TOKENS = 20_000
 MOST_NESTING = 40
@@ -110,6 +110,8 @@ class _Lexer:
     def next(self) -> list[Lexeme]:
         token = self.found[self.at]
         text = token.text
+        if text == r"\Sexpr":
+            token = token._replace(fault=Remark("A part of it is code, which is not run."))
         if token.fault:
             self.at += 1
             return [Lexeme("FAULT", text, text, token)]

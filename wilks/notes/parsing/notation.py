@@ -171,7 +171,8 @@ LAYOUT = _table(
         \biggr \Biggl \Biggr \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag
         \allowbreak \qedhere \hfill \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge
         \thinspace \medspace \negthinspace \mathstrut \hline \displaybreak \nobreak \relax \protect \pause \xspace
-        \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \xcancel \lefteqn \it \cal \bf""",
+        \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \xcancel \lefteqn \it \cal \bf
+        \IEEEnonumber \uncover \onslide \visible \alert \structure""",
     with_argument=r"""\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref
         \htmlClass \intertext \shortintertext \footnote \cancelto""",
     note=r"\overset \stackrel \underset",
