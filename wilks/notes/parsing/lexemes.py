@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wilks.notes.finding.tokens import Token, closing_braces, latex
+from wilks.notes.finding.tokens import Token, latex
+from wilks.notes.parsing import words
+from wilks.notes.parsing.cursor import Cursor
 from wilks.notes.parsing.notation import (
     ACCENTS,
+    APPROXIMATE,
     ENVIRONMENTS,
-    GREEK,
     INDEPENDENT,
     LAWS,
     LAYOUT,
     LETTERS,
-    PROSE,
     RELATIONS,
     SIGNS,
-    WORDS,
+    WITH_LIMITS,
 )
 from wilks.notes.parsing.spelling import respelled
 from wilks.notes.steps import Remark, Unreadable
@@ -25,14 +26,7 @@ MOST_TOKENS = 20_000
 MOST_NESTING = 40
 
 _ARGUMENTS = {"FRACTION": 2, "BINOMIAL": 2, "ROOT": 1, "ACCENT": 1, "_SUB": 1, "_SUP": 1}
-_LAWS = {name.lower() for name in LAWS if len(name) > 2}
-_TYPED_OUT = [word for word in (*WORDS, *LAWS, "RSS", "SSE", "SSR", "SST", "MLE") if len(word) > 2]
-_CALLED_LAWS = [rf"{name}(?= ?\()" for name in _LAWS if len(name) > 3]
-_BARE_WORD = re.compile("|".join([*_CALLED_LAWS, *sorted([*_TYPED_OUT, "ln", "LL", "Po"], key=len, reverse=True)]))
-_BARE_PROSE = re.compile(rf"(?:i\.?i\.?d\.?|{'|'.join(map(re.escape, PROSE))})(?![A-Za-z_^(])")
 _BRACKETS = {r"\lbrace": r"\{", r"\lbrack": "[", r"\lparen": "("}
-_NUMBER = re.compile(r"[1-9]\d{0,2}(?:\{,\}\d{3})+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+", re.ASCII)
-_WITH_LIMITS = ("∑", "∏", "∫", "Σ", "Π", "max", "min", "arg", "argmax", "argmin", "lim", "E")
 _UNDER_A_BRACE = [rf"\begin{{{name}}}" for name in ("array", "aligned", "split", "gathered", "matrix")]
 
 
@@ -60,40 +54,17 @@ def _with_laws(found: list[Lexeme]) -> Iterator[Lexeme]:
             yield Lexeme("RELATION", "∼", r"\sim", part.token)
 
 
-class _Lexer:
+class _Lexer(Cursor):
     def __init__(self, found: list[Token], depth: int) -> None:
         if depth > MOST_NESTING:
             raise Unreadable("The formula is nested more than {limit} deep.", limit=MOST_NESTING)
-        self.found, self.depth, self.at = found, depth, 0
-        self.braces = closing_braces(found)
+        super().__init__(found)
+        self.depth = depth
         self.environments: list[bool] = []  # whether each open one has cells
 
     def all(self) -> Iterator[Lexeme]:
         while self.peek():
             yield from self.next()
-
-    def peek(self) -> str:
-        while self.at < len(self.found) and self.found[self.at].text.isspace():
-            self.at += 1
-        return self.found[self.at].text if self.at < len(self.found) else ""
-
-    def skip(self, text: str) -> bool:
-        if self.peek() != text:
-            return False
-        self.at += 1
-        return True
-
-    def upcoming(self) -> str:
-        """The characters that follow at once, up to a command."""
-        texts = (token.text if len(token.text) == 1 else " " for token in self.found[self.at : self.at + 60])
-        return "".join(texts)
-
-    def raw_argument(self) -> list[Token]:
-        if not self.peek():
-            return []
-        start, end = self.at, self.braces.get(self.at)
-        self.at = (end or start) + 1
-        return self.found[start + 1 : end] if end else [self.found[start]]
 
     def inner(self, found: list[Token]) -> list[Lexeme]:
         return list(_Lexer(found, self.depth + 1).all())
@@ -117,8 +88,9 @@ class _Lexer:
             return [Lexeme("FAULT", text, text, token)]
         if text == "{" and self.at in self.braces:
             return _grouped(self.inner(self.raw_argument()), token)
-        if len(text) == 1 and (run := self.run(token)):
-            return [run]
+        if len(text) == 1 and (run := words.run(self.upcoming())):
+            self.at += len(run[2])
+            return [Lexeme(*run, token)]
         self.at += 1
         if text in LAYOUT:
             return self.layout(token)
@@ -136,10 +108,9 @@ class _Lexer:
         if text in LETTERS or (text.isalpha() and len(text) == 1 and not "가" <= text <= "힣") or text in "∞∂∇∑∏∫":
             return [Lexeme("NAME", LETTERS.get(text, text), text, token)]
         if text.isalpha():
-            return [_word(text, rf"\text{{{text}}}", token, prose=True)]
+            return [Lexeme(*words.word(text, prose=True), rf"\text{{{text}}}", token)]
         if text[1:].isalpha():
-            known = text[1:] in WORDS or text[1:].lower() in _LAWS
-            return [Lexeme("NAME", WORDS.get(text[1:], text[1:]) if known else text, text, token)]
+            return [Lexeme("NAME", words.command(text), text, token)]
         return [Lexeme("STOP" if text == "." else "STRAY", text, text, token)]
 
     def relation(self, token: Token) -> list[Lexeme]:
@@ -151,59 +122,23 @@ class _Lexer:
     def combinations(self, token: Token) -> list[Lexeme]:
         """ₙCₓ, if the underscore just passed has nothing to hang on."""
         start, before = self.at, self.before()
-        if (
-            before[-2:] == ["{", "}"]
-            or not before
-            or before[-1] in RELATIONS
-            or before[-1] in SIGNS
-            or before[-1] == r"\,"
-        ):
-            above, letter = self.raw_argument(), self.peek()
-            self.skip(r"\mathrm")
-            if (
-                letter in ("C", r"\mathrm")
-                and latex(part.text for part in self.raw_argument()) == "C"
-                and self.skip("_")
-            ):
+        if not before or before[-2:] == ["{", "}"] or before[-1] in (*RELATIONS, *SIGNS, r"\,"):
+            above = self.raw_argument()
+            if self.skip("C", "_") or self.skip(r"\mathrm", "{", "C", "}", "_"):
                 arguments = [*_braced(self.inner(above), token), *_braced(self.argument(), token)]
                 return [Lexeme("BINOMIAL", r"\binom", r"\binom", token), *arguments]
         self.at = start
         return []
-
-    def before(self) -> list[str]:
-        """The few tokens before the one just passed."""
-        return [other.text for other in self.found[max(0, self.at - 4) : self.at - 1] if not other.text.isspace()]
-
-    def run(self, token: Token) -> Lexeme | None:
-        """Several characters that are one terminal."""
-        upcoming = self.upcoming()
-        if match := _NUMBER.match(upcoming):
-            kind, value = "NUMBER", match[0].replace("{,}", "")
-        elif match := re.match(r"\.{2,}", upcoming):
-            kind, value = "DOTS", "…"
-        elif match := re.match(r":=|=:|==|<=|>=", upcoming):
-            kind, value = "RELATION", {"<=": "≤", ">=": "≥"}.get(match[0], "=")
-        elif match := re.match("=>", upcoming):
-            kind, value = "BREAK", "⇒"
-        elif match := _BARE_PROSE.match(upcoming):
-            kind, value = "TEXT", match[0].replace(".", "")
-        elif match := _BARE_WORD.match(upcoming):
-            kind, value = "NAME", WORDS.get(match[0], match[0])
-        else:
-            return None
-        self.at += match.end()
-        return Lexeme(kind, value, match[0], token)
 
     def sign(self, token: Token) -> list[Lexeme]:
         text = token.text
         kind = SIGNS.get(text, "ACCENT")
         value = {"ACCENT": ACCENTS.get(text), "MARK": "!" if text == "!" else "'", "SIGN": "+" if text == "+" else "-"}
         made = [Lexeme(kind, value.get(kind) or _BRACKETS.get(text, text), text, token)]
-        if kind == "_ROW" and (spacing := re.match(r"\[-?[\d.]+ ?[a-z]{2}\]", self.upcoming())):
-            self.at += spacing.end()
-        if kind == "ROOT" and (degree := re.match(r"\[(\w)\]", self.upcoming())):
-            self.at += degree.end()
-            made = [Lexeme(kind, degree[1], text + degree[0], token)]
+        if kind == "_ROW":
+            self.take(r"\*?(\[-?[\d.]+ ?[a-z]{2}\])?")
+        if kind == "ROOT" and (degree := self.take(r"\[\w\]")):
+            made = [Lexeme(kind, degree[1], text + degree, token)]
         for _ in range(_ARGUMENTS.get(kind, 0)):
             argument = self.argument()
             if kind == "_SUP" and argument and all(part.kind == "MARK" for part in argument):
@@ -227,7 +162,7 @@ class _Lexer:
             return []
         if role == "note":
             note, base = self.inner(self.raw_argument()), self.argument()
-            if base and base[0].kind == "NAME" and base[0].value in _WITH_LIMITS:
+            if base and base[0].kind == "NAME" and base[0].value in WITH_LIMITS:
                 script = ("_SUB", "_") if token.text == r"\underset" else ("_SUP", "^")
                 return [*base, Lexeme(*script, script[1], token), *_braced(note, token)]
             return _annotated(base, note)
@@ -239,9 +174,8 @@ class _Lexer:
         if self.peek() in ACCENTS or self.peek() in LAYOUT:
             return self.argument()
         if token.text == r"\rm" and self.peek() != "{":
-            start = self.at
-            self.at += len(re.split(r"[^A-Za-z.]", self.upcoming())[0])
-            return self.styled(token._replace(text=r"\mathrm"), self.found[start : self.at])
+            letters = [token._replace(text=letter) for letter in self.take("[A-Za-z.]+")]
+            return self.styled(token._replace(text=r"\mathrm"), letters)
         return self.styled(token, self.raw_argument())
 
     def styled(self, font: Token, inside: list[Token]) -> list[Lexeme]:
@@ -254,7 +188,7 @@ class _Lexer:
         if role == "text" and not word:
             return [Lexeme("SPACE", " ", "\\ ", font)]
         if word.isalpha() and (len(word) > 1 or role == "text") and role != "bold":
-            return [_word(word, tex, font, prose=role == "text" or " " in content)]
+            return [Lexeme(*words.word(word, prose=role == "text" or " " in content), tex, font)]
         if role == "text":
             return [Lexeme("TEXT", content, tex, font)]
         parts = self.inner(inside)
@@ -270,27 +204,17 @@ class _Lexer:
         if token.text.startswith(r"\end"):
             if self.environments and self.environments.pop():
                 return [Lexeme("_END", name, token.text, token)]
-            if [other.text for other in self.found[self.at : self.at + 3] if other.text != " "][:2] == [
-                r"\right",
-                r"\}",
-            ]:
-                self.skip(r"\right")  # the brace beside a system of equations
-                self.skip(r"\}")
+            self.skip(r"\right", r"\}")  # the brace beside a system of equations
             return []
         kind, before = kind or ENVIRONMENTS.get(name), self.before()
         if name == "array" and not kind and before and SIGNS.get(before[-1]) == "OPEN":
             kind = "MATRIX"
+        if not kind:
+            self.take(r"\[[tbc]\]")
         columns = name in ("array", "alignat", "alignedat") and self.peek() == "{"
         tex = token.text + (f"{{{latex(part.text for part in self.raw_argument())}}}" if columns else "")
         self.environments.append(kind is not None)
         return [Lexeme(kind, name, tex, token)] if kind else []
-
-
-def _word(word: str, tex: str, token: Token, prose: bool) -> Lexeme:
-    known = word in WORDS or word.lower() in _LAWS or (word.isascii() and (word.isupper() or len(word) == 1))
-    if word.lower() in INDEPENDENT or (prose and not known):
-        return Lexeme("TEXT", word, tex, token)
-    return Lexeme("NAME", WORDS.get(word, word if word.lower() in _LAWS else GREEK.get(word, word)), tex, token)
 
 
 def _braced(inside: list[Lexeme], token: Token) -> list[Lexeme]:
@@ -308,14 +232,9 @@ def _grouped(inside: list[Lexeme], token: Token) -> list[Lexeme]:
 
 def _annotated(base: list[Lexeme], note: list[Lexeme]) -> list[Lexeme]:
     """A note means nothing, unless it says that a relation is approximate or holds under a hypothesis."""
-    words = {part.value.lower() for part in note}
-    approximate = {"a", "approx", r"\cdot", ".", "asy", "asymp", "asym", "d", "∞", "?"} & words
-    approximate |= {"h"} & words if [part.value for part in base] == ["="] else set()
-    if (
-        approximate
-        and [part.kind for part in base] == ["RELATION"]
-        and base[0].value in "=∼"
-        and not {"i", "e"} & words
-    ):
+    signs = [part.value for part in base if part.kind == "RELATION"]
+    noted = {part.value.lower() for part in note}
+    approximate = noted & APPROXIMATE and not noted & {"i", "e"}  # a d among other letters is not for distribution
+    if (signs in (["="], ["∼"]) and approximate) or (signs == ["="] and "h" in noted):
         return [base[0]._replace(value="≈", tex=r"\approx")]
     return base

@@ -94,6 +94,8 @@ LAWS = _table(
     multinomial="Multinomial Multinom Multi Mult",
 )
 WORDS = FUNCTIONS | OPERATORS
+ABBREVIATIONS = ("ln", "LL", "Po", "RSS", "SSE", "SSR", "SST", "MLE")  # one word even when typed as letters
+WITH_LIMITS = ("∑", "∏", "∫", "Σ", "Π", "max", "min", "arg", "argmax", "argmin", "lim", "E")
 # Subscripts that only say which estimator is meant.
 MLE_LABELS = {"mle", "ml", "mv", "emv", "n", "ols", "ls", "lse", "wls"}
 OTHER_LABELS = {"mme", "mom", "mm", "map", "bayes", "umvue", "mvue"}
@@ -102,6 +104,7 @@ INDEPENDENT = {"iid", "ind", "indep", "independent"}
 # English even when typed as mathematics.
 PROSE = ("otherwise", "elsewhere", "else", "o.w.", "where", "when", "with", "since", "for", "if", "and", "or")
 CONCLUSIONS = {"and", "or", "so", "then", "thus", "hence", "therefore", "ie", "따라서", "그러므로", "즉", "이므로"}
+APPROXIMATE = {"a", "approx", "asy", "asym", "asymp", "d", r"\cdot", ".", "∞", "?"}  # written over a relation
 REASONS = {r"\because", "∵"}
 INDICES = ("i", "j", "k", "t", "l")
 NOISE = ("ε", "e", "u")
