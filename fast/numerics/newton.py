@@ -101,7 +101,7 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     concave, runs = (here.gain >= 0) & ~failed, running.any(axis=0)
     # Towards a strict maximum each step is about the square of the last. Towards an inflection it only halves.
     converges = (here.length < 1e-11) | (here.length < here.last_length / 10) | (not objective.has_limits)
-    slope = np.abs(here.gradient).max(axis=0)
+    slope = np.abs(here.gradient * (here.direction != 0)).max(axis=0)  # a peak between two floats leaves a slope
     # Beside a curved ridge there is a curvature as large as the slope, which vanishes with it.
     arrived = concave & converges & _is_close(here) & ~runs & (here.softness * slope < 0.01)
     strict = arrived & (here.softness * (objective.least_curvature + 100 * here.rounding) < 1)

@@ -35,25 +35,26 @@ class Prescribed:
 
 
 @pytest.mark.filterwarnings("ignore::fast.NoAnswerWarning")
-@pytest.mark.parametrize("unit", [0.01, 2])
+@pytest.mark.parametrize("unit", [0.01, 0.5, 2])
 @pytest.mark.parametrize(
     ("root", "end", "status"),
     [
         (lambda xp, d: d, 1, "OK"),
-        (lambda xp, d: d**2, 1, "OK"),
+        (lambda xp, d: d**3, 1, "OK"),
         (lambda xp, d: d ** (1 / 3), 1, "OK"),
         (lambda xp, d: xp.where(d < 1, d / 2, 5), np.nan, "NOT_CONVERGED"),
         (lambda xp, d: xp.where(d < 1.003, xp.sqrt(d), np.nan), 1, "OK"),
+        (lambda xp, d: xp.where(d < 1.003, d**2, np.nan), 1, "OK"),
         (lambda xp, d: xp.where(d < 0.99, d, np.nan), np.nan, "NOT_CONVERGED"),
         (lambda xp, d: 0.9 * xp.tanh(d), np.inf, "BOUNDARY"),
         (lambda xp, d: xp.tanh(d) / np.tanh(5), 5, "OK"),
     ],
-    ids=["straight", "steep", "flat", "jump", "fails past it", "fails first", "level", "nearly level"],
+    ids=["straight", "steep", "flat", "jump", "fails past it", "fails, steep", "fails first", "level", "nearly level"],
 )
 def test_the_search_for_an_end(root, end, status, unit):
     interval = fast.profile_interval(Prescribed(root, unit), [0], "loc")
     assert interval.low_status.name == interval.high_status.name == status
-    agrees([interval.low, interval.high], [-end * unit, end * unit], "ends", digits=10)
+    agrees([interval.low, interval.high], [-end * unit, end * unit], "ends", digits=11)
 
 
 @pytest.mark.parametrize(
@@ -108,4 +109,5 @@ def test_a_level_is_a_probability(level):
 
 def test_a_profile_that_creeps_up_to_its_cut_off_has_not_levelled_off():
     model = Prescribed(lambda xp, d: xp.min(d, 1 + 1e-3 * (500**-0.6 - d**-0.6)), 1)
-    agrees(fast.profile_interval(model, [0], "loc").high, 500, "high", digits=6)
+    high = fast.profile_interval(model, [0], "loc").high
+    agrees(1 + 1e-3 * (500**-0.6 - high**-0.6), 1, "√Λ over its cut-off")

@@ -46,6 +46,22 @@ def test_with_a_weight_fixed_the_higher_of_two_ordered_peaks_is_taken(sign, weig
     assert fast.profile(MODEL, x, fixed) == pytest.approx(best)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("weight", [0.25, 0.75])
+def test_a_fixed_weight_is_not_met_by_relabelling(sign, weight):
+    theta = fast.fit(MODEL, sign * fast.sample(MODEL, [0.25, 0, 8, 1, 1], 24, rng=0), fixed={"weight": weight}).theta
+    assert theta[2] - theta[1] > 7
+
+
+@pytest.mark.parametrize("name", ["sigma1", "sigma2"])
+def test_either_component_may_be_the_narrow_middle(name):
+    x = np.append(quantiles(20, 0, 5), quantiles(20, 0, 0.2))
+    middle = {"sigma1": [0.5, 0, 0, 0.2, 5], "sigma2": [0.5, 0, 0, 5, 0.2]}[name]
+    x += 0.1 * np.sign(middle[4] - middle[3]) * (np.arange(40) < 20)  # so that the means are in order
+    best = fast.fit(MODEL, x, fixed={name: 0.2}, start=middle).log_likelihood
+    assert fast.profile(MODEL, x, {name: 0.2}) == pytest.approx(best)
+
+
 def test_old_faithful_is_not_fitted_by_swapping_its_components(shared):
     x = pd.read_csv(shared / "data/faithful.csv").waiting
     assert fast.lr_test(MODEL, x, {"mu2": 54.6}).pvalue == pytest.approx(1e-80, rel=0.03, abs=0)
@@ -78,10 +94,14 @@ def test_an_end_that_is_ok_is_a_true_crossing(name):
     assert ratios == pytest.approx(chi2.isf(0.05, 1))
 
 
-def test_two_components_that_coincide_are_no_fit():
+@pytest.mark.parametrize("held", [[], ["sigma1", "sigma2"]], ids=str)
+def test_two_components_that_coincide_are_no_fit(held):
     x = fast.sample(fast.Normal(), [0, 1], (20, 30), rng=0)
     x = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
-    assert set(fast.fit(MODEL, x, start=[0.5, 0, 0, 1, 1]).status) == {Status.COLLAPSED}
+    start = [0.5, -0.3, 0.3, 2, 2] if held else [0.5, 0, 0, 1, 1]
+    with pytest.warns(fast.NoAnswerWarning):
+        fit = fast.fit(MODEL, x, fixed=dict.fromkeys(held, 2), start=start)
+    assert set(fit.status) == {fast.Status.COLLAPSED}
 
 
 @pytest.mark.filterwarnings("error")

@@ -513,9 +513,9 @@ def test_bad_input(call, message):
     [
         (GAMMA, [1e6, 3], (300_000, 4)),
         (fast.Normal(), [1, 2], (20_000_000,)),
-        (fast.Weibull(), [1.5, 2], (8500, 500)),
+        (fast.Weibull(), [1.5, 2], (20_000, 500)),
         (fast.Beta(), [2, 3], (16_000, 20)),
-        (MIXTURE, [0.4, 0, 8, 1, 1], (700, 200)),
+        (MIXTURE, [0.4, 0, 8, 1, 1], (3000, 200)),
     ],
     ids=str,
 )
@@ -536,7 +536,7 @@ def test_working_memory(monkeypatch, model, theta, shape):
 @each(CONTINUOUS[4:])
 def test_a_long_sample_is_copied_at_most_once(monkeypatch, model, theta):
     monkeypatch.setenv("WILKS_THREADS", "1")
-    x = fast.sample(model, theta, 1_000_000, rng=0)
+    x = fast.sample(model, theta, 2_000_000, rng=0)
     tracemalloc.start()
     try:
         assert fast.fit(model, x).status is Status.OK

@@ -7,6 +7,7 @@ import pytest
 from scipy import special, stats
 
 import fast
+import reference
 from examples.beta import Beta
 from fast import Status
 from tests.agreement.rule import agrees, covariance_scale
@@ -17,6 +18,24 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def each(*points):
     return pytest.mark.parametrize(("model", "theta"), points, ids=[f"{type(m).__name__}{t}" for m, t in points])
+
+
+@each(
+    (Beta(), [2, 3]),
+    (InverseGaussian(), [1, 2]),
+    (NegativeBinomial(), [3, 0.4]),
+    (StudentT(), [2, 1, 3]),
+    (Exponential(), [3]),
+)
+def test_it_agrees_with_the_reference(model, theta):
+    x, name = fast.sample(model, theta, 30, rng=1), list(model.parameters)[-1]
+    fit, exact = fast.fit(model, x), reference.fit(model, x, digits=15)
+    agrees(fit.theta, list(exact.theta), "theta", digits=10)
+    agrees(fit.stderr, list(exact.stderr), "stderr", digits=9)
+    ratio = reference.lr_test(model, x, {name: theta[-1]}, digits=15).statistic
+    agrees(fast.lr_test(model, x, {name: theta[-1]}).statistic, ratio, "Λ", scale=1, digits=10)
+    low = fast.profile_interval(model, x, name, level=0.6).low
+    agrees(reference.lr_test(model, x, {name: low}, digits=15).pvalue, 0.4, "p at the end", digits=9)
 
 
 @each(
@@ -31,7 +50,7 @@ def each(*points):
     (Exponential(), [1e-100]),
 )
 def test_the_maximum_is_found_far_from_the_start(model, theta):
-    x = fast.sample(model, theta, (60, 100), rng=1)
+    x = fast.sample(model, theta, (100, 100), rng=1)
     excess = fast.fit(model, x).log_likelihood - fast.log_likelihood(model, x, theta)
     assert excess.min() > 0
     assert 2 * excess.mean() == pytest.approx(len(theta), rel=0.4)
@@ -75,6 +94,27 @@ def test_a_density_of_the_wrong_mass_has_no_information():
         assert np.isnan(fast.information(Doubled(), [1, 2])).all()
 
 
+class LogGauss(Gauss):
+    support = (0, inf)
+
+    def log_density(self, xp, x, mu, sigma):
+        return super().log_density(xp, xp.log(x), mu, sigma) - xp.log(x)
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "fixed", "theta"),
+    [
+        (Exponential(), [1e50, 2e50, 6e50], {}, [1 / 3e50]),
+        (Gauss(), [4e150, 5e150, 6e150], {}, [5e150, (2 / 3) ** 0.5 * 1e150]),
+        (Gauss(), [-4e-50, -5e-50, -6e-50], {"sigma": 1e-50}, [-5e-50, 1e-50]),
+        (LogGauss(), np.exp([99, 100, 101]), {"sigma": 2}, [100, 2]),
+    ],
+    ids=["a rate", "a location and a scale", "a location", "a logarithm"],
+)
+def test_a_sample_of_any_magnitude(model, x, fixed, theta):
+    agrees(fast.fit(without(model, "mle"), x, fixed=fixed).theta, theta, "theta", digits=10)
+
+
 @each((Beta(), [1e6, 1e6]), (Beta(), [3e4, 1e7]))
 def test_rounding_in_a_users_formulas_does_not_make_lambda_negative(model, theta):
     x = fast.sample(model, theta, (40, 30), rng=0)
@@ -84,7 +124,7 @@ def test_rounding_in_a_users_formulas_does_not_make_lambda_negative(model, theta
 
 def test_an_interval_that_never_closes():
     model = NegativeBinomial()
-    x = fast.sample(model, [50, 0.9], (60, 100), rng=1)
+    x = fast.sample(model, [50, 0.9], (100, 100), rng=1)
     x = x[x.var(axis=1) > 1.01 * x.mean(axis=1)]
     with pytest.warns(fast.NoAnswerWarning):
         interval = fast.profile_interval(model, x, "r")
@@ -251,6 +291,23 @@ def test_the_highest_peak_is_found_unless_the_caller_gives_a_start(pieces):
     model, x = Peaks((-inf, inf), **pieces), [2.0, 99.1, 99.6, 100.0, 100.2, 100.5, 101.3]
     assert fast.fit(model, x).theta[0] == pytest.approx(100.0752557)
     assert fast.fit(model, x, start=[0]).theta[0] == pytest.approx(2.06, abs=0.01)
+
+
+@pytest.mark.parametrize("mle", [-200, -100, 100, 200])
+def test_an_mle_out_of_range_is_no_start(mle):
+    fit = fast.fit(Peaks((-100, 100), start=[49], mle=lambda xp, x: [mle]), [-50, 0, 50])
+    assert fit.theta[0] == pytest.approx(0, abs=0.1)
+
+
+def test_a_fit_whose_information_cannot_be_found_has_no_errors():
+    model = Gauss()
+    model.log_density = lambda xp, x, mu, sigma: Gauss().log_density(xp, x, mu, sigma) + xp.where(mu < 1, 1, 0)
+    x = [[10, 12], [0.1, 0.3]]
+    fit = fast.fit(model, x)
+    with pytest.warns(fast.NoAnswerWarning, match="1 of 2 rows"):
+        agrees(fit.stderr[:, 0], [1 / np.sqrt(2), np.nan], "stderr")
+    with pytest.warns(fast.NoAnswerWarning):
+        assert list(fast.wald_test(model, x, {"mu": 2}).status) == [Status.OK, Status.NOT_CONVERGED]
 
 
 def test_the_highest_peak_of_small_samples():
