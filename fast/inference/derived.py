@@ -152,7 +152,7 @@ class Derived(Multistart):
         return np.where(agrees | unchecked, written, derived)
 
     def expected_information(self, theta: Floats) -> Floats:
-        """-H if that is free of x, and otherwise E ss′."""
+        """-H if that is free of x, and otherwise E ss′. NaN unless E s = 0, as where the support moves."""
         density, p, (_, support, discrete) = self.density(), len(theta), self.columns[0]
         if isinstance(density, Pointwise) and density.is_curved_alike():
             hessian = density.hessian(np.zeros((1, 2)), *theta[..., None], *self.units(theta)[..., None])
@@ -160,9 +160,11 @@ class Derived(Multistart):
 
         def products(x: Floats, *theta: Floats) -> list[Any]:
             score = density.gradient(x, *theta, *self.units(np.array(theta)))
-            return [a * b for j, a in enumerate(score) for b in score[j:]]
+            return [*score, *[a * b for j, a in enumerate(score) for b in score[j:]]]
 
-        return symmetric(expectation(lambda *a: density.value(*a)[0], products, theta, support, discrete), p)
+        means = expectation(lambda *a: density.value(*a)[0], products, theta, support, discrete)
+        information = symmetric(means[p:], p)
+        return np.where(np.all(means[:p] ** 2 <= 1e-10 * information.diagonal().T, axis=0), information, np.nan)
 
     def for_covariance(self, data: Problems, peak: Peak) -> Floats:
         """A whole sample's covariance is from its observed information, which follows the units."""

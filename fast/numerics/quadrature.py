@@ -1,7 +1,8 @@
 """Expectations under a density known only by its logarithm, for many parameter points at once.
 
 The support is mapped onto the whole line, and the mode found there. Around it a discrete law is summed outwards,
-and a continuous one integrated by the trapezoidal rule at ever finer steps, until the sums settle.
+and a continuous one integrated by the trapezoidal rule at ever finer steps, until the sums settle. Across a kink or
+a jump they do not, and the integral is taken by bisection.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,9 +14,11 @@ from scipy.special import log_ndtr
 
 from fast.model.inputs import Floats
 from fast.model.protocol import Range
-from fast.numerics.rows import Index, Mask, sum_tiles, until_finished
+from fast.numerics.bisection import integrals
+from fast.numerics.rows import Index, Mask, sum_tiles, take, until_finished
 from fast.numerics.sums import total
 
+_REACH = 10  # of t, on either side of the mode
 _POINTS = 1024  # at once; the search for the mode holds thousands of numbers for each
 
 # New nodes, the factor on the sums so far, the weight of the new terms, and a change small enough to stop at.
@@ -26,6 +29,7 @@ Formula = Callable[..., Any]  # of x and the parameters
 class _Sums(NamedTuple):
     point: Index
     values: Floats  # the mass, and then each integrand's share
+    sizes: Floats  # roughly, the same sums of absolute values
     settled: Mask
 
 
@@ -50,16 +54,18 @@ def _means_of_wide_counts(log_density: Formula, integrands: Formula, theta: Floa
         """The logarithm of the integral's share of a term, or for side -1 of the sum's."""
         return log_ndtr(side * np.log((x - low) / 100) / 0.3)
 
-    def sums(x: Floats, *theta: Floats) -> list[Any]:
+    def terms(x: Floats, *theta: Floats) -> list[Any]:
         return _weighted(np.exp(log_density(x, *theta) + shared(x, -1)), integrands(x, *theta))
 
-    (near,) = sum_tiles(sums, np.arange(low, min(low + 1200, support[1] + 1.0))[None], *theta)
+    (near,) = sum_tiles(
+        lambda *a: [list(map(total, terms(*a)))], np.arange(low, min(low + 1200, support[1] + 1.0))[None], *theta
+    )
     return _means(lambda x, *theta: log_density(x, *theta) + shared(x, 1), integrands, theta, support, False, near)
 
 
 def _weighted(mass: Floats, values: list[Any]) -> list[Any]:
-    """The total mass, and then each value's share. Where there is no mass, a value may be infinite or NaN."""
-    return [[total(np.where(mass > 1e-200, mass * value, 0)) for value in [1, *values]]]
+    """The mass, and then each value times the mass. Where there is no mass, a value may be infinite or NaN."""
+    return [np.where(mass > 1e-200, mass * value, 0) for value in [1, *values]]
 
 
 def _means(
@@ -79,16 +85,14 @@ def _means(
         x, log = density(mode + offset, *theta)
         return _weighted(np.exp(log) * slope, integrands(x, *theta))
 
-    def level_sum(t: Floats, rows: Index) -> Any:
-        return sum_tiles(terms, t[None], mode[rows], width[rows], *theta[:, rows])[0]
-
-    mode, width = _locate(lambda y: density(y, *theta[..., None])[1], theta.shape[1], support if discrete else None)
+    def level_sum(t: Floats, rows: Index, add: Formula = total) -> Any:
+        return sum_tiles(lambda *a: [list(map(add, terms(*a)))], t[None], *settings[:, rows])[0]
 
     def refine(sums: _Sums, step: int) -> _Sums:
         t, kept, weight, tolerance = levels[step]
         current = kept * sums.values + weight * level_sum(t, sums.point)
-        change = np.abs(current - sums.values).max(axis=0) / np.abs(current).max(axis=0)
-        return _Sums(sums.point, current, change < tolerance)
+        settled = np.abs(current - sums.values) <= tolerance * np.maximum(sums.sizes, np.abs(current))
+        return sums._replace(values=current, settled=settled.all(axis=0))
 
     def finish(sums: _Sums) -> Mask:
         whole = sums.values if rest is None else sums.values + rest[:, sums.point]
@@ -96,10 +100,17 @@ def _means(
         means[:, sums.point[done]] = whole[1:, done] / whole[0, done]
         return done
 
+    mode, width = _locate(lambda y: density(y, *theta[..., None])[1], theta.shape[1], support if discrete else None)
+    settings = np.vstack([mode, width, theta])
     points, (nodes, _, weight, _) = np.flatnonzero(~np.isnan(theta).any(axis=0)), levels[0]
-    first = _Sums(points, weight * level_sum(nodes, points), np.zeros(len(points), bool))
-    means = np.full((len(first.values) - 1, len(mode)), np.nan)
-    until_finished(first, finish, refine, len(levels))
+    sizes = weight * level_sum(nodes, points, lambda terms: total(np.abs(terms)))
+    first = _Sums(points, weight * level_sum(nodes, points), sizes, np.zeros(len(points), bool))
+    means = np.full((len(sizes) - 1, len(mode)), np.nan)
+    left = until_finished(first, finish, refine, len(levels))
+    if not discrete and (rough := take(left, np.flatnonzero(~left.settled))).point.size:
+        found = integrals(terms, -_REACH, _REACH, settings[:, rough.point], rough.sizes)
+        grain = (np.spacing(np.abs(mode)) / width)[rough.point]  # far from zero, x itself has no more digits
+        finish(rough._replace(values=found[:-1], settled=found[-1] < 1e-8 + grain))
     return means
 
 
@@ -110,12 +121,10 @@ def _stretched(t: Floats, width: Floats) -> tuple[Floats, Floats]:
 
 
 def _halvings() -> Iterator[Level]:
-    """The trapezoidal rule on [-10, 10] at step 1/4, then the nodes that each halving adds."""
-    yield np.linspace(-10, 10, 81), 0, 1 / 4, 0
-    for k in range(7):
-        # A smooth integrand's error is about the square of the change. Rounding in x may forbid a small one.
-        step = 1 / 8 / 2**k
-        yield np.arange(step - 10, 10, 2 * step), 1 / 2, step, 1e-9 * 4**k
+    """The trapezoidal rule at step 1/4, then the nodes that each halving adds."""
+    yield np.linspace(-_REACH, _REACH, 8 * _REACH + 1), 0, 1 / 4, 0
+    for step in 1 / 8, 1 / 16, 1 / 32, 1 / 64:
+        yield np.arange(step - _REACH, _REACH, 2 * step), 1 / 2, step, 1e-10
 
 
 def _integers() -> Iterator[Level]:
