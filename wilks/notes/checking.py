@@ -10,7 +10,8 @@ from wilks.notes.finding.files import read_document
 from wilks.notes.finding.formulas import Formula, Heading
 from wilks.notes.finding.tokens import latex
 from wilks.notes.judging.links import Verdict
-from wilks.notes.judging.passages import judged, passages
+from wilks.notes.judging.models import judged
+from wilks.notes.judging.passages import passages
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.parsing.chains import Chain, chains, extend
 from wilks.notes.parsing.lexemes import lexemes

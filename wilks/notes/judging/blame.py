@@ -52,12 +52,15 @@ class Blame:
             raise Unreadable(
                 "It holds only if an operator reaches over the terms after it. Brackets would settle that."
             )
-        if match.sense != "exact" and link.unknown(self.scope) and not link.declares_constant:
+        unknown = link.unknown(self.scope)
+        if sum(name[0].isupper() and name != "N" for name in unknown) > 1:  # they may not commute
+            raise Unreadable("Vectors and matrices of symbolic size are not read.")
+        if match.sense != "exact" and unknown and not link.declares_constant:
             return self.of_unknown(step, link)
         with suppress(Exhausted):
             if edit := self.hidden_slip(link, match):
                 return self.failure(step, link, edit)
-        if is_quantity(left) and not is_quantity(right):
+        if (is_quantity(left) or estimand(left)) and not is_quantity(right):
             self.confirmed, self.lost = True, False
         self.solving = match.sense.startswith("estimate") or "derivative" in link.head.ops or ZERO in (left, right)
         return verdict("holds", *_SENSES[match.sense], *self.conventions.remarks(link, match.chosen))

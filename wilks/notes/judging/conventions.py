@@ -50,7 +50,9 @@ class Conventions:
             votes = self.votes.get(choice, [])
             for option, vote in enumerate(votes):
                 lead = len(votes[self.chosen[choice]] - vote)
-                firm = choice.key in _KEPT and lead >= (1 if option >= choice.usual or choice.key == "LL" else 2)
+                loose = option >= choice.usual
+                needed = 2 if not loose and choice.key != "LL" else 0 if loose and "derivative" in link.left.ops else 1
+                firm = choice.key in _KEPT and lead >= needed
                 if not firm and link.fits(self.trial, {**self.chosen, choice: option}):
                     return Remark("It holds only under a convention that the rest of its section does not keep.")
         return None

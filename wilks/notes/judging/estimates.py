@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from wilks.notes.judging.links import Link, Sides
 from wilks.notes.judging.trial import Trial
+from wilks.notes.meaning.coordinates import derivative
 from wilks.notes.meaning.model import gradient
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.meaning.symbols import KNOWN_ONLY, estimand
-from wilks.notes.meaning.tree import ONE, Expr, Hat, function, named, resolved, symbol
+from wilks.notes.meaning.tree import ONE, TWO, Expr, Hat, at, function, named, resolved, symbol
 from wilks.notes.steps import Unreadable
 
 
@@ -45,10 +46,17 @@ class Estimates:
             free = [symbol(name) for name in names]
             with suppress(Unreadable):
                 move = model.information(free, free, whole=True) ** -ONE * gradient(model.log_likelihood, free)
-                formula = target + function("transpose", gradient(target, free)) * move
+                formula = target + _along(target, free, move)
                 if self.confirms(resolved(hat, {KNOWN_ONLY: 1}), formula):
                     self.formulas[target] = formula
                     return
+                if (variance := target**TWO) in model.coordinates:  # one more step, from the fitted means
+                    means = {one.name: one + _along(one, free, move) for one in free if one != target}
+                    score = at(derivative(model.log_likelihood, variance), means)
+                    formula = function("sqrt", variance + score / model.information([variance], [variance], whole=True))
+                    if self.confirms(hat, formula):
+                        self.formulas[target] = formula
+                        return
 
     def explicit(self, tree: Expr) -> Expr:
         """With formulas in place of hats. One formula may use another's estimate."""
@@ -66,6 +74,10 @@ class Estimates:
         if not {"mean", "covariance"} & tree.ops:
             return tree
         return tree.rewritten(lambda node: self.explicit(node) if node.op in ("mean", "covariance") else None)
+
+
+def _along(target: Expr, free: list[Expr], move: Expr) -> Expr:
+    return function("transpose", gradient(target, free)) * move
 
 
 def _averaged(sides: Mapping[Statement, Sides]) -> Iterator[Expr]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from wilks.notes.judging import defined
 from wilks.notes.judging.blame import Blame
 from wilks.notes.judging.conventions import Conventions
 from wilks.notes.judging.doubts import has_data, is_quantity
@@ -21,7 +22,7 @@ from wilks.notes.steps import Remark, Unreadable
 from wilks.notes.values.evaluate import Budget, Exhausted
 from wilks.notes.values.matrices import entries
 
-WORK_A_STEP = 1_200_000
+WORK_A_STEP = 700_000
 
 
 class Judge:
@@ -30,7 +31,7 @@ class Judge:
         self.trial = Trial(self.scope, Budget(WORK_A_STEP))
         self.sides = {statement: read_sides(statement, self.scope) for statement in statements}
         self.estimates = Estimates(self.trial, self.sides)
-        links = []
+        links: list[Link] = []
         for statement, k in ((one, k) for one in statements for k in range(len(one.signs))):
             with suppress(Unreadable):
                 links += filter(None, [self.link(statement, k)])
@@ -121,6 +122,10 @@ class Judge:
         is_first = self.scope.definitions[name][0] is definition
         reader.opened += [name] * is_first
         with suppress(Unreadable):
+            if k == 0 and isinstance(right, Expr) and (found := self.misprinted(statement, name, right)):
+                return found
+        self.trial.budget.renew()
+        with suppress(Unreadable):
             if k == 0 and statement.sides[0] and isinstance(right, Expr):
                 usual = reader.read(statement.sides[0])
                 link = Link(usual, usual, right)
@@ -130,6 +135,25 @@ class Judge:
                     return verdict("holds", *self.conventions.remarks(link, match.chosen))
                 return self.blame.restated(step, link) or verdict("defines")
         return verdict("defines")
+
+    def misprinted(self, statement: Statement, name: str, body: Expr) -> Verdict | None:
+        """A definition that its section contradicts. The later steps are then judged by the mended one."""
+        if self.scope.unknown(body):
+            return None
+        places, chosen = {one.place for one in self.scope.definitions[name] if not one.step}, self.conventions.chosen
+        chains = [
+            sides[1:] for other, sides in self.sides.items() if other.place in places and set(other.signs) == {"="}
+        ]
+        others = [side for sides in chains for side in sides if isinstance(side, Expr)] if len(places) > 1 else []
+        edit = defined.against_others(self.trial, body, others, chosen)
+        if edit is None and len(places) == 1 and len(statement.signs) == 1:
+            edit = defined.against_uses(self.trial, body, self.conventions.links, chosen)
+        if edit is None:
+            return None
+        for sides in self.sides.values():
+            sides[:] = [side.replaced({body: edit.tree}) if isinstance(side, Expr) else side for side in sides]
+        witness = self.trial.witness(edit.tree, resolved(body, chosen))
+        return verdict("fails", Remark("The rest of its section needs another definition."), witness, edit.remark)
 
     def law(self, statement: Statement, k: int) -> Verdict:
         printed, law = variate(statement), statement.sides[k + 1]

@@ -8,7 +8,7 @@ from mpmath import mp
 from wilks.notes.judging.links import Verdict, verdict
 from wilks.notes.judging.trial import Trial
 from wilks.notes.meaning.model import Distribution
-from wilks.notes.meaning.tree import Expr, at, resolved, symbol
+from wilks.notes.meaning.tree import INFINITY, Expr, at, resolved, symbol
 from wilks.notes.steps import Remark, Unreadable
 from wilks.notes.values import rules
 from wilks.notes.values.point import Point
@@ -34,7 +34,9 @@ def judge_law(trial: Trial, statistic: Expr, readings: list[Distribution]) -> Ve
         found.append([_mismatch(point, statistic, law, REPLICATES, MARGIN) for point, _ in points])
         if not any(found[-1]):
             return verdict("holds", Remark("By simulation."))
-    if not _is_exactly_normal(points[0][0], statistic):
+    # A limit is normal, or has degrees of freedom that do not grow with the sample.
+    may_be_limit = readings[0].low == -INFINITY or not readings[0].density.symbols & scope.model.size.symbols
+    if may_be_limit and not _is_exactly_normal(points[0][0], statistic):
         trial.budget.renew()
         large = trial.points.draw(0, LARGE_SAMPLE)
         if not large or not all(_mismatch(large, statistic, law, LARGE_REPLICATES, LARGE_MARGIN) for law in readings):
@@ -80,13 +82,14 @@ def _mismatch(point: Point, statistic: Expr, law: Distribution, replicates: int,
     except Fault:
         raise rules.unsettled() from None
     except Mismatch as error:
+        wording: Any = error.wording
         at_point = ", ".join(
             f"{name} = {float(point.symbols[name]):g}" for name in [*point.model.kinds, *point.model.size.symbols]
         )
         return Remark(
             "At {point}: {finding}.",
             point=at_point,
-            finding=Remark(error.wording["template"], **error.wording["fields"]),
+            finding=Remark(wording["template"], **wording["fields"]),
         )
     return None
 

@@ -32,9 +32,12 @@ class Trial:
     def value(self, tree: Expr, point: Point) -> Value:
         if (tree, id(point)) not in self.known:
             complete(point, tree, {name: base for name in tree.symbols if (base := self.scope.null_of(name))})
+            had_room = 2 * self.budget.left > self.budget.whole
             try:
                 self.known[tree, id(point)] = _measured(tree, point)
-            except Exhausted:
+            except Exhausted as error:
+                if had_room:  # there is no use in trying again
+                    self.known[tree, id(point)] = error
                 raise
             except Unreadable as error:
                 self.known[tree, id(point)] = error

@@ -72,7 +72,8 @@ def reaching(reader: Reader, terms: Row) -> Expr | None:
 
     last = first.parts[-1]
     if (reader.is_operator(last) and not last.sup) or (last.text == "∑" and last.kind == "name"):
-        return through(len(terms) if is_derivative(last) else 2, len(first.parts) - 1)
+        indexed = [k for k, other in enumerate(terms, 1) if last.text == "∑" and _shows(other, _limits(last)[0] or "i")]
+        return through(len(terms) if is_derivative(last) else max([2, *indexed]), len(first.parts) - 1)
     if at is None or (is_call(last) and last.text == "{"):
         return None
     later = [reader.signed(other) for other in terms[1:]]
@@ -170,19 +171,21 @@ def _variables(reader: Reader, above: Syntax, below: Syntax) -> list[Expr]:
             groups.append([])
         else:
             groups[-1].append(part)
-    if (above.sup and above.sup.text not in ("2", "3", "4")) or not all(groups):
+    order = above.sup.text if above.sup else "1"
+    if order not in ("1", "2", "3", "4") or not all(groups):
         raise Unreadable("The notation at {place} is not read.", place=above.spelling())
-    spare = int(above.sup.text if above.sup else 1) - len(groups)
+    spare = int(order) - len(groups)
     found = []
     for group in groups:
         last, times = group[-1], 1
-        if last.sup and last.sup.text in ("T", "⊤"):
+        power = last.sup.text if last.sup else ""
+        if power in ("T", "⊤"):
             last = last._replace(sup=None)
-        elif spare > 0 and last.sup and last.sup.text in ("2", "3", "4") and int(last.sup.text) <= spare + 1:
-            last, times = last._replace(sup=None), int(last.sup.text)
+        elif spare > 0 and power in ("2", "3", "4") and int(power) <= spare + 1:
+            last, times = last._replace(sup=None), int(power)
         elif spare > 0 and len(groups) == 1:
             last, times = (
-                last._replace(sup=Syntax("number", "2")) if last.sup and last.sup.text == "4" else last,
+                last._replace(sup=Syntax("number", "2")) if power == "4" else last,
                 spare + 1,
             )
         spare -= times - 1

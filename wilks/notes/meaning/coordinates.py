@@ -10,7 +10,7 @@ _DUMMY = "·"
 
 def pivot(coordinate: Expr) -> str:
     """The symbol that moves when the coordinate does."""
-    for node in coordinate.walk():
+    for node in () if "cases" in coordinate.ops else coordinate.walk():
         if node.op == "symbol" and node.name in coordinate.symbols:
             return str(node.name)
     raise Unreadable("A constant stands where a variable must.")

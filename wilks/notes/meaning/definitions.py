@@ -26,7 +26,7 @@ def scope_of(model: Model, statements: Sequence[Statement]) -> Scope:
         if found and found[0].text in LIKELIHOODS and (inside := found[1]):
             listed = inside.items[: len(inside.text) - len(inside.text.lstrip(",")) + 1]
             varied |= {key(part) for part in listed}
-    scope.estimated = [name for name in model.parameters if name in varied] or model.parameters
+    scope.estimated = [name for name in model.parameters if name in varied or model.fixed] or model.parameters
     names = {key(node) for node in nodes(statements) if node.is_name and node.sub}
     scope.nulls = {name for name in names if scope.null_of(name)}
     return scope
@@ -92,13 +92,15 @@ def _is_new(scope: Scope, head: Syntax, inside: Syntax | None, given: bool) -> b
         return False
     if inside and any(part.kind in ("sum", "term", "number", "fraction") for part in inside.items):
         return False
-    if key(head) in model.kinds or (scope.is_known(key(head)) and key(head) not in scope.definitions):
+    if key(head) in (*model.kinds, *model.fixed) or (scope.is_known(key(head)) and key(head) not in scope.definitions):
         return False
     if head.kind == "accent":
         inner = head.parts[0]
         if head.text == "hat":
             label = head.sub.spelling().lower() if head.sub else "n"
-            names = {*model.kinds, *scope.definitions}
+            if not model.parameters and inner.text not in "xXyYeε" and not given:
+                return False  # an estimate of a model that is not stated
+            names = {*model.kinds, *model.fixed, *scope.definitions}
             held = head.sub is not None and head.sub.text in names
             return not (
                 key(inner._replace(sub=head.sub)) in names or (inner.text in names and (label in MLE_LABELS or held))
@@ -116,6 +118,6 @@ def _is_new(scope: Scope, head: Syntax, inside: Syntax | None, given: bool) -> b
         return head.text not in RESERVED - set(LIKELIHOODS) or given
     of_parameter = head.sub is not None and head.sub.text in model.kinds
     standard = (
-        head.text in "IJΛ" or (head.text in DENSITIES and inside) or (head.text in "sU" and (inside or of_parameter))
+        head.text in "IΛ" or (head.text in DENSITIES and inside) or (head.text in "sUJ" and (inside or of_parameter))
     )
     return not (head.text in RESERVED or standard or (head.text in ("V", "H") and inside))

@@ -31,6 +31,12 @@ def multiplied(row: Sequence[Syntax]) -> Sequence[Syntax]:
     return row
 
 
+def factorials(below: Syntax) -> list[Syntax]:
+    """y₁! ⋯ y_k!, from the list under a multinomial coefficient."""
+    listed = below.parts[0] if below.kind == "bracket" else below
+    return [part if part.kind == "dots" else part._replace(marks="!") for part in listed.parts if listed.kind == "list"]
+
+
 def _subscripts(parts: Sequence[Syntax]) -> list[Syntax]:
     return [node.sub for part in parts for node in part.walk() if node.sub and node.sub.text in ("n", "m", "N", "k")]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from wilks.notes.meaning import laws, probability, symbols
 from wilks.notes.meaning.coordinates import derivative, pivot, substituted
 from wilks.notes.meaning.model import Distribution, gradient, hessian
+from wilks.notes.meaning.multinomial import is_multinomial
 from wilks.notes.meaning.scope import key, split_index
 from wilks.notes.meaning.tree import ONE, TWO, ZERO, Choice, Expr, at, either, function, mean, named, symbol
 from wilks.notes.parsing.syntax import Syntax
@@ -52,6 +53,8 @@ def quantity(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr | None
     if not head.is_name or letter in reader.bound or (key(head) in reader.scope.definitions):
         return None
     given = inside and inside.kind == "list" and inside.text[0] in ";|" and letter not in (*DENSITIES, "E", "U")
+    if inside and given and is_multinomial(head) and model.fixed:
+        return _density(reader, head, inside._replace(parts=(inside.parts[0], inside.parts[-1])))
     if inside and given and laws.readings(letter, len(inside.parts) - 1):
         return _named_density(reader, letter, inside)
     if key(head) in model.kinds and not (inside and inside.kind in ("list", "relation")):
@@ -164,6 +167,8 @@ def _density(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr:
         reader, inside._replace(parts=inside.parts[1:]) if inside and inside.kind == "list" else None
     )
     whole = function("exp", model.log_likelihood)
+    if first and first.sub and not data and not model.laws:
+        model.require_laws()
     if any(part.kind == "dots" for part in data) or (first and first.kind in ("bold", "bracket")) or not model.laws:
         return _called(reader, head, whole, values, "L")
     variable, point = (first.parts if first.kind == "relation" else (first, first))[:2] if first else (None, None)

@@ -33,6 +33,7 @@ class Model:
     coordinates: list[Expr] = field(default_factory=list)  # the parameters as the model prints them: σ², not σ
     stated: Expr | None = None  # a log-likelihood that is given with no law
     errors: dict[str, Expr] = field(default_factory=dict)  # a regression's εᵢ
+    fixed: dict[str, Expr] = field(default_factory=dict)  # a multinomial's n, k and pⱼ
     reading: str = ""
     lacking: Remark | None = None  # why the model that is stated could not be read
 

@@ -8,6 +8,7 @@ from wilks.notes.meaning import survey
 from wilks.notes.meaning.definitions import scope_of
 from wilks.notes.meaning.likelihood import DENSITIES, LIKELIHOODS
 from wilks.notes.meaning.model import INDEX, Distribution, Model
+from wilks.notes.meaning.multinomial import is_multinomial, multinomial
 from wilks.notes.meaning.probability import distributions
 from wilks.notes.meaning.reader import Reader
 from wilks.notes.meaning.scope import Scope, key, split_index
@@ -80,6 +81,9 @@ def _finished(model: Model, trees: Sequence[Expr], kinds: dict[str, str], statem
     model.kinds = {
         name: kinds.get(name) or _stated_kind(name, statements) for name in names if name not in sizes - clash
     }
+    complements = {node.args[1] for tree in trees for node in tree.walk() if node.op == "add" and node.args[0] == ONE}
+    if model.stated:  # a likelihood with a factor 1 − θ is in a probability
+        model.kinds |= {name: "u" for name in model.parameters if -symbol(name) in complements}
     squares = {node.args[0] for tree in trees for node in tree.walk() if node.op == "power" and node.args[1] == TWO}
     model.coordinates = [
         symbol(name) ** TWO if symbol(name) in squares and name[0] in "στ" else symbol(name)
@@ -103,6 +107,9 @@ def from_laws(openers: Statements, statements: Statements) -> list[Model]:
         for one in openers
         if one.signs[0] == "∼" and (printed := variate(one))
     }
+    for sample, (_, printed_law) in laws.items():
+        if printed_law and is_multinomial(printed_law):
+            return [multinomial(sample, printed_law)]
     equation = next((one for one in openers if one.signs[0] == "="), None)
     centre = noise = None
     if equation and (printed := variate(equation)) and (right := equation.sides[1]):
@@ -117,7 +124,8 @@ def from_laws(openers: Statements, statements: Statements) -> list[Model]:
     alike = len({len(found) for found in readings}) == 1
     models = []
     for chosen in zip(*readings, strict=True) if alike else product(*readings):
-        model, kinds, trees = Model(sizes=dict(reader.model.sizes)), {}, [shift] if shift else []
+        model, trees = Model(sizes=dict(reader.model.sizes)), [shift] if shift else []
+        kinds: dict[str, str] = {}
         for law, row, printed_values in chosen:
             values = [resolved(value, {}) for value in printed_values]
             density, low, high = (resolved(tree, {}) for tree in (law.density, law.low, law.high))
@@ -207,8 +215,8 @@ def _densities(
     near = [other for other in statements if -2 <= other.place - statement.place <= 4]
     stated = []
     for name in (sample, *reader.scope.aliases):
-        for low, high, discrete in survey.bounds(name, near):
-            ends = [resolved(reader.read(end), {}) if end else None for end in (low, high)]
+        for *printed, discrete in survey.bounds(name, near):
+            ends = [resolved(reader.read(end), {}) if isinstance(end, Syntax) else None for end in printed]
             if not any(end and end.samples for end in ends):
                 stated.append((ends[0] or -INFINITY, ends[1] or INFINITY, discrete))
     counts = [(ZERO, symbol(name), True) for name in sorted(density.symbols & {"n", "m", "N"})]

@@ -95,7 +95,9 @@ def distributions(reader: Reader, syntax: Syntax, sample: str) -> list[tuple[Dis
 
 
 def named_law(reader: Reader, name: str, inside: Row, sample: str) -> list[tuple[Distribution, laws.Law, list[Expr]]]:
-    values = [reader.read(part.parts[-1] if part.kind == "relation" else part) for part in inside]
+    # Of "rate = λ" or "μ = 5", the symbol.
+    parts = [part.parts[part.parts[-1].kind != "number"] if part.kind == "relation" else part for part in inside]
+    values = [reader.read(part) for part in parts]
     # N(μ, σ²) can only be a variance.
     found = laws.readings(name, len(values))[: 1 if _is_variance(name, values) else None]
     if not found:

@@ -109,6 +109,8 @@ class Reader:
             return found
         if head.kind == "name" and head.text in FUNCTIONS.values():
             return self.applied(head, rest)
+        if head.text in ("1", "𝟙", "I") and head.sub and any(node.kind == "relation" for node in head.sub.walk()):
+            return [(self.read(head.sub), rest)]  # an indicator
         if rest and (inner := statistics.inner_product(self, head, rest[0])):
             return [(inner, rest[1:])]
         if head.is_name or head.kind == "accent":
@@ -168,6 +170,8 @@ class Reader:
             return named(syntax.text, number(syntax.text)) if "." in syntax.text else number(syntax.text)
         if kind == "fraction":
             return calculus.leibniz(self, *parts) or self.read(parts[0]) / self.read(parts[1])
+        if kind == "binomial" and (counts := ellipses.factorials(parts[1])):
+            return function("factorial", self.read(parts[0])) / self.row(counts)
         if kind == "binomial":
             return function("binomial", *map(self.read, parts))
         if kind == "root" and syntax.text.isalnum():

@@ -57,6 +57,7 @@ def variate(statement: Statement) -> Syntax | None:
     if statement.signs[0] == "∼":
         left = left.parts[0] if left.kind == "bracket" else left
         before = left.items[: left.text.index("|") + 1] if left.kind == "list" and "|" in left.text else left.items
+        before = tuple(part.factors[-1] if part.factors[0].kind == "dots" else part for part in before)
         last = before[-1].factors[-1]
         plain = last.is_name and not last.sup and len(last.text) == 1 and (last.text.isascii() or last.text == "ε")
         return last if plain and all(part.text in (last.text, "") or part.kind == "dots" for part in before) else None

@@ -41,6 +41,8 @@ def _plain(reader: Reader, syntax: Syntax) -> Expr:
     name = key(syntax)
     if name in reader.bound or (index and stem in reader.bound) or name in reader.model.kinds:
         return symbol(stem if index else name)
+    if name in reader.model.fixed:
+        return named(name, at(reader.model.fixed[name], {"i": reader.read(index)} if index else {}))
     if found := _observation(reader, syntax) or _estimate(reader, syntax):
         return found
     if stem in reader.model.errors and syntax.kind != "accent":
@@ -231,7 +233,9 @@ def coordinates(reader: Reader, inside: Syntax) -> list[Expr]:
     found: list[Expr] = []
     for part in inside.items:
         general = part.is_name and part.text in "θΘ" and part.text not in reader.model.kinds and not part.sub
-        if general and part.text not in reader.scope.definitions and reader.model.parameters:
+        if f"{key(part)}_•" in reader.model.fixed:
+            found += reader.model.coordinates
+        elif general and part.text not in reader.scope.definitions and reader.model.parameters:
             found += estimated_coordinates(reader)
         else:
             read = reader.read(part._replace(kind="name") if part.kind == "bold" else part)

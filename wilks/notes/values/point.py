@@ -17,7 +17,8 @@ from wilks.notes.values.functions import vectorised
 from wilks.notes.values.matrices import each, entries
 from wilks.notes.values.rules import Rule
 
-FIT_DIGITS = 24
+FIT_DIGITS, MOST_DIGITS = 24, 200
+WORK_A_FIT = 200_000
 REPLICATES = 20_000
 RANGES = {"+": (0, inf), "u": (0, 1)}
 Cell = tuple[str, int]  # a sample, and a position in it
@@ -38,7 +39,7 @@ class Point(Evaluator):
 
     def remembered(self, e: Expr, compute: Callable[[], Any], *, under_law: bool = False) -> Any:
         names = sorted(e.symbols | ({*self.model.kinds} if under_law else set()))
-        values = tuple(self.symbols.get(name) for name in names)
+        values = tuple(self.symbols.get(name, 0) for name in names)
         if any(np.ndim(value) for value in values):
             raise rules.unsettled()
         key = (e, values, self.level if under_law else None)
@@ -53,13 +54,15 @@ class Point(Evaluator):
         free, wanted = e.name
 
         def objective(*values: Any) -> Any:
+            if mp.dps > MOST_DIGITS:  # the search raises its precision where there is no clear maximum
+                raise ArithmeticError
             return self.given(dict(zip(free, values, strict=True)), e.args[0])
 
         def fit() -> Any:
             if not all(name in self.truth for name in free) or is_rough(e):
                 return None
             ranges = [RANGES.get(self.model.kinds.get(name, ""), (-inf, inf)) for name in free]
-            allowance, self.budget = self.budget, Budget(min(self.budget.left, 250_000))
+            allowance, self.budget = self.budget, Budget(min(self.budget.left, WORK_A_FIT))
             begun = self.budget.left
             try:
                 with mp.workdps(FIT_DIGITS):
@@ -167,7 +170,7 @@ class Point(Evaluator):
         if np.ndim(low) or np.ndim(high) or (self.origin is not self and e.samples):
             raise rules.unsettled()
         nodes, weights = rules.grid(float(low), float(high), discrete, self.level)
-        if any(np.ndim(self.symbols.get(name)) for name in e.symbols):
+        if any(np.ndim(self.symbols.get(name, 0)) for name in e.symbols):
             raise rules.unsettled()
         values = self.replicated({}).given({e.name: nodes}, e.args[0])
         return each(lambda entry: self.functions["float"](rules.integral(entry * weights, endless=high == inf)), values)

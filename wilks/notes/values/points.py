@@ -8,7 +8,7 @@ import numpy as np
 from mpmath import mp
 
 from wilks.notes.meaning.model import Model
-from wilks.notes.meaning.tree import Expr
+from wilks.notes.meaning.tree import ONE, Expr
 from wilks.notes.steps import Unreadable
 from wilks.notes.values import rules
 from wilks.notes.values.evaluate import Budget
@@ -60,7 +60,7 @@ class Points:
         counts = list(dict.fromkeys(count.name for count in self.model.sizes.values() if count.op == "symbol"))
         for k, name in enumerate(counts or ([] if "n" in symbols else ["n"])):
             symbols[name] = mp.mpf(size or _SIZES[k % 2][number])
-        if any(count.op == "number" for count in self.model.sizes.values()):
+        if any(count == ONE for count in self.model.sizes.values()):
             symbols["i"] = mp.one
         point = Point(self.model, symbols, {}, self.budget)
         point.samples = {name: _column(rng, point.whole(count)) for name, count in self.model.sizes.items()}
@@ -86,7 +86,11 @@ class Points:
     def has_maximum(self, point: Point, rng: Random, attempt: int) -> bool:
         """With a likelihood and no law, the data are whatever numbers give it a maximum."""
         assert self.model.stated
-        if attempt % 3:
+        if self.model.fixed:
+            point.samples = {
+                name: [mp.mpf(k) for k in rng.sample(range(2, 9), len(old))] for name, old in point.samples.items()
+            }
+        elif attempt % 3:
             point.samples = {
                 name: _column(rng, len(old), "u" if attempt % 3 == 1 else "+") for name, old in point.samples.items()
             }
