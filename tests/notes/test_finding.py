@@ -76,6 +76,7 @@ $g$
     ("typed", "plain"),
     [
         (r"\\[ a\_1 = \left\\{ b \right\\} \\]", r"a_1 = \left\{ b \right\}"),
+        (r"$a = \part b$", r"a = \partial b"),
         (r"\\( a &lt; b \\)", "a < b"),
         ("$$\n\na =\n\nb\n\n$$", "a = b"),
         (r"\begin{equation} a = b (\#eq:score) \end{equation}", "a = b"),
@@ -111,6 +112,7 @@ def test_a_law_named_outside_the_dollars_is_one_formula(found, name, typed):
         (r"Let $X_1, \dots, X_n$ be iid $N(0, 1)$.", True),
         (r"정규분포 $N(0, 1)$에서의 랜덤표본 $X_1, \dots, X_n$", True),
         (r"Given $X_1, \dots, X_n$, $\bar X$ is nearly $N(0, 1)$.", False),
+        (r"$N(0, 1)$ $(n > 1)$에서의 랜덤표본 $X_1, \dots, X_n$", True),
         (r"Given $X_1, \dots, X_n$, find $P(A)$.", False),
         ("Take $X_1, \\dots, X_n$.\n\nThe prior is $N(0, 1)$.", False),
     ],

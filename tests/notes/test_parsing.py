@@ -60,6 +60,7 @@ def structure(formula):
         (r"a &= b^n \\ &\quad \exp(-c) \\ &= d", r"a = b^n \exp(-c) = d"),
         (r"a &= b \\ \uncover<2->{&= \alert{c}}", "a = b = c"),
         (r"\begin{aligned}[t] a &= b \\* &= c \end{aligned}", "a = b = c"),
+        (r"y^{(i)} = n RSS + SE(b)", r"y_i = n \mathrm{RSS} + \operatorname{SE}(b)"),
         (r"a &= b + \\ &+ c \\ -d &= e", "a = b + c, -d = e"),
         (r"a &= b && \text{by (1)} \\ &= c \quad \cdots (2) \\ &= d \;(\text{독립}) \\ &= e", "a = b = c = d = e"),
         (r"a &= b \quad (\because x = y) \\ &= c \quad \text{where } u = v \\ &= d", "a = b = c = d, x = y, u = v"),

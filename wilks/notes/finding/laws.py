@@ -16,6 +16,7 @@ _NAMED_OUTSIDE = re.compile(
 # Most single letters, as in P(A) and F(x), are something else when they stand alone.
 _LAW = re.compile(rf"\\?(?:N|U|(?=\w\w)(?:{_NAME}))[(\[][^=<>]*[)\]][.,]?")
 _SAMPLE = re.compile(r"([A-Za-z])_1,(?:\1_\d,)*(?:\\[lc]?dots[a-z]?|\.+|…),?\1_[nmN][.,]?")
+_RANGE = re.compile(r"[<>]|\\[lg]eq?\b")
 _LONGEST = 80
 
 
@@ -36,7 +37,9 @@ def with_sampled_laws(items: list[Heading | Formula]) -> list[Heading | Formula]
     joined = list(items)
     for at, sample in enumerate(items):
         if isinstance(sample, Formula) and _SAMPLE.fullmatch(_bare(sample)):
-            for beside in (at + 1, at - 1):
+            between = items[at - 1]
+            after_range = isinstance(between, Formula) and _RANGE.search(_bare(between))
+            for beside in (at + 1, at - 2 if after_range else at - 1):
                 law = joined[beside] if 0 <= beside < len(items) else None
                 if isinstance(law, Formula) and _LAW.fullmatch(_bare(law)) and _are_close(sample, law):
                     tilde = tokens(r"\sim", law.tokens[0].file, law.tokens[0].line)

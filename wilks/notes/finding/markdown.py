@@ -34,7 +34,7 @@ _BOOKDOWN_LABEL = re.compile(r"\(\\#eq:[^()\n]*\)")
 
 
 def markdown(text: str, file: str) -> list[Token]:
-    text = _TIGHT_HEADING.sub(r"\1 ", text)
+    text = _TIGHT_HEADING.sub(r"\1 ", re.sub(r"\\part\b", r"\\partial", text))  # Typora's short form
     lines = text.split("\n")
     blocks = _BLOCKS.parse(text)
     for at, block in enumerate(blocks):

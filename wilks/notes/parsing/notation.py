@@ -94,7 +94,7 @@ LAWS = _table(
     multinomial="Multinomial Multinom Multi Mult",
 )
 WORDS = FUNCTIONS | OPERATORS
-ABBREVIATIONS = ("ln", "LL", "Po", "RSS", "SSE", "SSR", "SST", "MLE")  # one word even when typed as letters
+ABBREVIATIONS = ("ln", "LL", "Po", "SE", "SD")  # one word even when typed as letters, as are three capitals
 WITH_LIMITS = ("∑", "∏", "∫", "Σ", "Π", "max", "min", "arg", "argmax", "argmin", "lim", "E")
 # Subscripts that only say which estimator is meant.
 MLE_LABELS = {"mle", "ml", "mv", "emv", "n", "ols", "ls", "lse", "wls"}

@@ -191,6 +191,8 @@ class _Build(Transformer[Token, Syntax]):
 
     def superscript(self, factor: Syntax, script: Syntax) -> Syntax:
         label = script.spelling().lower()
+        if label in ("(i)", "(j)") and factor.is_name and not factor.sub:  # y⁽ⁱ⁾ is yᵢ
+            return factor._replace(sub=script.parts[0])
         if len(label) > 1 and label in MLE_LABELS | OTHER_LABELS and factor.sub in (None, Syntax("name", "n")):
             return factor._replace(sub=script)
         return (_bracketed(factor) if factor.sup or "!" in factor.marks else factor)._replace(sup=script)

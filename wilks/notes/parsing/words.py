@@ -13,7 +13,7 @@ _RUN = re.compile(
     | (?P<RELATION> := | =: | == | <= | >= )
     | (?P<BREAK> => )
     | (?P<TEXT> (?: i\.?i\.?d\.? | {"|".join(map(re.escape, PROSE))} ) (?![A-Za-z_^(]) )
-    | (?P<NAME> {"|".join([*_CALLED_LAWS, *_NAMES]).replace(" ", "[ ]")} )""",
+    | (?P<NAME> [A-Z]{{3,}} | {"|".join([*_CALLED_LAWS, *_NAMES]).replace(" ", "[ ]")} )""",
     re.VERBOSE | re.ASCII,
 )
 
