@@ -138,6 +138,11 @@ def test_a_slip_blocks_no_theorem_and_the_theorems_need_no_derivatives(tmp_path)
     assert re.search(r"x=\d+에서 score\[1\]: 유도한 값은", run.stdout)
 
 
+def test_the_theorems_hold_for_a_mixture_whose_labels_can_swap(shared):
+    found = records(shared / "cases/faults/models/normmix_far_right.py", "test_profile", only=["wald-statistic"])
+    assert found["wald-statistic"]["status"] == "holds"
+
+
 def test_one_slip_is_one_failure(tmp_path):
     found = records(written(tmp_path, BETA, "- both, -both]", "- both, both]"))
     assert failures(found) == {"information": "information[0, 1] at a=2, b=3: yours 0.221, the definition gives -0.221"}
