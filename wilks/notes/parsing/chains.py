@@ -130,7 +130,7 @@ def _goes_on(last: Lexeme, first: Lexeme, row: list[Lexeme]) -> bool:
 
 def _is_factor(row: list[Lexeme], solid: list[Lexeme]) -> bool:
     """Whether an indented row is the next factor of a product."""
-    plain = not any(part.kind in ("TEXT", "BREAK") for part in solid) and not relations(units(row))
+    plain = not any(part.kind in ("TEXT", "BREAK", "DOTS") for part in solid) and not relations(units(row))
     indented = row[0].kind == "_CELL" and solid[0].kind in ("NAME", "FRACTION", "OPEN")
     return indented and plain and len(solid) > 3
 

@@ -135,6 +135,9 @@ class _Lexer(Cursor):
         kind = SIGNS.get(text, "ACCENT")
         value = {"ACCENT": ACCENTS.get(text), "MARK": "!" if text == "!" else "'", "SIGN": "+" if text == "+" else "-"}
         made = [Lexeme(kind, value.get(kind) or _BRACKETS.get(text, text), text, token)]
+        if text == r"\hspace":
+            self.skip("*")
+            return [] if "-" in (part.text for part in self.raw_argument()) else made
         if kind == "_ROW":
             self.take(r"\*?(\[-?[\d.]+ ?[a-z]{2}\])?")
         if kind == "ROOT" and (degree := self.take(r"\[\w\]")):
@@ -205,7 +208,7 @@ class _Lexer(Cursor):
             if self.environments and self.environments.pop():
                 return [Lexeme("_END", name, token.text, token)]
             self.skip(r"\right", r"\}")  # the brace beside a system of equations
-            return []
+            return [Lexeme("GAP", " ", "", token)]
         kind, before = kind or ENVIRONMENTS.get(name), self.before()
         if name == "array" and not kind and before and SIGNS.get(before[-1]) == "OPEN":
             kind = "MATRIX"

@@ -105,6 +105,7 @@ INDEPENDENT = {"iid", "ind", "indep", "independent"}
 PROSE = ("otherwise", "elsewhere", "else", "o.w.", "where", "when", "with", "since", "for", "if", "and", "or")
 CONCLUSIONS = {"and", "or", "so", "then", "thus", "hence", "therefore", "ie", "따라서", "그러므로", "즉", "이므로"}
 APPROXIMATE = {"a", "approx", "asy", "asym", "asymp", "d", r"\cdot", ".", "∞", "?"}  # written over a relation
+OF_CONSTANTS = ("const", "freeof", "notinvolv", "notdepend", "independentof", "상수", "무관")  # as in + terms free of θ
 REASONS = {r"\because", "∵"}
 INDICES = ("i", "j", "k", "t", "l")
 NOISE = ("ε", "e", "u")
@@ -138,6 +139,7 @@ PHRASES = _spelled(
         r"\Var": r"\mathbb{V}\text{ar} \mathbb{V}\mathrm{ar} \mathbb{V}ar",
         r"\Cov": r"\mathbb{C}\text{ov} \mathbb{C}\mathrm{ov} \mathbb{C}ov",
         "_": r"_\limits",
+        r"\quad": r"\,\,\,",
         "/100": r"\%",
     }
 )
@@ -162,21 +164,21 @@ SIGNS = _spelled(
         "_SUP": "^",
         "_ROW": r"\\ \cr \newline",
         "_CELL": "&",
-        "GAP": r"\quad \qquad",
+        "GAP": r"\quad \qquad \hfill \hspace",
         "SPACE": r"\; \: ~ \enspace \space \thickspace",
         "BREAK": r""": \colon \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \Longleftrightarrow \therefore
             \because \Leftarrow \forall \exists \leftrightarrow \land \wedge \blacksquare \square \qed \Box \eqno
-            ⇒ ⇔ ⟹ ⟺ ∴ ∵ ∀""",
+            \& \checkmark ⇒ ⇔ ⟹ ⟺ ∴ ∵ ∀""",
     }
-) | {"\\ ": "SPACE"}
+) | {"\\ ": "SPACE", "\\": "_ROW"}  # at the end of a line, Markdown eats one backslash of two
 LAYOUT = _table(
-    alone=r"""\, \! \> \ $ \left \right \middle \mleft \mright \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl
+    alone=r"""\, \! \> $ \left \right \middle \mleft \mright \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl
         \biggr \Biggl \Biggr \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag
-        \allowbreak \qedhere \hfill \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge
+        \allowbreak \qedhere \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge
         \thinspace \medspace \negthinspace \mathstrut \hline \displaybreak \nobreak \relax \protect \pause \xspace
         \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \xcancel \lefteqn \it \cal \bf
         \IEEEnonumber \uncover \onslide \visible \alert \structure""",
-    with_argument=r"""\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref
+    with_argument=r"""\label \tag \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref
         \htmlClass \intertext \shortintertext \footnote \cancelto""",
     note=r"\overset \stackrel \underset",
     brace=r"\underbrace \overbrace",

@@ -1,13 +1,16 @@
 """Cuts one row of a formula into its statements: an equation, a range, a remark in the margin."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from wilks.notes.parsing.brackets import OPERATORS, SPACES, Unit, relations, units
-from wilks.notes.parsing.notation import CONCLUSIONS, OF_EVENTS, REASONS
+from wilks.notes.parsing.notation import CONCLUSIONS, OF_CONSTANTS, OF_EVENTS, REASONS
 from wilks.notes.parsing.syntax import ENDS_OPERAND
 
 _LOOK_AHEAD = 200
+_NUMBER = re.compile(r"\((?:\d+(?:[.-]\d+)*|\*+|\\star)\)|[①-⑳]")
 
 
 class Statement(NamedTuple):
@@ -17,11 +20,11 @@ class Statement(NamedTuple):
 
 def statements(row: list[Unit]) -> Iterator[Statement]:
     aside = stated = False
-    for clause, cause in _clauses(row):
+    for clause, cause in _clauses(_without_numbering(row)):
         if _is_bracket(clause) and (inside := _remark(clause[0])) is not None:
             inner = (piece for part, _ in _clauses(inside) for piece in _between_commas(part) if relations(piece))
             yield from (Statement(piece, aside=True) for piece in inner)
-        elif not _is_number_of_equation(clause):
+        else:
             yield from (Statement(piece, aside) for piece in _between_commas(clause))
         stated |= bool(relations(clause))
         if cause and cause[0].kind not in SPACES:
@@ -40,11 +43,27 @@ def _remark(bracket: Unit) -> list[Unit] | None:
     return inside if relations(inside) or (worded and not any(unit[0].kind in OPERATORS for unit in inside)) else None
 
 
-def _is_number_of_equation(clause: list[Unit]) -> bool:
-    """(3), or ⋯ (2.1), typed by hand."""
-    typed = [part for unit in clause for part in unit if part.kind not in ("DOTS", "STOP") and part.value != "-"]
-    inside = typed[1:-1] if typed and typed[0].kind == "OPEN" else None
-    return bool(inside) and all(part.kind in ("NUMBER", "TIMES") for part in inside or ())
+def _without_numbering(row: list[Unit]) -> list[Unit]:
+    """Without a number typed by hand and set apart from the equation: (3) before it, or ⋯ (2.1) after it."""
+    solid = [at for at, unit in enumerate(row) if unit[0].kind not in SPACES]
+    apart = len(solid) > 1 and solid[1] > solid[0] + 1 and row[solid[1]][0].kind not in ("RELATION", *OPERATORS)
+    if apart and _is_number(row[solid[0]]):
+        return row[solid[1] :]
+    if solid and _is_number(row[solid[-1]]):
+        leader = list(takewhile(_leads_to_number, reversed(row[: solid[-1]])))
+        rest = row[: solid[-1] - len(leader)]
+        dashed = any(unit[0].value == "-" for unit in leader)
+        if leader and (not rest or _ends_in_operand(rest)) and (not dashed or leader[-1][0].kind == "GAP"):
+            return rest
+    return row
+
+
+def _is_number(unit: Unit) -> bool:
+    return bool(_NUMBER.fullmatch("".join(part.tex for part in unit)))
+
+
+def _leads_to_number(unit: Unit) -> bool:
+    return unit[0].kind in (*SPACES, "DOTS") or unit[0].value == "-"
 
 
 def _between_commas(clause: list[Unit]) -> list[list[Unit]]:
@@ -84,7 +103,7 @@ def _clauses(row: list[Unit]) -> Iterator[tuple[list[Unit], Unit | None]]:
             clause.append(unit)
         else:
             rest = [other for other in row[at + 1 : at + _LOOK_AHEAD] if other[0].kind not in SPACES]
-            if kind == "TEXT" and _is_quantity(clause, rest):
+            if kind == "TEXT" and _is_quantity(clause, unit, rest):
                 clause.append([unit[0]._replace(kind="NAME")])
             elif _cuts(clause, kind, rest, spaced):
                 yield clause, unit
@@ -103,8 +122,10 @@ def _is_remark_on(clause: list[Unit], bracket: Unit, spaced: bool) -> bool:
     return reason or (head[0].value not in OF_EVENTS and (spaced or relations(inside)[:1] not in ([], ["="])))
 
 
-def _is_quantity(clause: list[Unit], rest: list[Unit]) -> bool:
+def _is_quantity(clause: list[Unit], words: Unit, rest: list[Unit]) -> bool:
     """Whether words stand for a value, as in 1 − power or score(θ)."""
+    if clause and clause[-1][0].value == "+" and any(word in words[0].value.lower() for word in OF_CONSTANTS):
+        return False  # a sum that ends in a plus has a constant
     after_sign = bool(clause) and clause[-1][-1].kind in (*OPERATORS, "RELATION", "_SUB", "_SUP")
     applied = bool(rest) and rest[0][0].kind in ("RELATION", "OPEN", "_SUB", "_SUP")
     return after_sign or (applied and not _ends_in_operand(clause))
