@@ -66,6 +66,7 @@ def structure(formula):
         (r"\begin{aligned} a &= b \end{aligned} \begin{aligned} c &= d \end{aligned}", "a = b, c = d"),
         ("a &= b \\\n c &= d", "a = b, c = d"),
         (r"a = b + \text{terms free of the mean}", r"a = b + \mathrm{const}"),
+        (r"a = n.p . \frac{1}{q}. b = c, i.e. d = e.", r"a = n.p.\frac{1}{q}, b = c, d = e"),
         (r"a &= b + \\ &+ c \\ -d &= e", "a = b + c, -d = e"),
         (r"a &= b && \text{by (1)} \\ &= c \quad \cdots (2) \\ &= d \;(\text{독립}) \\ &= e", "a = b = c = d = e"),
         (r"a &= b \quad (\because x = y) \\ &= c \quad \text{where } u = v \\ &= d", "a = b = c = d, x = y, u = v"),

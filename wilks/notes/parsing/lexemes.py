@@ -111,7 +111,15 @@ class _Lexer(Cursor):
             return [Lexeme(*words.word(text, prose=True), rf"\text{{{text}}}", token)]
         if text[1:].isalpha():
             return [Lexeme("NAME", words.command(text), text, token)]
-        return [Lexeme("STOP" if text == "." else "STRAY", text, text, token)]
+        return [Lexeme(self.dot() if text == "." else "STRAY", text, text, token)]
+
+    def dot(self) -> str:
+        """A full stop, unless it stands evenly between two factors, as in n.p."""
+        before, after = (self.found[at].text if 0 <= at < len(self.found) else "" for at in (self.at - 2, self.at))
+        factor = self.peek()
+        begins = factor in LETTERS or factor in ACCENTS or SIGNS.get(factor) in ("OPEN", "FRACTION", "ROOT")
+        even = bool(before) and before.isspace() == after.isspace()
+        return "TIMES" if even and (begins or (factor.isascii() and factor.isalnum())) else "STOP"
 
     def relation(self, token: Token) -> list[Lexeme]:
         arrow = token.text == r"\xrightarrow"

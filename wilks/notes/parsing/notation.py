@@ -102,7 +102,7 @@ OTHER_LABELS = {"mme", "mom", "mm", "map", "bayes", "umvue", "mvue"}
 OF_EVENTS = {"P", "p", "E", "Var", "I", "𝟙", "1", "χ", "δ", "#"}  # their argument may be an inequality
 INDEPENDENT = {"iid", "ind", "indep", "independent"}
 # English even when typed as mathematics.
-PROSE = ("otherwise", "elsewhere", "else", "o.w.", "where", "when", "with", "since", "for", "if", "and", "or")
+PROSE = "otherwise elsewhere else where when with since for if and or o.w. o.w i.e. e.g. s.t. a.s. w.r.t. w.p."
 CONCLUSIONS = {"and", "or", "so", "then", "thus", "hence", "therefore", "ie", "따라서", "그러므로", "즉", "이므로"}
 APPROXIMATE = {"a", "approx", "asy", "asym", "asymp", "d", r"\cdot", ".", "∞", "?"}  # written over a relation
 OF_CONSTANTS = ("const", "freeof", "notinvolv", "notdepend", "independentof", "상수", "무관")  # as in + terms free of θ

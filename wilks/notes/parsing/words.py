@@ -12,7 +12,7 @@ _RUN = re.compile(
     | (?P<DOTS> \.\.+ )
     | (?P<RELATION> := | =: | == | <= | >= )
     | (?P<BREAK> => )
-    | (?P<TEXT> (?: i\.?i\.?d\.? | {"|".join(map(re.escape, PROSE))} ) (?![A-Za-z_^(]) )
+    | (?P<TEXT> (?: i\.?i\.?d\.? | {"|".join(map(re.escape, PROSE.split()))} ) (?![A-Za-z_^(]) )
     | (?P<NAME> [A-Z]{{3,}} | {"|".join([*_CALLED_LAWS, *_NAMES]).replace(" ", "[ ]")} )""",
     re.VERBOSE | re.ASCII,
 )
