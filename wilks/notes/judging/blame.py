@@ -14,7 +14,7 @@ from wilks.notes.judging.slips import Slip
 from wilks.notes.judging.trial import Trial
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.meaning.symbols import estimand
-from wilks.notes.meaning.tree import ZERO, Expr, number, resolved, symbol
+from wilks.notes.meaning.tree import ZERO, Expr, function, resolved, symbol
 from wilks.notes.steps import Remark, Unreadable
 from wilks.notes.values.evaluate import Exhausted
 
@@ -83,6 +83,15 @@ class Blame:
         alike = step.k > 0 and (left.symbols, left.samples) == (right.symbols, right.samples)
         if unknown and (not alike or any(name.startswith("hat") for name in unknown)):
             return self.of_unknown(step, link)
+        if any(self.trial.points) and self.is_rounded(link):
+            return verdict("holds", Remark("It holds to the decimals shown."))
+        slope = (
+            self.trial.posed(self.trial.posed(right, "shift"), "estimate")
+            if link.sign == "∝" and "shift" in senses
+            else None
+        )
+        if slope and self.trial.surely(slope, ZERO):
+            return verdict("unchecked", Remark("It is not the log-likelihood, but has its maximum at the same place."))
         if reason := doubt(link, left, right, self.scope) or self.conventions.doubt(link):
             return verdict("unchecked", reason)
         cause = next((slip for slip in self.slips[-4:] if slip.leads_to(self.trial, left, right, senses)), None)
@@ -90,7 +99,7 @@ class Blame:
         if cause := cause or next((slip for slip in self.slips if edit and slip.is_repeated_by(edit)), None):
             self.slips.append(Slip(cause.line, left, right))
             return verdict("unchecked", Remark("It follows from line {line}, which is not right.", line=cause.line))
-        if edit and self.is_another_estimator(step, left, edit):
+        if self.is_another_estimator(step, left, right, edit):
             self.slips.append(Slip(step.line, left, right))
             return verdict("unchecked", _ANOTHER)
         if (step.previous == "holds" or not self.lost) and (
@@ -149,13 +158,25 @@ class Blame:
         )
         return self.trial.witness(*(sides if self.trial.surely(*at_estimate) else at_estimate))
 
-    def is_another_estimator(self, step: Occasion, left: Expr, edit: Edit) -> bool:
-        """Once the MLE is done with, the same hat may go on the unbiased estimator, or on that of another model."""
-        last, model = self.estimates.last_right.get(left), self.scope.model
-        if not estimand(left) or self.solving or (last or 0) > step.statement.place:
+    def is_another_estimator(self, step: Occasion, left: Expr, right: Expr, edit: Edit | None) -> bool:
+        """Once the MLE is done with, its symbol may go to the unbiased estimator, or to that of another model."""
+        last = max(
+            (place for head, place in self.estimates.last_right.items() if resolved(head, {}) == left), default=None
+        )
+        if self.solving or (last or 0) > step.statement.place or not has_data(right):
             return False
-        unbiased = edit.old == model.size - number(max(len(model.parameters) - 1, 1))
-        return unbiased or (last is not None and edit.kind == "other")
+        if left in self.scope.model.coordinates or self.estimates.is_unbiased(left, right):
+            return True
+        return last is not None and edit is not None and edit.kind == "other"
+
+    def is_rounded(self, link: Link) -> bool:
+        """Whether the sides are numbers that agree to the decimals shown."""
+        left, right = link.sides({})
+        shown = [side.name for side in (left, right) if side.op == "named" and side.args[0].op == "number"]
+        if not shown or (left + right).symbols or (left + right).samples:
+            return False
+        gap = self.trial.value(function("abs", left - right), next(iter(self.trial.points))).value
+        return bool(gap <= 0.5 * 10.0 ** -min(len(text.partition(".")[2]) for text in shown))
 
     def is_firm(self, step: Occasion, link: Link, following: Link | None) -> bool:
         """Whether a step that no single edit mends is surely meant as it is read."""

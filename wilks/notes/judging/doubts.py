@@ -1,5 +1,7 @@
 """Reasons why a step that is false as read may be right as meant."""
 
+from collections.abc import Collection
+
 from wilks.notes.judging.links import Link
 from wilks.notes.meaning.scope import Scope
 from wilks.notes.meaning.tree import ZERO, Expr
@@ -14,9 +16,11 @@ def atoms(tree: Expr) -> list[Expr]:
     ]
 
 
-def has_data(tree: Expr) -> bool:
+def has_data(tree: Expr, samples: Collection[str] | None = None) -> bool:
     """Whether it depends on the sample other than through an expectation."""
-    return tree.op == "item" or (tree.op not in ("mean", "covariance") and any(map(has_data, tree.args)))
+    if tree.op == "item":
+        return samples is None or tree.name in samples
+    return tree.op not in ("mean", "covariance") and any(has_data(arg, samples) for arg in tree.args)
 
 
 def is_quantity(tree: Expr) -> bool:
@@ -53,11 +57,8 @@ def doubt(link: Link, left: Expr, right: Expr, scope: Scope) -> Remark | None:
             return Remark("It reads as a condition on the parameters.")
         if left.op == "item" or (left.op == "symbol" and left.name not in scope.model.parameters):
             return particular
-    if (
-        "mean" in left.ops | right.ops
-        and has_data(left) != has_data(right)
-        and not scope.model.covariates
-        and link.equation
-    ):
-        return Remark("It may be an equation of the method of moments.")
+    random = {law.sample for law in scope.model.laws}
+    of_moment = any(node.op in ("mean", "covariance") for node in (link.head + right).walk(printed=True))
+    if of_moment and has_data(left, random) != has_data(right, random):
+        return Remark("It sets a moment equal to a statistic, and may be meant as an estimate.")
     return None

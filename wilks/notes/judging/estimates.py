@@ -7,9 +7,10 @@ from wilks.notes.judging.links import Link, Sides
 from wilks.notes.judging.trial import Trial
 from wilks.notes.meaning.coordinates import derivative
 from wilks.notes.meaning.model import gradient
+from wilks.notes.meaning.modelling import subject
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.meaning.symbols import KNOWN_ONLY, estimand
-from wilks.notes.meaning.tree import ONE, TWO, Expr, Hat, at, function, named, resolved, symbol
+from wilks.notes.meaning.tree import ONE, TWO, Expr, Hat, at, function, named, number, resolved, symbol
 from wilks.notes.steps import Unreadable
 
 
@@ -22,6 +23,8 @@ class Estimates:
             if isinstance(head, Expr) and statement.signs.startswith("=") and estimand(head):
                 for side in rest:
                     self.take_printed(head, side, statement.place)
+        if not any(map(subject, sides)):
+            self.adopt_unbiased(sides)
         for hat in dict.fromkeys(_averaged(sides)):
             if hat.name.target not in self.formulas:
                 self.take_scoring_step(hat)
@@ -31,6 +34,28 @@ class Estimates:
         with suppress(Unreadable):
             return bool(Link(estimate, estimate, formula).match(self.trial, {}))
         return False
+
+    def is_unbiased(self, head: Expr, formula: Expr) -> bool:
+        """Whether σ̂² or σ̂ is printed with the divisor that takes off one for each parameter of the mean."""
+        model, target = self.trial.scope.model, estimand(head)
+        if target is None or not {target, target**TWO} & {one for one in model.coordinates if one.op == "power"}:
+            return False
+        ratio = model.size / (model.size - number(len(model.parameters) - 1))
+        hat = head.args[0] if head.op == "power" else head
+        both = model.fitted(hat.name.target, model.parameters) * function("sqrt", ratio)
+        return len(model.parameters) > 1 and self.confirms(head.replaced({hat: both}), formula)
+
+    def adopt_unbiased(self, sides: Mapping[Statement, Sides]) -> None:
+        """Where σ̂ is only ever the unbiased estimator, the other steps mean that one."""
+        for statement, (head, *rest) in sides.items():
+            if not isinstance(head, Expr) or not estimand(head) or not statement.signs.startswith("="):
+                continue
+            hat = head.args[0] if head.op == "power" else head
+            unbiased = next((one for one in rest if isinstance(one, Expr) and self.is_unbiased(head, one)), None)
+            if unbiased and hat.name.target not in self.formulas:
+                table = {hat: named(hat.name[:], function("sqrt", unbiased) if head.op == "power" else unbiased)}
+                for read in (read for other, read in sides.items() if other is not statement):
+                    read[:] = [side.replaced(table) if isinstance(side, Expr) else side for side in read]
 
     def take_printed(self, head: Expr, side: Expr | Unreadable, place: int) -> None:
         hat = head.args[0] if head.op == "power" else head

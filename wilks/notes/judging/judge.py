@@ -157,7 +157,9 @@ class Judge:
 
     def law(self, statement: Statement, k: int) -> Verdict:
         printed, law = variate(statement), statement.sides[k + 1]
-        if printed and key(printed) not in self.scope.definitions:
+        first = statement.sides[0]
+        is_prior = first is not None and first.is_name and key(first) in self.scope.model.kinds
+        if is_prior or (printed and key(printed) not in self.scope.definitions):
             return verdict("defines")
         sides = self.sides[statement][k::-1]
         left = next((side for side in sides if isinstance(side, Expr)), sides[0])

@@ -31,12 +31,17 @@ class Stated(NamedTuple):
 def judged(passage: Passage) -> Iterator[tuple[Statement, list[Verdict]]]:
     statements = passage.statements
     first = stated = _by_laws(passage) if passage.openers else _by_formulas(statements)
-    judge = _best(stated.models, statements)
+    judge = original = _best(stated.models, statements)
     for at, statement in enumerate(statements):
         rest = [one for one in statements[:at] if one.given] + statements[at:]
         if stated is not first and statement in passage.openers:
-            stated, judge = first, _best(first.models, rest)
+            stated, judge = first, original
         verdicts = judge.verdicts(statement)
+        # The section may go back to its first model without saying so.
+        if judge is not original and _held(verdicts) < len(verdicts):
+            earlier = original.verdicts(statement)
+            if _held(earlier) > _held(verdicts) and all(one.status != "fails" for one in earlier):
+                verdicts = earlier
         is_opening = any(one is statement for one, _ in stated.verdicts)
         if not is_opening and _is_foreign(statement, verdicts) and (found := _stated_by(statement, statements[at:])):
             if (
@@ -49,6 +54,10 @@ def judged(passage: Passage) -> Iterator[tuple[Statement, list[Verdict]]]:
             stated, judge = found, _best(found.models, rest)
             verdicts = judge.verdicts(statement)
         yield statement, [stated.verdicts.get((statement, k), one) for k, one in enumerate(verdicts)]
+
+
+def _held(verdicts: list[Verdict]) -> int:
+    return sum(one.status == "holds" for one in verdicts)
 
 
 def _is_foreign(statement: Statement, verdicts: list[Verdict]) -> bool:
@@ -101,7 +110,7 @@ def _stated_by(statement: Statement, statements: Sequence[Statement]) -> Stated 
     if not modelling.subject(statement):
         return None
     for k, side in enumerate(statement.sides[1:]):
-        if side is None or statement.signs[k] not in "=∝":
+        if side is None or statement.signs[k] not in ("=∝" if modelling.subject(statement) == "L" else "="):
             continue
         with suppress(Unreadable, RecursionError):
             candidates = list(modelling.from_formula(statement, side, statements))

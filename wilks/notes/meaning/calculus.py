@@ -196,8 +196,9 @@ def _variables(reader: Reader, above: Syntax, below: Syntax) -> list[Expr]:
 
 
 def _differentiate(reader: Reader, body: Expr, variables: Sequence[Expr]) -> Expr:
-    if variables[0].bare.op == "matrix":
-        return (gradient if len(variables) == 1 else hessian)(body, variables[0].bare.args)
+    vector = variables[0].bare.args[0].bare if variables[0].bare.name == "transpose" else variables[0].bare
+    if vector.op == "matrix":
+        return (gradient if len(variables) == 1 else hessian)(body, vector.args)
     for variable in variables:
         estimate = variable.args[0] if variable.op == "power" else variable
         plain = symbols.estimand(estimate)
@@ -227,7 +228,8 @@ def _differentiated(reader: Reader, head: Syntax, rest: Row) -> Readings:
     if head.kind == "fraction":
         variables = _variables(reader, *head.parts)
     elif head.text == "∂" and head.sub:
-        variables = [reader.row([part]) for part in head.sub.factors] * (2 if head.sup else 1)
+        variables = [reader.row([part]) for entry in head.sub.items for part in entry.factors]
+        variables *= 2 if head.sup and len(variables) == 1 else 1
     else:
         wanted = symbols.coordinates(reader, head.sub) if head.sub else symbols.layout(reader)
         variables = [matrix([[one] for one in wanted])] * (2 if head.sup else 1)

@@ -167,7 +167,7 @@ def _density(reader: Reader, head: Syntax, inside: Syntax | None) -> Expr:
         reader, inside._replace(parts=inside.parts[1:]) if inside and inside.kind == "list" else None
     )
     whole = function("exp", model.log_likelihood)
-    if first and first.sub and not data and not model.laws:
+    if first and (first.sub or first.kind == "relation") and not data and not model.laws:
         model.require_laws()
     if any(part.kind == "dots" for part in data) or (first and first.kind in ("bold", "bracket")) or not model.laws:
         return _called(reader, head, whole, values, "L")

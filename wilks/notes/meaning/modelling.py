@@ -22,6 +22,7 @@ Statements = Sequence[Statement]
 _MATRICES = "Vectors and matrices of symbolic size are not read."
 _SUPPORTS = [(ZERO, INFINITY, False), (ZERO, ONE, False), (-INFINITY, INFINITY, False), (ZERO, ONE, True)]
 _SUPPORTS += [(ZERO, INFINITY, True), (ONE, INFINITY, True), (ONE, INFINITY, False), (-ONE, ONE, False)]
+_N = Syntax("name", "n")
 _VARIANCE = Syntax("name", "σ", sup=Syntax("number", "2"))
 _NORMAL_NOISE = term(
     (Syntax("name", "N"), Syntax("bracket", "(", (Syntax("list", ",", (Syntax("number", "0"), _VARIANCE)),)))
@@ -63,7 +64,9 @@ def _reader(samples: dict[str, Syntax | None], statements: Statements, inside: S
         size = survey.size_of(name, printed, statements)
         averaged = any(node.text in ("bar", "∑", "∏") and node.sub is None for node in survey.nodes(statements))
         single = size is None and name not in indexed and not (printed and printed.sub) and not averaged
-        sizes[name] = ONE if single else symbol(key(size)) if size else symbol("n")
+        # The Xᵢ beside X ~ Bin(n, p) are its trials, not a sample from it.
+        is_total = printed and not printed.sub and (size or _N) == _N and _N in names
+        sizes[name] = ONE if single or is_total else symbol(key(size)) if size else symbol("n")
     first = next(iter(sizes.values()), symbol("n"))
     model = Model(sizes=sizes | {name: first for name in covariates if name not in sizes and name not in NOISE})
     aliases = scope_of(model, statements).aliases
@@ -157,7 +160,8 @@ def subject(statement: Statement) -> str | None:
     profile = found[0].text in LIKELIHOODS and found[0].sub and found[0].sub.text not in ("n", "N")
     hatted = any(node.kind == "accent" for node in first.walk()) if first else False
     wanted = (found[0].text in LIKELIHOODS or (found[0].text in DENSITIES and found[1])) and not profile and not hatted
-    return found[0].text if wanted else None
+    posterior = found[0].text in DENSITIES and found[1] and not found[1].items[0].text.isascii()
+    return found[0].text if wanted and not posterior else None
 
 
 def from_formula(statement: Statement, side: Syntax, statements: Statements) -> Iterator[tuple[Model, bool]]:

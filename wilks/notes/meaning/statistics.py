@@ -56,7 +56,7 @@ def _average(reader: Reader, syntax: Syntax) -> Expr | None:
     with reader.binding("i"):
         body = reader.read(inner)
     size = reader.scope.size(body)
-    return total(body, size) / size if "i" in body.symbols else None
+    return total(body, size) / size if "i" in body.symbols and size != ONE else None
 
 
 def _spread(reader: Reader, syntax: Syntax) -> Expr | None:

@@ -74,6 +74,8 @@ def _observation(reader: Reader, syntax: Syntax) -> Expr | None:
     if sample := reader.scope.sample(stem):
         if syntax.kind == "bold":
             raise Unreadable("Vectors and matrices of symbolic size are not read.")
+        if index and reader.model.sizes[sample] == ONE:
+            raise Unreadable("The symbol {name} is not known.", name=syntax.spelling())
         return item(sample, reader.read(index) if index else reader.index)
     sample = reader.scope.sample(syntax.text)
     if not sample or not syntax.sub or key(syntax) in reader.scope.definitions:
@@ -239,7 +241,8 @@ def coordinates(reader: Reader, inside: Syntax) -> list[Expr]:
             found += estimated_coordinates(reader)
         else:
             read = reader.read(part._replace(kind="name") if part.kind == "bold" else part)
-            found += read.bare.args if read.bare.op == "matrix" else [read]
+            vector = read.bare.args[0].bare if read.bare.name == "transpose" else read.bare
+            found += vector.args if vector.op == "matrix" else [read]
     return found
 
 
