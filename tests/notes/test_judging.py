@@ -53,6 +53,9 @@ RIGHT = [
     (r"X_i \sim \mathrm{Laplace}(\mu, b)", r"\ell = -n \log(2b) - \sum |x_i - \mu| / b"),
     (r"X_i \sim \mathrm{Gamma}(\alpha, \beta)", r"I_{\alpha\alpha} = \psi'(\alpha)", r"I_{\alpha\beta} = 1/\beta"),
     (r"<!-- wilks: X_i \sim \mathrm{Ber}(p) -->", r"<!-- wilks: T := \sum X_i -->", r"\hat p = T/n"),
+    (RATE, r"2 \sum X_i / \lambda \sim \chi^2(2n)"),
+    (NORMAL, r"-2 \log L(\mu, \sigma^2) = n \log\sigma^2 + \sum (x_i - \mu)^2 / \sigma^2"),
+    (NORMAL, r"e^{-3.841/2} = 0.1465"),
     (POISSON, "## A subsection", r"\hat\lambda = \bar x"),
     (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - n \bar x^2",),
 ]
@@ -116,6 +119,11 @@ DOUBTFUL = [
     ("# One", POISSON, "# Two", r"\hat\lambda = 1 / \bar x"),
     (POISSON, "<!-- wilks: skip -->", r"\hat\lambda = 1 / \bar x"),
     (r"AB = BA",),
+    (NORMAL, r"\mu = E[X] = \frac1n \sum x_i"),
+    (NORMAL, r"\mathrm{Cov}(X_i, X_j) = \sigma^2"),
+    (NORMAL, r"\mathrm{Var}(\bar X) = s^2 / n"),
+    (NORMAL, r"(n-1) \hat\sigma^2 / \sigma^2 \sim \chi^2_{n-1}"),
+    (r"X \sim \mathrm{Bin}(n, p)", r"\hat p = X/n", r"\hat p = \frac1n \sum_{i=1}^n X_i"),
     (r"q + r = w^2",),
 ]
 

@@ -12,6 +12,7 @@ from wilks.notes.judging.estimates import Estimates
 from wilks.notes.judging.links import Link, Match, Occasion, Sides, Verdict, verdict
 from wilks.notes.judging.slips import Slip
 from wilks.notes.judging.trial import Trial
+from wilks.notes.meaning.modelling import subject
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.meaning.symbols import estimand
 from wilks.notes.meaning.tree import ZERO, Expr, function, resolved, symbol
@@ -41,6 +42,7 @@ class Blame:
         self.uses = Counter(name for tree in trees for name in self.scope.unknown(tree))
         printed = [atom for tree in trees for atom in atoms(tree) if not self.scope.unknown(atom)]
         self.symbols = list(dict.fromkeys([*map(symbol, self.scope.model.kinds), self.scope.model.size, *printed]))
+        self.has_likelihood = any(map(subject, sides))
         self.slips: list[Slip] = []
         self.solving = False  # the last step that held was a derivative or a likelihood equation
         self.confirmed = False  # some step has shown that the section means this model
@@ -100,7 +102,7 @@ class Blame:
             self.slips.append(Slip(cause.line, left, right))
             return verdict("unchecked", Remark("It follows from line {line}, which is not right.", line=cause.line))
         if self.is_another_estimator(step, left, right, edit):
-            self.slips.append(Slip(step.line, left, right))
+            self.slips += [Slip(step.line, left, right)] * bool(estimand(left))
             return verdict("unchecked", _ANOTHER)
         if (step.previous == "holds" or not self.lost) and (
             edit or (not unknown and self.is_firm(step, link, following))
@@ -142,6 +144,11 @@ class Blame:
 
     def of_law(self, found: Verdict, statistic: Expr) -> Verdict:
         doubted = self.lost or any(slip.head in statistic.walk() for slip in self.slips if not slip.edit)
+        # A σ̂ that is never given a formula may be the unbiased one.
+        variances = {one.args[0] for one in self.scope.model.coordinates if one.op == "power"}
+        printed = {estimand(head.args[0] if head.op == "power" else head) for head in self.estimates.last_right}
+        if found.status == "fails" and any(estimand(node) in variances - printed for node in statistic.walk()):
+            return verdict("unchecked", _ANOTHER)
         return verdict("unchecked", _UNEXPLAINED) if found.status == "fails" and doubted else found
 
     def failure(self, step: Occasion, link: Link, edit: Edit | None) -> Verdict:
@@ -163,6 +170,8 @@ class Blame:
         last = max(
             (place for head, place in self.estimates.last_right.items() if resolved(head, {}) == left), default=None
         )
+        if not self.has_likelihood and self.estimates.is_unbiased(left, right):
+            return True
         if self.solving or (last or 0) > step.statement.place or not has_data(right):
             return False
         if left in self.scope.model.coordinates or self.estimates.is_unbiased(left, right):

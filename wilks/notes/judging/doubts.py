@@ -57,8 +57,10 @@ def doubt(link: Link, left: Expr, right: Expr, scope: Scope) -> Remark | None:
             return Remark("It reads as a condition on the parameters.")
         if left.op == "item" or (left.op == "symbol" and left.name not in scope.model.parameters):
             return particular
+    if {"i", "j"} <= (left + right).symbols:
+        return Remark("It may be meant only where its two indices are equal, or only where they differ.")
     random = {law.sample for law in scope.model.laws}
-    of_moment = any(node.op in ("mean", "covariance") for node in (link.head + right).walk(printed=True))
+    of_moment = any(node.op in ("mean", "covariance") for node in (link.head + left + right).walk(printed=True))
     if of_moment and has_data(left, random) != has_data(right, random):
         return Remark("It sets a moment equal to a statistic, and may be meant as an estimate.")
     return None

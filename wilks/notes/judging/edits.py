@@ -59,7 +59,7 @@ def _places(tree: Expr, path: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...]
     if tree.op != "matrix":
         yield path, tree
     if tree.op not in ("named", "item", "argmax", "root", "ordered"):
-        for k, arg in enumerate(tree.args[:1] if tree.op in ("sum", "product", "at") else tree.args):
+        for k, arg in enumerate(tree.args[:1] if tree.op in ("sum", "product", "series", "at") else tree.args):
             yield from _places(arg, (*path, k))
 
 

@@ -38,6 +38,13 @@ class Judge:
         self.conventions = Conventions(self.trial, [link for link in links if not link.unknown(self.scope)])
         self.blame = Blame(self.trial, self.conventions, self.estimates, self.sides)
 
+    def support(self) -> tuple[int, int]:
+        """How many steps hold under this model, and of how many."""
+        links, laws = self.conventions.links, [one for one in self.sides if one.signs == "∼" and not one.is_assumed]
+        statuses = [self.verdicts(statement)[0].status for statement in laws]
+        holding = len(self.conventions.support(links, {})) + statuses.count("holds")
+        return holding, len(links) + statuses.count("holds") + statuses.count("fails")
+
     def link(self, statement: Statement, k: int) -> Link | None:
         """Step k, against the nearest side before it that is understood."""
         sides, signs, scope = self.sides[statement], statement.signs, self.scope

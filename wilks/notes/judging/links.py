@@ -95,10 +95,14 @@ class Link:
         if not scope.model.parameters:
             return ["exact"]
         head, both = resolved(self.head, chosen), self.left.symbols | self.right.symbols
-        logged = head.name == "log" and head.args[0].name in ("L", "f")
+        printed = list(head.walk(printed=True))
+        logs = [
+            node for node in printed if node.name == "ℓ" or (node.name == "log" and node.args[0].name in ("L", "f"))
+        ]
+        logged = len(logs) == 1 and all(node.op not in ("derivative", "mean", "sum") for node in printed)
         senses = ["exact"]
         if both & {*scope.estimated}:
-            senses += ["shift"] if head.name == "ℓ" or logged or "const" in both else []
+            senses += ["shift"] if logged or "const" in both else []
             senses += ["scale"] if head.name == "L" or self.sign == "∝" else []
         solvable = self.equation and len(senses) == 1 and both & {*scope.model.parameters}
         return [*senses, "estimate", "estimates"] if solvable else senses

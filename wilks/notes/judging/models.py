@@ -83,9 +83,9 @@ def _best(models: Sequence[Model], statements: Sequence[Statement]) -> Judge:
     tried: list[tuple[int, Judge]] = []
     for model in models:
         judge = Judge(model, statements)
-        links = judge.conventions.links
-        tried.append((len(judge.conventions.support(links, {})) if models[1:] else 0, judge))
-        if tried[-1][0] == len(links):
+        holding, steps = judge.support() if models[1:] else (0, 0)
+        tried.append((holding, judge))
+        if holding == steps:
             break
     return max(tried, key=lambda pair: pair[0])[1]
 

@@ -148,7 +148,10 @@ def _agree(left: Value, right: Value, cancels: bool) -> bool:
 
 def _can_cancel(tree: Expr) -> bool:
     """Whether a tiny value may be a zero with rounding in it."""
-    if tree.op in ("add", "sum", "derivative", "argmax", "mean", "covariance", "integral") or tree.name == "log":
+    if (
+        tree.op in ("add", "sum", "derivative", "argmax", "mean", "covariance", "integral", "series")
+        or tree.name == "log"
+    ):
         return True
     return tree.name != "exp" and any(map(_can_cancel, tree.args[:1] if tree.op in ("power", "over") else tree.args))
 

@@ -116,11 +116,12 @@ def _repeated(reader: Reader, head: Syntax, rest: Row) -> Readings:
     def over(count: int) -> tuple[Expr, Row]:
         with reader.binding(index):
             body = reader.row(rest[:count])
-        if high is None and (sample := reader.scope.sample(index)):
-            return Expr(op, (body, *_support(reader, sample)), index), rest[count:]
-        if high is None and index not in INDICES:
+        sample = reader.scope.sample(index) if high is None else None
+        if high is None and not sample and index not in INDICES:
             raise Unreadable("The notation at {place} is not read.", place=head.spelling())
-        return Expr(op, (body, low, high or reader.scope.size(body)), index), rest[count:]
+        limits = _support(reader, sample) if sample else (low, high or reader.scope.size(body))
+        endless = op == "sum" and limits[1] == INFINITY
+        return Expr("series" if endless else op, (body, *limits), index), rest[count:]
 
     ends = [len(rest)]
     if op == "product":

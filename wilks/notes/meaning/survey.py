@@ -136,6 +136,6 @@ def is_condition(statement: Statement, k: int) -> bool:
     if sign == "∈" or (right and right.kind in ("list", "bracket") and any(p.kind == "dots" for p in right.walk())):
         return sign in "∈=" and not (right and right.kind == "bracket" and right.parts[0].kind != "list")
     letters = [side is not None and all(part.is_name for part in side.items) for side in (left, right)]
-    if sign == "=" and left and right and statement.signs == "=" and letters[0] and left.text not in "IL":
+    if sign == "=" and left and right and statement.signs == "=" and letters[0] and left.text not in "ILe":
         return right.kind == "list" or left.text in "ij" or (right.kind == "number" and right.text != "0")
     return sign in "<>≤≥≠" and any(letters) and "=" not in statement.signs

@@ -9,7 +9,7 @@ from typing import Any
 from wilks.notes.steps import Unreadable
 
 MOST_NODES = 20_000
-_BINDERS = ("sum", "product", "least", "greatest", "integral")
+_BINDERS = ("sum", "product", "least", "greatest", "integral", "series")
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,8 @@ class Expr:
 
     number: its value. ordered: a sample; the rank. symbol: its name. item: a sample's name; the index.
     add, minus, times, over, power, function (its name), compare (the relation), cases (value, condition, …).
-    matrix: the number of columns; the entries. sum, product, least, greatest, integral: the variable; body, low, high.
+    matrix: the number of columns; the entries.
+    sum, product, least, greatest, integral, series: the variable; body, low, high.
     at: symbols; body, their values. derivative: a symbol; body. mean, covariance: under the model.
     argmax: the free symbols and which is wanted; body. root: a symbol; what it makes zero.
     named: how it is printed; its definition. either: a `Choice`; the readings, the usual one first.

@@ -26,8 +26,7 @@ Cell = tuple[str, int]  # a sample, and a position in it
 
 def is_rough(e: Expr) -> bool:
     """Whether it is computed in floats, by a rule or by simulation."""
-    endless = "sum" in e.ops and any(node.op == "sum" and node.args[2] == INFINITY for node in e.walk())
-    return endless or bool({"mean", "covariance", "integral"} & e.ops)
+    return bool({"mean", "covariance", "integral", "series"} & e.ops)
 
 
 class Point(Evaluator):
@@ -35,7 +34,8 @@ class Point(Evaluator):
         super().__init__(symbols, samples, budget)
         self.model, self.truth, self.origin = model, dict(symbols), self
         self.level = 0  # a rough value is computed at two levels, whose gap shows its error
-        self.memory: dict[Any, Any] = {}
+        self.memory: dict[Any, Any] = {}  # maxima and expectations, shared with its replicates
+        self.statistics: dict[Any, Any] = {}
 
     def remembered(self, e: Expr, compute: Callable[[], Any], *, under_law: bool = False) -> Any:
         names = sorted(e.symbols | ({*self.model.kinds} if under_law else set()))
@@ -46,6 +46,17 @@ class Point(Evaluator):
         if key not in self.memory:
             self.memory[key] = compute()
         return self.memory[key]
+
+    def named(self, e: Expr) -> Any:
+        """A statistic inside a sum is computed once."""
+        names = e.symbols | ({*self.model.kinds} if is_rough(e) else set())
+        values = tuple(self.symbols.get(name, 0) for name in sorted(names))
+        if "sum" not in e.ops or any(isinstance(value, np.ndarray) for value in values):
+            return super().named(e)
+        key = e, values, self.level * is_rough(e), mp.prec
+        if key not in self.statistics:
+            self.statistics[key] = super().named(e)
+        return self.statistics[key]
 
     def step(self, e: Expr) -> Any:
         return mp.mpf("1e-3") if is_rough(e) else super().step(e)
@@ -175,8 +186,8 @@ class Point(Evaluator):
         values = self.replicated({}).given({e.name: nodes}, e.args[0])
         return each(lambda entry: self.functions["float"](rules.integral(entry * weights, endless=high == inf)), values)
 
-    def sum(self, e: Expr) -> Any:
-        return self.integral(e, discrete=True) if e.args[2] == INFINITY else super().sum(e)
+    def series(self, e: Expr) -> Any:
+        return self.integral(e, discrete=True)
 
 
 def _simulated_mean(values: Any) -> float:
