@@ -10,24 +10,19 @@ from proofs_as_tests.cases import POINTS
 from proofs_as_tests.harness import trial
 from wilks.verification.catalogue import select
 
-TEST = ["statistic", "pvalue", "log_pvalue"]
-LINE = ["intercept", "slope"]
+RESULTS = {
+    "fit": fast.Fit,
+    "lr_test": fast.Test,
+    "wald_test": fast.Test,
+    "profile_interval": fast.Interval,
+    "t_test": fast.TTest,
+    "two_sample_t_test": fast.TTest,
+    "regression": fast.Regression,
+}
+NO_REAL_NUMBERS = {"status", "low_status", "high_status", "df", "to_frame"}
 FIELDS = {
-    "fit": ["theta", "log_likelihood", "covariance", "stderr"],
-    "lr_test": TEST,
-    "wald_test": TEST,
-    "profile_interval": ["low", "high"],
-    "t_test": [*TEST, "lr"],
-    "two_sample_t_test": [*TEST, "lr"],
-    "regression": [
-        *LINE,
-        *(f"{name}_stderr" for name in LINE),
-        "sigma2_mle",
-        "sigma2_unbiased",
-        "covariance",
-        "pvalue",
-        "predict",
-    ],
+    name: {field for field in (*result.__dataclass_fields__, *dir(result)) if field[0] != "_"} - NO_REAL_NUMBERS
+    for name, result in RESULTS.items()
 }
 FUNCTIONS = [name for name in fast.__all__ if inspect.isfunction(getattr(fast, name)) and name != "sample"]
 
@@ -46,8 +41,8 @@ class Saboteur:
         for name in FUNCTIONS:
             monkeypatch.setattr(fast, name, partial(self.call, name, getattr(fast, name)))
 
-    def call(self, name, function, *arguments, **keywords):
-        result, model = function(*arguments, **keywords), type(arguments[0]).__name__
+    def call(self, name, function, /, *arguments, **keywords):
+        result, model = function(*arguments, **keywords), type(arguments[0] if arguments else None).__name__
         spoil = partial(self.spoil, name, model if model in POINTS else None)
         return Spied(result, spoil) if name in FIELDS else spoil(None, result)
 

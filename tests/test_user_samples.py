@@ -152,7 +152,9 @@ def test_a_gross_slip_shows_where_the_samples_vary_too_much_for_a_fine_check(tmp
 def test_an_information_that_only_a_sampler_could_check_is_not_passed(tmp_path):
     source = CENSORED.partition("    def sample")[0]
     example = 'example = {"time": [1, 3, 0.5, 3, 2.2, 0.1], "event": [1, 0, 1, 0, 1, 1]}'
-    assert records(written(tmp_path, source, "start = (0.4,)", example))["information"]["needs"] == ("sample",)
+    run = wilks("verify", "model", "--model", written(tmp_path, source, "start = (0.4,)", example))
+    assert run.returncode == 1
+    assert "NOT PASSED: nothing is shown wrong, but information, asymptotic-variance could not be" in run.stdout
 
 
 def test_em_runs_on_the_users_example(tmp_path):

@@ -13,7 +13,7 @@ from mpmath import mp
 
 import fast
 from proofs_as_tests.harness.case import Point
-from proofs_as_tests.harness.evidence import Fault, remark
+from proofs_as_tests.harness.evidence import Fault, Lacking, remark
 from proofs_as_tests.model_checks.derivatives import observed_information, score, score_sizes
 from proofs_as_tests.model_checks.draws import draw, generator, rows, shape
 from proofs_as_tests.model_checks.formulas import Data, close, compare_piece, describe, quietly, stated
@@ -44,7 +44,11 @@ def check_sample_variance(model: Model, theta: Point, slip: float = 0) -> None:
     for i, data in enumerate(datasets(model, theta)):
         given, times = (data, 1) if variance_takes_columns(model) else (None, shape(data)[-1])
         I = _expectation(model, theta, i, _read(model, piece, data, theta, 0) if given else [])
-        if np.isnan(I.astype(float)).any():
+        if not is_smooth(model):  # the Hessian says nothing at a kink, and `information` has a check of its own
+            if not states(model, "information"):
+                raise Lacking("information")
+            I = stated(model, "information", data, theta, depth=2)
+        elif np.isnan(I.astype(float)).any():
             I = observed_information(model, theta, i)
             if not _follows_from(stated(model, piece, given, theta) / times, gradient, I):
                 simulate_variance(model, theta, slip)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from proofs_as_tests.harness.case import Point
-from proofs_as_tests.harness.evidence import Fault, Mismatch
+from proofs_as_tests.harness.evidence import Fault, Mismatch, remark
 from proofs_as_tests.laws.verdict import happens
 from proofs_as_tests.model_checks.density import cells, mass
 from proofs_as_tests.model_checks.draws import draw, generator, sampler_of
@@ -86,4 +86,5 @@ def check_whole_sampler(model: Model, theta: Point, slip: float = 0) -> None:
                 mean=f"{means.mean() * unit:.3g}",
                 due=f"{said * unit:.3g}",
             ) from None
-    run.batches.require_fine()
+    if run.batches.rough:
+        remark("These samples vary so much that only a gross error in the sampler would show")

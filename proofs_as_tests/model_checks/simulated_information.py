@@ -44,7 +44,7 @@ def _information_gaps(
 ) -> tuple[int, Any, Any, Batches]:
     """n, and for the entries (j, k) the mean of yours, its size, and the batch means of its gap from the definition."""
     if not states(model, "sample"):
-        raise Lacking("sample")
+        raise Lacking("a sampler")
     rng, size = generator("information", theta), small_size(sampler_of(model), theta)
 
     def simulated(count: int) -> tuple[Any, Any, Any]:
@@ -87,9 +87,7 @@ def simulate_variance(model: Model, theta: Point, slip: float) -> None:
 def _variance_ratios(model: Model, theta: Point) -> tuple[float, Batches]:
     """The mean of yours, and the batch means of log(yours / ∇g′I⁻¹∇g), taken to first order in −H."""
     if not states(model, "sample"):
-        raise Lacking("sample")
-    if not is_smooth(model):
-        raise Lacking("a log-likelihood that is twice differentiable in θ")
+        raise Lacking("a sampler")
     rng, g = generator("variance", theta), estimand_gradient(model, theta).astype(float)
     pilot = draw(model, theta, (100, _LARGE), rng)
     if shape(pilot)[-1] != _LARGE:

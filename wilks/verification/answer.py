@@ -1,7 +1,7 @@
 """The sentences that answer the lecturer, in the terminal and at the head of the report alike."""
 
 from wilks.language import Say, speaker
-from wilks.verification.result import Record, Result, misprints, steps_of
+from wilks.verification.result import Record, Result, misprints, steps_of, unchecked_pieces
 from wilks.verification.statements import NOTES, group_of, statement
 from wilks.verification.tally import of_kind, tally
 
@@ -25,6 +25,9 @@ def _failures(result: Result, lang: str) -> list[str]:
         sentences.append(t("FAILED: {failed} of {claims} claims did not hold ({where}).", **fields))
     if wrong := misprints(result):
         sentences.append(t("FAILED: a printed formula did not hold ({where}).", where=_named(wrong, "section", lang)))
+    if not failed and (unchecked := unchecked_pieces(result)):
+        pieces = ", ".join(record["id"].split("/")[1] for record in unchecked)
+        sentences.append(t("NOT PASSED: nothing is shown wrong, but {pieces} could not be checked.", pieces=pieces))
     if result["not_run"] and not records:
         sentences.append(t("FAILED: no claim could run."))
     return sentences
@@ -36,7 +39,7 @@ def _successes(result: Result, lang: str) -> list[str]:
     if not records:
         return []
     if result["model"]:
-        return [t("Your model passes every check that ran."), *_unchecked_pieces(result["not_run"], t)]
+        return [t("Your model passes every check that ran.")]
     if result["not_selected"] or not of_the_notes:
         verdict = t("Every claim that ran holds ({where}).", where=_named(records, "statement", lang))
     else:
@@ -47,13 +50,6 @@ def _successes(result: Result, lang: str) -> list[str]:
         *_counted(t, errata, "One remark is wrong as written.", "{count} remarks are wrong as written."),
         *_counted(t, caveats, "One remark needs a condition.", "{count} remarks need a condition."),
     ]
-
-
-def _unchecked_pieces(waiting: list[Record], t: Say) -> list[str]:
-    """A piece that lacks only its own method was never stated. One that lacks anything else is still in doubt."""
-    in_doubt = [each for each in waiting if each["statement"] == "model" and not each["needs"][0].isidentifier()]
-    pieces = ", ".join(record["id"].split("/")[1] for record in in_doubt)
-    return [t("Stated, but could not be checked: {pieces}.", pieces=pieces)] if pieces else []
 
 
 def _about_documents(documents: list[Record], t: Say) -> list[str]:

@@ -45,7 +45,13 @@ def _passed(result: Result) -> bool:
         and all(record["status"] == "holds" for record in claims)
         and all(document["passed"] for document in documents)
         and not misprints(result)
+        and not unchecked_pieces(result)
     )
+
+
+def unchecked_pieces(result: Result) -> list[Record]:
+    """What a user stated and the run could not check. A piece that lacks only its own method was never stated."""
+    return [each for each in result["not_run"] if each["statement"] == "model" and not each["needs"][0].isidentifier()]
 
 
 def steps_of(result: Result, document: str | None) -> list[Record]:
