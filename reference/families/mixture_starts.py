@@ -13,7 +13,8 @@ def em_starts(z: Floats, held: Floats, *, ordered: bool) -> list[Floats]:
     """Distinct ends, the best first. `z` is sorted, and `held` is NaN for each free parameter."""
     rank = (np.arange(len(z)) + 0.5) / len(z)
     sides = np.array([*(rank < cut for cut in (0.5, 0.25, 0.75, 0.1, 0.9)), abs(rank - 0.5) < 0.25])
-    shares = np.array([*np.where(sides, 0.99, 0.01), *_clusters(z)])
+    outliers = [rank < 0.01, rank > 0.99] if len(z) >= 200 else []
+    shares = np.array([*np.where(sides, 0.99, 0.01), *outliers, *_clusters(z)])
     if not np.isnan(held).all():
         # Under a small fixed sigma, a component finds its hump only if it starts with nothing else.
         peaks = em_starts(z, np.full(5, np.nan), ordered=False)[:2]

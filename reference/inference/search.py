@@ -36,7 +36,9 @@ class Maximum:
 
 
 def all_starts(model: Model, x: Data, fixed: Fixed) -> Sequence[Point]:
-    return model.starts(x, fixed) if isinstance(model, Regular) else scouted_starts(model, x, fixed)
+    # A regular family's own starts are enough, but on a long sample each exact step that floats can save is dear.
+    is_long = model.one_peak and not model.discrete and x.n > 200
+    return model.starts(x, fixed) if isinstance(model, Regular) and not is_long else scouted_starts(model, x, fixed)
 
 
 def highest(model: Model, x: Data, fixed: Fixed, starts: Sequence[Point] | None = None) -> Maximum:

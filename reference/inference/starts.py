@@ -12,7 +12,9 @@ from reference.numerics.calculus import Range, is_bounded
 from reference.numerics.precision import Point, real, reals
 from reference.numerics.scouting import Floats, scout
 
-_DRAWS, _CLIMBS, _FEW_CLIMBS, _MOST_KEPT = 1000, 32, 4, 5
+_DRAWS, _FEW_DRAWS = 1000, 100
+_CLIMBS, _FEW_CLIMBS = 32, 4
+_MOST_KEPT = 5
 _MOST_FLOATS = 2**20
 
 
@@ -40,8 +42,9 @@ def scouted_starts(model: Model, x: Data, fixed: Fixed) -> list[Point]:
         return np.where(np.isfinite(values) & np.all(is_inside, axis=0), values, -np.inf).reshape(y.shape[:-1])
 
     first = np.array([_to_line(np.float64(guess[j]), span) for j, span in zip(free, spans, strict=True)])
-    draws = _draws(x, spans, first, _DRAWS if is_quick else _DRAWS // 10)
-    chosen = _promising(objective, draws, _CLIMBS if is_quick and not model.one_peak else _FEW_CLIMBS)
+    is_thorough = is_quick and not model.one_peak
+    draws = _draws(x, spans, first, _DRAWS if is_thorough else _FEW_DRAWS)
+    chosen = _promising(objective, draws, _CLIMBS if is_thorough else _FEW_CLIMBS)
     ends, values = scout(objective, np.array([first, *chosen]), np.array([is_bounded(span) for span in spans]))
 
     def exactly(point: Floats) -> Point:

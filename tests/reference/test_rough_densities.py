@@ -10,6 +10,7 @@ from scipy import stats
 import reference
 from reference.inference.expectations import mass_below, score_moments
 from reference.inference.points import kinks, quantiles, spread_points
+from reference.model.user_model import as_model
 from tests.reference.checks import assert_digits, user_model
 
 REAL, POSITIVE = (-inf, inf), (0, inf)
@@ -48,7 +49,7 @@ def von_mises(xp, x, mu):
 
 
 LAPLACE = user_model({"mu": REAL}, REAL, lambda xp, x, mu: -xp.abs(x - mu) / 2 - xp.log(4))
-HUBER = user_model({"mu": REAL}, REAL, huber)
+HUBER = as_model(user_model({"mu": REAL}, REAL, huber))  # read once, so that its kinks are found once
 HUMPS = user_model({"mu": REAL}, REAL, three_humps)
 INFLATED = user_model({"w": (0, 1)}, POSITIVE, inflated, True)
 
