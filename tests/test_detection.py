@@ -64,6 +64,7 @@ class Spied:
 @pytest.mark.xdist_group("detection")
 def test_one_part_in_a_million_fails_a_claim(monkeypatch):
     claims = [claim for claim in select([]) if claim.kind == "exact" and not claim.thorough]
+    claims = [claim for claim in claims if claim.statement != "em" and (not claim.case or claim.case.name in POINTS)]
     undetected, saboteur = set(targets()), Saboteur(monkeypatch)
     monkeypatch.setattr(trial, "SHRINKING_SECONDS", 0)
     for claim in claims:

@@ -138,6 +138,11 @@ def test_a_slip_blocks_no_theorem_and_the_theorems_need_no_derivatives(tmp_path)
     assert re.search(r"x=\d+에서 score\[1\]: 유도한 값은", run.stdout)
 
 
+def test_a_slip_beside_a_kink_is_named(shared):
+    found = records(shared / "cases/faults/models/laplace_slip.py", only=["information"])
+    assert failures(found)["information"].startswith("information[0, 0] at")
+
+
 def test_the_theorems_hold_for_a_mixture_whose_labels_can_swap(shared):
     found = records(shared / "cases/faults/models/normmix_far_right.py", "test_profile", only=["wald-statistic"])
     assert found["wald-statistic"]["status"] == "holds"
@@ -184,7 +189,6 @@ def test_a_dropped_term_in_x_leaves_the_score_checked(tmp_path):
         ("trinomial_right", None),
         ("vonmises_right", None),
         ("laplace_right", None),
-        ("laplace_slip", r"information: information\[0, 0\] at"),
         ("normal_unnormalised_right", r"density: .* total mass is 2.51, as at the other points"),
     ],
 )
