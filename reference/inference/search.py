@@ -37,7 +37,7 @@ class Maximum:
 
 def all_starts(model: Model, x: Data, fixed: Fixed) -> Sequence[Point]:
     # A regular family's own starts are enough, but on a long sample each exact step that floats can save is dear.
-    is_long = model.one_peak and not model.discrete and x.n > 200
+    is_long = model.one_peak and not model.discrete and len(x.margins[0].counts) > 200
     return model.starts(x, fixed) if isinstance(model, Regular) and not is_long else scouted_starts(model, x, fixed)
 
 
