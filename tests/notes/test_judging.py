@@ -56,6 +56,8 @@ RIGHT = [
     (RATE, r"2 \sum X_i / \lambda \sim \chi^2(2n)"),
     (NORMAL, r"-2 \log L(\mu, \sigma^2) = n \log\sigma^2 + \sum (x_i - \mu)^2 / \sigma^2"),
     (NORMAL, r"e^{-3.841/2} = 0.1465"),
+    (r"k = \sum x_i", r"L(p) = p^k (1-p)^{n-k}", r"\hat p = k/n = \bar x"),
+    (r"L(p) = \binom{n}{h} p^h (1-p)^{n-h}", r"\hat p = h/n"),
     (POISSON, "## A subsection", r"\hat\lambda = \bar x"),
     (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - n \bar x^2",),
 ]

@@ -139,7 +139,9 @@ class Blame:
     def restated(self, step: Occasion, link: Link) -> Verdict | None:
         """A usual symbol may be defined otherwise, but not with a wrong sign or power."""
         edit = mending.mend(self.trial, link, {}, ["exact"], self.symbols)
-        same = resolved(link.left, {}).samples and not resolved(link.right, {}).symbols & {*self.scope.model.kinds}
+        same = resolved(link.left, {}).samples and not any(
+            atom.name in self.scope.model.kinds for atom in atoms(link.right)
+        )
         return self.failure(step, link, edit) if edit and same and edit.kind in ("sign", "number", "factor") else None
 
     def of_law(self, found: Verdict, statistic: Expr) -> Verdict:

@@ -29,6 +29,10 @@ def is_quantity(tree: Expr) -> bool:
     return any(labelled) or any(node.op in ("mean", "covariance", "derivative") for node in tree.walk(printed=True))
 
 
+def _is_moment(node: Expr) -> bool:
+    return node.op in ("mean", "covariance") or node.name == "Var"
+
+
 def _has_figures(tree: Expr) -> bool:
     """Decimals and large numbers come from a particular sample."""
     printed = list(tree.walk(printed=True))
@@ -60,7 +64,8 @@ def doubt(link: Link, left: Expr, right: Expr, scope: Scope) -> Remark | None:
     if {"i", "j"} <= (left + right).symbols:
         return Remark("It may be meant only where its two indices are equal, or only where they differ.")
     random = {law.sample for law in scope.model.laws}
-    of_moment = any(node.op in ("mean", "covariance") for node in (link.head + left + right).walk(printed=True))
-    if of_moment and has_data(left, random) != has_data(right, random):
+    of_moment = any(map(_is_moment, (link.head + left + right).walk(printed=True)))
+    statistics = [side for side in (left, right) if has_data(side, random)]
+    if of_moment and len(statistics) == 1 and not any(map(_is_moment, statistics[0].walk(printed=True))):
         return Remark("It sets a moment equal to a statistic, and may be meant as an estimate.")
     return None

@@ -53,6 +53,7 @@ def read_sides(statement: Statement, scope: Scope) -> list[Expr | Unreadable]:
                 raise side.syntax
             tree = Reader(scope, statement.place).read(side.syntax)
             last = tree.args[-1] if tree.op == "add" else tree
+            last = last.args[0] if last.op == "minus" else last
             free = last.op == "symbol" and last.name in ("C", "c", "K") and not scope.is_known(last.name)
             found.append(tree.replaced({last: CONSTANT}) if free and tree.op == "add" else tree)
         except Unreadable as error:

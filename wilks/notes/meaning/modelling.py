@@ -1,6 +1,6 @@
 """Builds a section's model from its laws, its density or its likelihood. Each gives the readings that are possible."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -11,7 +11,7 @@ from wilks.notes.meaning.model import INDEX, Distribution, Model
 from wilks.notes.meaning.multinomial import is_multinomial, multinomial
 from wilks.notes.meaning.probability import distributions
 from wilks.notes.meaning.reader import Reader
-from wilks.notes.meaning.scope import Scope, key, split_index
+from wilks.notes.meaning.scope import Definition, Scope, key, split_index
 from wilks.notes.meaning.survey import Statement, head_of, variate
 from wilks.notes.meaning.tree import INFINITY, ONE, TWO, ZERO, Expr, function, resolved, symbol, total
 from wilks.notes.parsing.notation import NOISE
@@ -34,43 +34,48 @@ def sample_name(printed: Syntax) -> str:
     return (stem if index else printed.text).lower()
 
 
-def _reader(samples: dict[str, Syntax | None], statements: Statements, inside: Sequence[Syntax]) -> Reader:
-    """Knows the samples, the covariates among `inside`, and the definitions of indexed means such as μᵢ."""
-    indexed = survey.indexed(statements)
-    definitions = scope_of(Model(), statements).definitions
-    means = {
-        name: found for name, found in definitions.items() if name.endswith("•") and name[:-2].lower() not in samples
+def _of_data(statements: Statements, samples: Collection[str]) -> dict[str, list[Definition]]:
+    """The definitions that a model may use: those in indexed symbols, such as μᵢ = α + βxᵢ or k = Σxᵢ."""
+    return {
+        name: found
+        for name, found in scope_of(Model(), statements).definitions.items()
+        if found[0].head.is_name
+        and found[0].head.text not in (*LIKELIHOODS, *NOISE)
+        and (name.endswith("•") or (name.isascii() and found[0].bodies[0].factors[0].text == "∑"))
+        and not found[0].arguments
+        and sample_name(found[0].head) not in samples
     }
-    names = [node for part in inside for node in part.walk() if node.is_name]
-    names += [
-        node
-        for found in means.values()
-        if any(key(found[0].head) == key(n) for n in names)
-        for node in found[0].bodies[0].walk()
-    ]
-    for node in names:
-        if node.kind == "bold" or node.text in ("Σ", "I", "⊤") or (node.sup and node.sup.text in ("T", "⊤")):
-            raise Unreadable(_MATRICES)
-    covariates = [
-        sample_name(node)
-        for node in names
-        if node.is_name
-        and key(node) not in means
-        and (split_index(node)[1] or (not node.sub and node.text.lower() in indexed and node.text.isascii()))
-    ]
-    covariates += [node.text.lower() for node in names if node.text in ("x", "X") and not node.sub]
+
+
+def _names(parts: Sequence[Syntax], definitions: dict[str, list[Definition]]) -> list[Syntax]:
+    """The symbols of the parts, with those of its definition in place of one that has any."""
+    printed = [node for part in parts for node in part.walk() if node.is_name]
+    bodies = [definitions[key(node)][0].bodies[0] for node in printed if key(node) in definitions]
+    inner = [node for body in bodies for node in body.walk() if node.is_name]
+    return [node for node in (*printed, *inner) if key(node) not in definitions]
+
+
+def _reader(samples: dict[str, Syntax | None], statements: Statements, inside: Sequence[Syntax]) -> Reader:
+    """Knows the samples, the covariates among `inside`, and the definitions that a model may use."""
+    indexed, definitions = survey.indexed(statements), _of_data(statements, samples)
+    names = _names(inside, definitions)
+    if any(
+        node.kind == "bold" or node.text in ("Σ", "I", "⊤") or (node.sup and node.sup.text == "T") for node in names
+    ):
+        raise Unreadable(_MATRICES)
+    averaged = any(node.text in ("bar", "∑", "∏") and node.sub is None for node in survey.nodes(statements))
     sizes = {}
     for name, printed in samples.items():
         size = survey.size_of(name, printed, statements)
-        averaged = any(node.text in ("bar", "∑", "∏") and node.sub is None for node in survey.nodes(statements))
         single = size is None and name not in indexed and not (printed and printed.sub) and not averaged
         # The Xᵢ beside X ~ Bin(n, p) are its trials, not a sample from it.
         is_total = printed and not printed.sub and (size or _N) == _N and _N in names
-        sizes[name] = ONE if single or is_total else symbol(key(size)) if size else symbol("n")
+        sizes[name] = ONE if single or is_total else symbol(key(size or _N))
     first = next(iter(sizes.values()), symbol("n"))
-    model = Model(sizes=sizes | {name: first for name in covariates if name not in sizes and name not in NOISE})
-    aliases = scope_of(model, statements).aliases
-    return Reader(Scope(model, means, indexed, aliases))
+    bare = {node for node in names if not node.sub and node.text.isascii() and node.text.lower() in {*indexed, "x"}}
+    covariates = [sample_name(node) for node in names if split_index(node)[1] or node in bare]
+    model = Model(sizes=sizes | {name: first for name in covariates if name not in (*sizes, *NOISE)})
+    return Reader(Scope(model, definitions, indexed, scope_of(model, statements).aliases))
 
 
 def _finished(model: Model, trees: Sequence[Expr], kinds: dict[str, str], statements: Statements) -> Model:
@@ -167,9 +172,9 @@ def subject(statement: Statement) -> str | None:
 def from_formula(statement: Statement, side: Syntax, statements: Statements) -> Iterator[tuple[Model, bool]]:
     """The models that a printed density or likelihood may be, each with whether its support is stated."""
     letter, found = subject(statement), head_of(statement.sides[0])
-    first = found[1].items[0] if found and found[1] else None
+    first = found[1].items[0] if found and found[1] and letter in DENSITIES else None
     first = first.parts[0] if first and first.kind == "relation" else first
-    names = [node for node in side.walk() if node.is_name]
+    names = _names([side], _of_data(statements, ()))
     data = [node for node in names if split_index(node)[1] and node.text.isascii()]
     data += [node for node in names if node.text in "xXyY" and not node.sub]
     whole = letter in LIKELIHOODS or any(node.text in ("∑", "∏") for node in names)

@@ -29,7 +29,8 @@ def operator(reader: Reader, head: Syntax, rest: Row) -> list[tuple[Expr, Row]]:
     if head.text == "V" and not is_call(rest[0]):
         return []
     reader.model.require_laws()
-    if head.sub and not reader.read(head.sub.items[0]).symbols <= {*reader.model.kinds, "θ", "i"}:
+    under = [part for part in head.sub.items if not reader.scope.sample(part.text)] if head.sub else []
+    if any(not reader.read(part).symbols <= {*reader.model.kinds, "θ"} for part in under):
         raise Unreadable("The notation at {place} is not read.", place=head.spelling())
     if not is_call(rest[0]):
         again = next((k for k, part in enumerate(rest) if k and part.text in _MOMENTS), len(rest))

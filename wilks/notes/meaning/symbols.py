@@ -191,7 +191,9 @@ def call(reader: Reader, head: Syntax, inside: Syntax, bracket: str) -> Expr | N
         return _indicator(reader, head, inside)
     definition = _definition(reader, name)
     if definition and definition.arguments:
-        return reader.scripted(_defined(reader, definition, head, inside), head._replace(marks=""))
+        own = reader.scripted(_defined(reader, definition, head, inside), head._replace(marks=""))
+        is_usual = name in ("ψ", "Φ", "φ") and not listed and not definition.given
+        return either(Choice(name), own, _special(reader, head, [reader.read(inside)])) if is_usual else own
     if (name in kinds or name in reader.bound or definition) and not listed and head.text not in "ψΓ":
         return None
     if found := likelihood.quantity(reader, head, inside):

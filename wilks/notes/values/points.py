@@ -56,7 +56,8 @@ class Points:
         for name, kind in self.model.kinds.items():
             # Where the first try is outside the parameter space, others range more widely.
             span = kind if kind == "u" or attempt == 0 else "u" if attempt == 1 else rng.choice(list(_SPANS))
-            symbols[name] = mp.mpf(rng.randint(5, 9)) if kind == "n" else _decimal(rng, _SPANS[span])
+            whole = rng.randint(10, 14) if name in "nN" and self.model.stated else rng.randint(5, 9)  # above any count
+            symbols[name] = mp.mpf(whole) if kind == "n" else _decimal(rng, _SPANS[span])
         counts = list(dict.fromkeys(count.name for count in self.model.sizes.values() if count.op == "symbol"))
         for k, name in enumerate(counts or ([] if "n" in symbols else ["n"])):
             symbols[name] = mp.mpf(size or _SIZES[k % 2][number])
