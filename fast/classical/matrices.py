@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy  # loads scipy.linalg on first use, which spares every other caller its start-up time
 from numpy.typing import ArrayLike, NDArray
 
 from fast.model.inputs import Floats, everywhere, first, numeric, place, real, require, require_finite
 from fast.numerics.blocks import map_rows
+from fast.numerics.cholesky import cholesky, inverse_factor, inverse_from, solve_factor, times_transpose
 
 _ASYMMETRY = 1e-10  # of √(I_jj I_kk)
 _LEAST_PIVOT = 2.0**-50  # of I_jj: anything smaller is rounding noise
@@ -42,7 +42,7 @@ def schur_complement(info: ArrayLike, r: int) -> Any:
     """
     info = _square(info)
     _require_block_size(r, info)
-    return _apply(lambda matrix, factor: matrix[:r, :r] - _gram(factor[:r, r:]), info)
+    return _apply(lambda matrix, factor: matrix[:r, :r] - times_transpose(factor[:r, r:]), info)
 
 
 def block_inverse(info: ArrayLike, r: int) -> Any:
@@ -67,7 +67,7 @@ def block_inverse(info: ArrayLike, r: int) -> Any:
     """
     info = _square(info)
     _require_block_size(r, info)
-    return _apply(lambda _, factor: _gram(_inverse(factor).swapaxes(0, 1)), info)
+    return _apply(lambda _, factor: inverse_from(factor), info)
 
 
 def nuisance_cost(info: ArrayLike) -> Any:
@@ -90,7 +90,7 @@ def nuisance_cost(info: ArrayLike) -> Any:
     """
 
     def cost(matrix: Floats, factor: Floats) -> Any:
-        scaled = _inverse(factor) * np.sqrt(_diagonal(matrix))
+        scaled = inverse_factor(factor) * np.sqrt(_diagonal(matrix))
         return np.maximum(np.einsum("kj...,kj...->j...", scaled, scaled), 1)
 
     return _apply(cost, _square(info))
@@ -124,7 +124,7 @@ def delta_variance(gradient: ArrayLike, info: ArrayLike, n: ArrayLike) -> Any:
     require(n > 0, n, "n", "be positive")
 
     def variance(_: Floats, factor: Floats, gradient: Floats, n: Floats) -> Any:
-        whitened = _solve(factor, gradient) / np.sqrt(n)
+        whitened = solve_factor(factor, gradient) / np.sqrt(n)
         return np.einsum("k...,k...->...", whitened, whitened)
 
     return _apply(variance, info, (gradient, 1), (n, 0))
@@ -153,7 +153,7 @@ def _apply(formula: Callable[..., Floats], info: NDArray[Any], *others: tuple[Fl
     def checked(matrix: NDArray[Any], *rest: Floats) -> tuple[Floats, Any]:
         """The result, and for each parameter whether its row of the matrix is sound."""
         matrix, symmetric = _symmetrised(matrix)
-        factor = _cholesky(matrix)
+        factor = cholesky(matrix)
         sound = np.square(_diagonal(factor)) > _LEAST_PIVOT * _diagonal(matrix)
         if symmetric is not None:
             sound &= symmetric.all(axis=0)
@@ -209,47 +209,3 @@ def _symmetrised(matrix: NDArray[Any]) -> tuple[Floats, NDArray[np.bool_] | None
 
 def _diagonal(matrix: Floats) -> Floats:
     return matrix.diagonal().T
-
-
-def _cholesky(matrix: Floats) -> Any:
-    """U, with NaN on its diagonal if there is none."""
-    if matrix.ndim == 2:
-        lower, failed = scipy.linalg.lapack.dpotrf(matrix[::-1, ::-1], lower=True)
-        return lower * np.nan if failed else lower[::-1, ::-1]
-    factor = np.zeros(matrix.shape)
-    for j in reversed(range(len(matrix))):
-        known = np.einsum("ikb,kb->ib", factor[: j + 1, j + 1 :], factor[j, j + 1 :])
-        column = matrix[: j + 1, j] - known
-        np.multiply(column, 1 / np.sqrt(column[j]), out=factor[: j + 1, j])
-    return factor
-
-
-def _inverse(factor: Floats) -> Any:
-    """U⁻¹."""
-    if factor.ndim == 2:
-        return scipy.linalg.lapack.dtrtri(factor)[0]
-    inverse = np.zeros(factor.shape)
-    for j in reversed(range(len(factor))):
-        inverse[j, j] = 1 / factor[j, j]
-        known = np.einsum("kb,kib->ib", factor[j, j + 1 :], inverse[j + 1 :, j + 1 :])
-        np.multiply(known, -inverse[j, j], out=inverse[j, j + 1 :])
-    return inverse
-
-
-def _solve(factor: Floats, vector: Floats) -> Any:
-    """U⁻¹ v."""
-    if factor.ndim == 2:
-        return scipy.linalg.lapack.dtrtrs(factor, vector)[0]
-    solution = np.empty(np.broadcast_shapes(factor.shape[1:], vector.shape))
-    for j in reversed(range(len(factor))):
-        known = np.einsum("kb,kb->b", factor[j, j + 1 :], solution[j + 1 :])
-        solution[j] = (vector[j] - known) / factor[j, j]
-    return solution
-
-
-def _gram(a: Floats) -> Any:
-    """A A′."""
-    if a.ndim == 2:
-        a = np.ascontiguousarray(a)
-        return a.dot(a.T)
-    return np.einsum("ikb,jkb->ijb", a, a)

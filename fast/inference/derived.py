@@ -19,9 +19,10 @@ from fast.model.inputs import Floats, real
 from fast.model.program import stacked
 from fast.model.protocol import is_built_in, log_density
 from fast.model.trace import Traced, node_of, record
+from fast.numerics.cholesky import inverse
 from fast.numerics.newton import Expansion
 from fast.numerics.quadrature import expectation
-from fast.numerics.rows import inverse, matrix, tally
+from fast.numerics.rows import matrix, tally
 
 _UNRECORDABLE = TypeError, ValueError, AttributeError, IndexError
 

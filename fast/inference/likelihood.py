@@ -12,7 +12,8 @@ import numpy as np
 
 from fast.model.inputs import Floats, everywhere, require
 from fast.model.protocol import columns_of, is_whole_sample, move, name_of, ranges_of
-from fast.numerics.rows import Index, inverse, quadratic_form
+from fast.numerics.cholesky import inverse
+from fast.numerics.rows import Index, quadratic_form
 from fast.status import Codes
 
 Fixed = dict[int, Floats]  # a parameter's position, and its value in each problem

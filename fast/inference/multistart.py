@@ -11,8 +11,9 @@ from fast.inference.likelihood import Fixed, Peak, pick
 from fast.inference.searched import Searched, highest, joined
 from fast.model.inputs import Floats
 from fast.model.protocol import REAL, edge_distance, is_built_in, move, usual_value
+from fast.numerics.cholesky import inverse
 from fast.numerics.newton import Expansion, Summit, climb
-from fast.numerics.rows import Index, Mask, inverse, put, take
+from fast.numerics.rows import Index, Mask, put, take
 from fast.status import Codes, Status, codes
 
 _ROUNDS = 4, 10, 10  # climbs for each free parameter
@@ -57,11 +58,13 @@ class Multistart(Searched[Problems]):
 
     def by_curvature(self, local: Expansion, n: int) -> Expansion:
         """With new units for the parameters that have no edge to give them one."""
-        for j in (j for j, bounds in enumerate(self.ranges) if bounds == REAL):
-            size = np.sqrt(np.abs(local.hessian[j, j]) / n + (local.gradient[j] / n) ** 2)
-            factor = np.where(size > 0, 1 / size, 1)
-            for scaled in local.units[j], local.gradient[j], local.hessian[j], local.hessian[:, j]:
-                scaled *= factor
+        if REAL not in self.ranges:
+            return local
+        size = np.sqrt(np.abs(local.hessian.diagonal().T) / n + (local.gradient / n) ** 2)
+        size[[bounds != REAL for bounds in self.ranges]] = 1
+        factor = np.where(size > 0, 1 / size, 1)
+        for scaled in local.units, local.gradient, local.hessian, local.hessian.swapaxes(0, 1):
+            scaled *= factor
         return local
 
     def is_constant(self, data: Problems) -> Mask:

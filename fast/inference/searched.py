@@ -9,8 +9,9 @@ import numpy as np
 
 from fast.inference.likelihood import Data, Fixed, Likelihood, Peak, pick, status_of_ratio
 from fast.model.inputs import Floats
+from fast.numerics.cholesky import inverse
 from fast.numerics.newton import Expansion, Objective, Summit, climb
-from fast.numerics.rows import Mask, inverse, quadratic_form, take
+from fast.numerics.rows import Mask, quadratic_form, take
 from fast.numerics.special import remainder_rule
 from fast.status import Codes, Status
 

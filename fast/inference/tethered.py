@@ -21,8 +21,9 @@ from fast.model.inputs import Floats
 from fast.model.program import stacked
 from fast.model.protocol import REAL, move, usual_value
 from fast.model.trace import Traced, node_of, record
+from fast.numerics.cholesky import inverse
 from fast.numerics.newton import Expansion
-from fast.numerics.rows import inverse, quadratic_form, take
+from fast.numerics.rows import quadratic_form, take
 from fast.status import Codes, Status
 
 _STIFFNESS = 30  # K, against a curvature of about 1 in the profile

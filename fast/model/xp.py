@@ -7,13 +7,14 @@ from scipy import special
 
 from fast.model import graph
 from fast.model.trace import Traced, traceable
-from fast.numerics.special import trigamma_gap
+from fast.numerics import special as stable
 
 pi, euler = np.pi, np.euler_gamma
 log, log1p, exp, expm1, sqrt, abs = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.abs
 sin, cos, tan, atan, tanh, where = np.sin, np.cos, np.tan, np.atan, np.tanh, np.where
 erf, erfc, lgamma, digamma = special.erf, special.erfc, special.gammaln, special.digamma
 normal_cdf, log_normal_cdf, bessel_i = special.ndtr, special.log_ndtr, special.iv
+trigamma = traceable(stable.trigamma)
 
 
 @traceable
@@ -28,12 +29,6 @@ def logaddexp(a: Any, b: Any) -> Any:
     larger = np.maximum(a, b)
     with np.errstate(invalid="ignore"):
         return larger + np.log1p(np.exp(np.fmin(np.minimum(a, b) - larger, 0)))
-
-
-@traceable
-def trigamma(a: Any) -> Any:
-    a = np.asarray(a, np.float64)
-    return (1 + trigamma_gap(a) / a) / a
 
 
 # The reductions keep the samples' axis, so that `x - xp.mean(x)` works on a batch.

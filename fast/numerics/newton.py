@@ -11,7 +11,8 @@ import numpy as np
 
 from fast.model.inputs import Floats
 from fast.model.protocol import REAL, Range, edge_distance, move
-from fast.numerics.rows import Index, Mask, inverse, put, take, until_finished
+from fast.numerics.cholesky import cholesky, inverse_factor
+from fast.numerics.rows import Index, Mask, put, take, until_finished
 from fast.status import Codes, Status
 
 LAST_STEP = 1e-7  # a Newton step this short leaves an error near its square
@@ -203,9 +204,9 @@ def _newton_step(
         low, high = objective.ranges[j]
         if (low, high) != REAL:  # the chain rule's term for a path that bends
             curvature[i, i] -= gradient[i] * (units[i] / (theta[j] - low) - units[i] / (high - theta[j]))
-    covariance = inverse(curvature)
-    direction = (covariance * gradient).sum(axis=1)
-    gain = (direction * gradient).sum(axis=0) / 2
+    root = inverse_factor(cholesky(curvature))  # (-H)⁻¹ is root′ root
+    whitened = np.einsum("jkr,kr->jr", root, gradient)
+    direction, gain = np.einsum("jkr,jr->kr", root, whitened), np.einsum("jr,jr->r", whitened, whitened) / 2
     # A true solution is at least this long. From a curvature that is singular to rounding, it may not be.
     least = (np.abs(gradient) / np.abs(curvature).sum(axis=1)).max(axis=0)
     not_concave = np.flatnonzero(~(np.isfinite(gain) & (2 * np.abs(direction).max(axis=0) >= least)))
@@ -215,7 +216,7 @@ def _newton_step(
         direction[:, rows] = _uphill(gradient[:, rows], curvature[..., rows])
     # A step that float64 cannot take is no step.
     direction[np.abs(direction) * units < 2e-16 * np.abs(theta[objective.free])] = 0
-    return direction, gain, covariance.diagonal().T.max(axis=0)
+    return direction, gain, np.einsum("jkr,jkr->kr", root, root).max(axis=0)
 
 
 def _uphill(gradient: Floats, curvature: Floats) -> Floats:

@@ -11,15 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fast.model.inputs import Floats
-from fast.numerics.blocks import BLOCK, map_pieces, stop_if_asked
-from fast.numerics.sums import PIECE
+from fast.numerics.blocks import BLOCK, stop_if_asked
+from fast.numerics.sums import WIDEST, sum_pieces
 
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 _TILE = BLOCK // 2  # numbers; a formula holds several temporaries of that size in the cache
-WIDEST = 2 * PIECE  # the longest row that `fast.numerics.sums.total` takes
 
 
 def sum_tiles(
@@ -47,15 +46,9 @@ def sum_columns(
         tiles = [x if len(x) == 1 else x[chosen] for x in columns]
         if len(tiles) == 1:
             tiles = [np.broadcast_to(x, (min(step, count - first), x.shape[1])) if len(x) == 1 else x for x in tiles]
-        parts.append(_sum_tile(sums, tiles, [v[:, None] if len(v) == 1 else v[band, None] for v in values]))
+        numbers = [v[:, None] if len(v) == 1 else v[band, None] for v in values]
+        parts.append([np.asarray(part) for part in sum_pieces(sums, tiles, numbers, _TILE)])
     return parts[0] if len(parts) == 1 else [np.concatenate(p, axis=-1) for p in zip(*parts, strict=True)]
-
-
-def _sum_tile(sums: Callable[..., Sequence[Any]], tiles: list[Floats], values: list[Floats]) -> list[Floats]:
-    if tiles[0].shape[1] <= WIDEST:
-        return [np.asarray(part) for part in sums(*tiles, *values)]
-    pieces = map_pieces(lambda *x: sums(*x, *[value[..., None] for value in values]), tiles, WIDEST, _TILE)
-    return [np.concatenate(part, axis=-1).sum(axis=-1) for part in zip(*pieces, strict=True)]
 
 
 def until_finished(
@@ -114,18 +107,6 @@ def matrix(entries: Sequence[Sequence[Any]], like: Floats) -> Floats:
         for k, entry in enumerate(line):
             result[j, k] = entry
     return result
-
-
-def inverse(matrices: Floats) -> Floats:
-    """Gauss–Jordan inverses of symmetric matrices: NaN for each one that is not positive definite."""
-    swept = matrices.copy()
-    for k in range(len(swept)):
-        reciprocal = np.where(swept[k, k] > 0, 1 / swept[k, k], np.nan)
-        line = swept[k] * reciprocal
-        swept -= swept[k, :, None] * line
-        swept[k] = swept[:, k] = line
-        swept[k, k] = -reciprocal
-    return -swept
 
 
 def quadratic_form(matrices: Floats, vectors: Floats) -> Floats:

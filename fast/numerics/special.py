@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -76,6 +77,19 @@ def trigamma_gap(a: Floats) -> Floats:
         return 1 / b + a * a * rest
 
     return _by_size(a, small, large)
+
+
+def trigamma(a: Any) -> Any:
+    """ψ′(a) = Σ 1/(a + k)² for k up to 9, plus Stirling's series for ψ′(a + 10). scipy's is many times as slow."""
+    a = np.asarray(a, np.float64)
+    far = 1 / (a + _LARGE)
+    result = far + far * far * (0.5 + far * _horner(_BERNOULLI, far * far))
+    # Two terms share a division: 1/u² + 1/v² = ((u + v)/uv)² - 2/uv, for u = a + k and v = a + 9 - k.
+    both, product = 2 * a + 9, a * (a + 9)
+    for k in range(4, -1, -1):
+        reciprocal = 1 / (product + k * (9 - k))
+        result += (both * reciprocal) ** 2 - 2 * reciprocal
+    return result
 
 
 def inverse_digamma_gap(s: Floats) -> Floats:

@@ -13,7 +13,7 @@ from fast.numerics.blocks import BLOCK, map_pieces
 # A sum of about PIECE terms, and so a pairwise sum of such sums, is off by a few parts in 1e16 of its
 # terms' size. Cancellation may magnify that by LOSS and leave 12 digits.
 PIECE = 256
-_LONGEST_PIECE = 384
+WIDEST = 384  # the longest row that is summed whole
 LOSS = 400.0
 
 WIDE_BLOCK = 3 * 2**17  # for a pass that writes no temporary; on more, OpenBLAS would start threads of its own
@@ -42,17 +42,22 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *gue
     `guess` has numbers to take off, one of each for a row; the last of them may be None, and are left out.
     A sum that all rows share comes back as a scalar, on which arithmetic is ten times as quick.
     """
-    n = samples[0].shape[-1]
     columns = [value[..., None] for value in guess if value is not None]
-    if n <= _LONGEST_PIECE:
-        results: Sequence[Any] = sums(*samples, *columns)
-    else:
-        columns = [column[..., None] for column in columns]
-        block = 2 * (BLOCK if columns else WIDE_BLOCK)
-        parts = map_pieces(lambda *pieces: sums(*pieces, *columns), samples, _piece(n), block)
-        by_piece = [np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True)]
-        results = [_long_total(pieces) if n >= LONG else pieces.sum(axis=-1) for pieces in by_piece]
+    block = 2 * (BLOCK if columns else WIDE_BLOCK)
+    results = sum_pieces(sums, samples, columns, block, extended=samples[0].shape[-1] >= LONG)
     return [result[0] if len(result) == 1 else result for result in results]
+
+
+def sum_pieces(
+    sums: Callable[..., Sequence[Any]], rows: Sequence[Any], columns: list[Any], block: int, *, extended: bool = False
+) -> Sequence[Any]:
+    """`sums(*rows, *columns)`. Long rows are cut into pieces, whose sums are added in extra precision if `extended`."""
+    n = rows[0].shape[-1]
+    if n <= WIDEST:
+        return sums(*rows, *columns)
+    parts = map_pieces(lambda *pieces: sums(*pieces, *[c[..., None] for c in columns]), rows, _piece(n), block)
+    by_piece = [np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True)]
+    return [_long_total(pieces) if extended else pieces.sum(axis=-1) for pieces in by_piece]
 
 
 def _long_total(pieces: Floats) -> Any:
@@ -65,7 +70,7 @@ def _long_total(pieces: Floats) -> Any:
 @lru_cache(maxsize=64)
 def _piece(n: int) -> int:
     """A length near PIECE, and one that leaves no remainder if there is one."""
-    return next((length for length in range(_LONGEST_PIECE, PIECE // 2, -1) if n % length == 0), PIECE)
+    return next((length for length in range(WIDEST, PIECE // 2, -1) if n % length == 0), PIECE)
 
 
 def coherence(x: NDArray[Any]) -> Any:

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from fast.numerics.blocks import BLOCK
-from fast.numerics.rows import WIDEST, inverse, spans, sum_tiles, tally
-from fast.numerics.sums import total
+from fast.numerics.cholesky import inverse
+from fast.numerics.rows import spans, sum_tiles, tally
+from fast.numerics.sums import WIDEST, total
 
 
 def sums(x, centre):

@@ -21,6 +21,9 @@ class LeastSquares(LinearLikelihood):
 
     sufficient = True
 
+    def width(self, numbers: int) -> int:
+        return numbers + 2 * len(self.ranges) ** 2
+
     def search_orthonormal(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         free = self.free_coefficients(fixed)
         beta, sd = self._projection(data, fixed, free, np.zeros(len(data.row)), np.ones(len(data.row)))
@@ -60,8 +63,14 @@ class LeastSquares(LinearLikelihood):
 class LogisticRegression(LinearLikelihood):
     """With p = 1 / (1 + exp -η) and m trials, the score is X′(y - mp) and the Hessian -X′ diag(mp(1 - p)) X."""
 
+    def search_orthonormal(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        samples = data.x._replace(projections=projected(data.x.design, data.x.y).T)
+        return super().search_orthonormal(data._replace(x=samples), fixed, start, top)
+
     def jet_of_band(self, data: Problems, point: Floats, units: Floats) -> tuple[Floats, Floats, Floats]:
-        design, y, m = rows_of(data.x.design, data), rows_of(data.x.y, data), self.model.family.m
+        if data.x.projections is None:
+            return super().jet_of_band(data, point, units)
+        design, successes, m = rows_of(data.x.design, data), rows_of(data.x.projections, data).T, self.model.family.m
         beta = point[:, distinct_points(point)]
         odds = np.exp(combined(design, -beta))  # against a success
         more = odds + 1
@@ -71,7 +80,7 @@ class LogisticRegression(LinearLikelihood):
         p = np.reciprocal(more, out=more)
         odds *= p
         odds *= p  # now p (1 - p)
-        successes, ways = projected(design, y), 0 if m == 1 else log_binomial(xp, m, y).sum(axis=1)
+        ways = 0 if m == 1 else log_binomial(xp, m, rows_of(data.x.y, data)).sum(axis=1)
         value = ways + ((successes - m * design.sum(axis=2).T) * beta).sum(axis=0) - logs
         sizes = logs + ways + m * (data.n + (np.abs(beta) * np.abs(design).sum(axis=2).T).sum(axis=0))
         value_and_error = np.array(np.broadcast_arrays(value, 2e-16 * sizes))

@@ -4,7 +4,7 @@ The search replaces the free columns of X by orthonormal ones, so that a nearly 
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,8 +24,8 @@ from fast.model.program import Program, stacked, statistics_of
 from fast.model.protocol import REAL, Column, usual_value
 from fast.model.trace import record
 from fast.numerics.blocks import BLOCK
+from fast.numerics.cholesky import inverse
 from fast.numerics.newton import Expansion
-from fast.numerics.rows import inverse
 from fast.status import Status
 
 # The parameter whose regression has one peak, with a link that reaches all of its range.
@@ -66,7 +66,14 @@ class _Programs:
         self.jet = Program(outputs, [*statistics, eta, *theta, *units], tiled=False)
 
 
-_programs = lru_cache(maxsize=32)(_Programs)
+_compiled = lru_cache(maxsize=32)(_Programs)
+
+
+@lru_cache(maxsize=1)  # a likelihood serves one call, whose blocks all ask for this
+def _programs(likelihood: "LinearLikelihood", n: int) -> _Programs:
+    others, eta = len(likelihood.ranges) - likelihood.k, symbol("eta", 0, length=n, moves=True)
+    (y,), (theta, _) = formula.column_symbols(1, n), formula.parameter_symbols(others)
+    return _compiled(record(partial(likelihood.model.log_density_at, xp), y, eta, *theta), y, eta, others)
 
 
 class _Regressions(NamedTuple):
@@ -74,6 +81,7 @@ class _Regressions(NamedTuple):
     statistics: list[Floats]
     y: Floats
     design: Floats  # (samples or 1, coefficients, observations)
+    projections: Floats | None = None  # X′y, a row for each sample, while a logistic regression is searched
 
 
 class LinearLikelihood(Derived):
@@ -83,12 +91,8 @@ class LinearLikelihood(Derived):
         self.columns[0] = Column(model.response, *family.columns[0][1:])
 
     def summarise(self, x: Any) -> Problems:
-        y, n, others = x[0], x[0].shape[1], len(self.ranges) - self.k
-        (response,), eta = formula.column_symbols(1, n), symbol("eta", 0, length=n, moves=True)
-        term = record(
-            lambda *a: self.model.log_density_at(xp, *a), response, eta, *formula.parameter_symbols(others)[0]
-        )
-        programs, design = _programs(term, response, eta, others), design_matrix(x[1:], n)
+        y, n = x[0], x[0].shape[1]
+        programs, design = _programs(self, n), design_matrix(x[1:], n)
         rows = len(design) if len(y) == 1 else len(y)
         return Problems(n, _Regressions(programs, programs.statistics(y), y, design), np.arange(rows))
 

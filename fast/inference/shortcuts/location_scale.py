@@ -19,8 +19,8 @@ from fast.inference.searched import Searched
 from fast.inference.shortcuts.moments import mean_and_sd
 from fast.model.inputs import Floats
 from fast.numerics.newton import LAST_STEP, Expansion
-from fast.numerics.rows import WIDEST, Index, Mask, sum_tiles
-from fast.numerics.sums import deviations, dot, total
+from fast.numerics.rows import Index, Mask, sum_tiles
+from fast.numerics.sums import WIDEST, deviations, dot, total
 
 
 class Samples(NamedTuple):
