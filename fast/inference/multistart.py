@@ -51,7 +51,7 @@ class Multistart(Searched[Problems]):
 
     def width(self, numbers: int) -> int:
         p = len(self.ranges)
-        return numbers + p * (15 + 3 * p)
+        return max(numbers, p * (15 + 3 * p))
 
     def units(self, theta: Floats) -> Floats:
         return np.array([edge_distance(value, bounds) for value, bounds in zip(theta, self.ranges, strict=True)])

@@ -21,8 +21,8 @@ class LeastSquares(LinearLikelihood):
 
     sufficient = True
 
-    def width(self, numbers: int) -> int:
-        return numbers + 2 * len(self.ranges) ** 2
+    def search(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
+        return super().search(data, fixed, None, None)  # a projection needs no start
 
     def search_orthonormal(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
         free = self.free_coefficients(fixed)
