@@ -69,7 +69,7 @@ def crossings(path: Path, cut: Floats, first: Floats, from_edge: Mask) -> tuple[
         at_limit = ((now.cut < 0) & (now.value <= least)) | ((now.cut > 0) & (now.value >= most))
         endless = (now.outside == np.inf) & (now.level | at_limit)
         lost = np.isnan(now.miss) & (_is_narrow(now, 1e-3) | np.isnan(now.value))
-        # Far steeper than any profile, Λ is in a jump, or in the noise of a limit.
+        # Where Λ rises far more steeply than a smooth profile can, it has a jump or is rounding noise.
         abrupt = _is_narrow(now, np.minimum(np.abs(now.miss) / 1000, 1e-7)) & path.has_limits
         stopped: Mask = now.found | endless | lost | abrupt
         if stopped.any():
@@ -114,7 +114,7 @@ def _has_converged(last: _Probe, now: _Probe) -> Mask:
 
 
 def _is_still(now: _Probe) -> Mask:
-    grain = np.where(np.abs(now.miss) < 1e-6, 1e-14, 2e-16)  # of a time stamp, 1e-14 can be a standard error
+    grain = np.where(np.abs(now.miss) < 1e-6, 1e-14, 2e-16)  # a time stamp's standard error can be 1e-14 of it
     return (np.abs(now.next_value - now.value) <= grain * np.abs(now.value)) & ~np.isnan(now.miss)
 
 

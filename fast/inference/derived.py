@@ -168,7 +168,7 @@ class Derived(Multistart):
         return np.where(np.all(means[:p] ** 2 <= 1e-10 * information.diagonal().T, axis=0), information, np.nan)
 
     def for_covariance(self, data: Problems, peak: Peak) -> Floats:
-        """A whole sample's covariance is from its observed information, which follows the units."""
+        """For a whole sample: the units, and then the entries of the observed information."""
         if not self.whole_sample:
             return peak.point
         local = self.expand(data, peak.point)
@@ -196,5 +196,5 @@ def _grouped(x: Floats) -> list[Floats] | None:
         return None
     span = max(high - low + 1, 2)
     counts = tally(x, low, span)
-    # A value that a sample lacks may have no density at its estimate.
+    # A value with a count of 0 is replaced by one that occurs, since its own log-density may be -inf.
     return [np.where(counts, np.arange(low, low + span), x[:, :1]), counts.astype(np.float64)]

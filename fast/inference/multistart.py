@@ -46,7 +46,7 @@ class Multistart(Searched[Problems]):
         """The model's own starts, the most exact first; NaN where one is out of range."""
 
     def is_simple(self, data: Problems) -> bool:
-        """Whether three climbs that agree may be trusted."""
+        """Whether a peak may be taken as the highest once climbs from two opposite sides return to it."""
         return False
 
     def width(self, numbers: int) -> int:
@@ -57,7 +57,7 @@ class Multistart(Searched[Problems]):
         return np.array([edge_distance(value, bounds) for value, bounds in zip(theta, self.ranges, strict=True)])
 
     def by_curvature(self, local: Expansion, n: int) -> Expansion:
-        """With new units for the parameters that have no edge to give them one."""
+        """The same expansion, with each unbounded parameter in a unit taken from the curvature."""
         if REAL not in self.ranges:
             return local
         size = np.sqrt(np.abs(local.hessian.diagonal().T) / n + (local.gradient / n) ** 2)
@@ -77,7 +77,7 @@ class Multistart(Searched[Problems]):
             unit = local.units[j] * np.fmax(np.sqrt(data.n * inverse(-local.hessian)[j, j]), 1)
             # Where there is no strict maximum, the curvature may be as good as 0.
             return move(top.point[j], t * np.where(top.status, np.fmin(unit, 1 + np.abs(top.point[j])), unit), REAL)
-        # Slowly, so that a profile is seen to level off before the formula drowns in rounding.
+        # The path nears an edge slowly, so that the profile levels off before rounding ruins the formula.
         return move(top.point[j], 3 * np.arcsinh(t / 3) * self.units(top.point)[j], self.ranges[j])
 
     def search(self, data: Problems, fixed: Fixed, start: Floats | None, top: Peak | None) -> Peak:
@@ -88,7 +88,7 @@ class Multistart(Searched[Problems]):
         if count and (one_peak or (len(self.free(fixed)) == 2 and self.is_simple(data))):
             known = known or [self._quick_start(data, fixed)]
             peak = self.best_of(data, fixed, known)
-            # A user's limit may be a false one: beyond the edge of an angle's range lies its other edge.
+            # A user's fit at an edge is searched again: an angle's peak may lie just inside the opposite edge.
             settled = (peak.status == 0) | ((peak.status == Status.BOUNDARY) & is_built_in(self.model) & (top is None))
             for point in [] if one_peak else self._opposite_starts(data, fixed, peak):
                 known = [*known, point]
@@ -142,7 +142,7 @@ class Multistart(Searched[Problems]):
         return back | np.isnan(summit.reached)
 
     def _widely(self, data: Problems, fixed: Fixed, known: list[Floats]) -> Peak:
-        """Rounds of scattered starts, for as long as they find different summits, and then higher ones."""
+        """Rounds of scattered starts. A second follows if the summits differ, and a third if it found a higher."""
         marks, free = starts.landmarks(self.samples(data)), self.free(fixed)
         base = self._scaled(data, fixed, marks)
         summits = self._climb_from(data, fixed, [*self.suggestions(data, fixed), base, *known])
@@ -166,13 +166,13 @@ class Multistart(Searched[Problems]):
         return peak
 
     def _climb_from(self, data: Problems, fixed: Fixed, points: list[Floats]) -> Summit:
-        """A climb is shrinking onto an observation if it fails far out towards an edge, and still rising steeply."""
+        """The summits. A climb that fails near an edge while still rising steeply is marked COLLAPSED."""
         summits, free = self.climb(data, fixed, points), self.free(fixed)
         travel = np.log(self.units(summits.point) / self.units(np.stack(points, axis=1)))
         which, rows = np.nonzero(np.isnan(summits.supremum) & (np.abs(travel[free]).max(axis=0) > 14))
         if rows.size:
             back, far = summits.point[:, which, rows], travel[:, which, rows]
-            for j in free:  # some 150 times less far
+            for j in free:  # step back from the edge by a factor of e⁵
                 way = np.sign(np.stack(points, axis=1)[j, which, rows] - back[j]) * (np.abs(far[j]) > 14)
                 back[j] = move(back[j], 5 * way * edge_distance(back[j], self.ranges[j]), self.ranges[j])
             steep = ~(summits.reached[which, rows] - self.loglik(take(data, rows), back) < 1)
@@ -188,7 +188,7 @@ class Multistart(Searched[Problems]):
         return starts.scaled_to_data(partial(self._logliks, data), marks, point, self.ranges, self.free(fixed))
 
     def _logliks(self, data: Problems, tries: Floats) -> Floats:
-        """For each observation, and so much lower that no point is preferred for its rounding errors."""
+        """The log-likelihood per observation, less a margin so that no point wins by its rounding errors."""
         low, high = np.transpose(self.ranges)[..., None, None]
         logliks = np.full(tries.shape[1:], -np.inf)
         which, problems = np.nonzero(np.all((low < tries) & (tries < high), axis=0))

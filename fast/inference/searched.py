@@ -143,7 +143,7 @@ class Searched(Likelihood[Data]):
         rounding = 2e-15 * (np.abs(top.loglik) + data.n)
         smooth = (top.status == 0) & (held.status == 0)
         ratio[~smooth & (ratio < 0) & (ratio > -1e-5 - 100 * rounding)] = 0  # a limit is known less exactly
-        # Λ keeps 6 digits of itself, so that it has its sign and an interval its ends, and 10 of max(Λ, 1).
+        # The difference will do if it has 6 digits of Λ itself and 10 of max(Λ, 1).
         lost = np.flatnonzero(smooth & ((ratio < 1e6 * rounding) | (rounding > 2e-11 * np.maximum(ratio, 1))))
         if lost.size:
             some, begin, end = take(data, lost), top.point[:, lost], held.point[:, lost]
@@ -171,7 +171,8 @@ def highest(summits: Summit) -> Peak:
         return Peak(summits.theta[:, 0], summits.status[0], summits.point[:, 0], summits.supremum[0])
     error = 4 * summits.rounding + 1e-12
     best = np.fmax.reduce(summits.supremum - error)
-    # Of summits that tie, take the first strict maximum, lest rounding choose a labelling; or else the surest limit.
+    # Among ties take the first strict maximum, so that rounding does not choose a mixture's labelling.
+    # If none is strict, take the limit with the least rounding error.
     merit = np.where(summits.status == 0, np.inf, (1 + 100 * (summits.status == Status.BOUNDARY)) / error)
     chosen = np.argmax(np.where(summits.supremum + error >= best, merit, 0), axis=0), np.arange(len(best))
     peak = Peak(summits.theta[:, *chosen], summits.status[chosen], summits.point[:, *chosen], summits.supremum[chosen])

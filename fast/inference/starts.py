@@ -10,11 +10,10 @@ import numpy as np
 from fast.model.inputs import Floats
 from fast.model.protocol import REAL, Range, edge_distance, move
 
-Logliks = Callable[
-    [Floats], Floats
-]  # an observation, at points of shape (p, tries, problems); -inf where there is none
+# The log-likelihood per observation at points of shape (p, tries, problems); -inf where it is undefined.
+Logliks = Callable[[Floats], Floats]
 _MARKS = 33
-_WORTH = 0.1  # in log-likelihood an observation: a smaller gain is left to the climb, and may be a false lead
+_WORTH = 0.1  # the least gain in log-likelihood per observation that changes a start; less may mislead
 _POOL = 3  # scattered points for each one that is climbed
 
 
@@ -71,7 +70,7 @@ def _by_roles(
     scalings: list[tuple[list[int], Any]] = [([], 1), *product(choices(positive), scales)]
     for located, (scaled, scale) in product([[], *choices(real)], scalings):
         point = usual.copy()
-        for j in free:  # no two are equal, which would be a saddle between two labellings
+        for j in free:  # the scales differ slightly, since equal ones would start a mixture on a saddle
             centre = location if j in located else 0.1 * (len(real) < 4)
             point[j] = _placed(ranges[j], centre, (scale if j in scaled else 1) * (1 + j / 16), 0.9 / (1 + len(free)))
         tries.append(point)

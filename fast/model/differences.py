@@ -14,7 +14,7 @@ from fast.model.protocol import REAL, Range
 from fast.numerics.blocks import BLOCK
 from fast.numerics.rows import Index
 
-_STEP = 3e-3  # of the change in a parameter that one observation can feel
+_STEP = 3e-3  # as a share of the change in a parameter that moves one observation's log-density by about 1
 
 
 def differenced(

@@ -26,7 +26,7 @@ def expit(u: Any) -> Any:
 
 @traceable
 def nonzero(u: Any) -> Any:
-    """u with 1 for 0: for where the factor beside log u or 1/u is then 0."""
+    """u, with 0 replaced by 1. It keeps log u and 1/u finite where they are multiplied by 0 anyway."""
     return u + (u == 0)
 
 

@@ -164,11 +164,11 @@ class Algebra:
                 return self.times(first, {_reciprocal(part): _reciprocal(coefficient)})
         if operation is np.multiply:
             pair = [first, *others]
-            # Two sums multiplied out would cancel, and so would a sum whose terms each meet a moving part.
+            # Multiply out only by a single term of the data, or term by term: any other expansion may cancel.
             plain = [len(terms) == 1 and not next(iter(terms)).moves for terms in pair]
             if any(plain) or all(len(terms) == 1 for terms in pair):
                 return self.times(*pair)
-        if operation is np.log and len(first) == 1 and not self._has_branches:  # or x₁ may be in an unused one
+        if operation is np.log and len(first) == 1 and not self._has_branches:  # with branches, x₁ may be 0
             ((part, coefficient),) = first.items()
             if not part.moves:  # log(c x) is log(x/x₁) + log(c x₁), whatever their signs
                 x, c, x1 = Traced(part), Traced(coefficient), Traced(select(part, 0))

@@ -15,7 +15,7 @@ _HALVINGS = 48
 _PANEL_ERROR = 1e-13  # as a share of an integral's size
 
 
-def _clenshaw_curtis(n: int) -> tuple[Floats, Floats]:
+def _clenshaw_curtis(n: int) -> tuple[Floats, Any]:
     """Nodes and weights on [0, 1]. The ends are among the nodes, so no jump can hide between two panels."""
     nodes, means = np.cos(np.linspace(np.pi, 0, n + 1)), [0 if k % 2 else 1 / (1 - k * k) for k in range(n + 1)]
     return (1 + nodes) / 2, np.linalg.solve(np.polynomial.chebyshev.chebvander(nodes, n).T, means)

@@ -103,7 +103,7 @@ def _conclude(objective: Objective, here: _Search, verdict: Codes, failed: Mask)
     # Towards a strict maximum each step is about the square of the last. Towards an inflection it only halves.
     converges = (here.length < 1e-11) | (here.length < here.last_length / 10) | (not objective.has_limits)
     slope = np.abs(here.gradient * (here.direction != 0)).max(axis=0)  # a peak between two floats leaves a slope
-    # Beside a curved ridge there is a curvature as large as the slope, which vanishes with it.
+    # Just off a flat, curved ridge the function looks concave, but its curvature is no larger than its slope.
     arrived = concave & converges & _is_close(here) & ~runs & (here.softness * slope < 0.01)
     strict = arrived & (here.softness * (objective.least_curvature + 100 * here.rounding) < 1)
     precise = here.rounding < 1e-5 + 1e-13 * np.abs(here.value)
@@ -207,7 +207,7 @@ def _newton_step(
     root = inverse_factor(cholesky(curvature))  # (-H)⁻¹ is root′ root
     whitened = np.einsum("jkr,kr->jr", root, gradient)
     direction, gain = np.einsum("jkr,jr->kr", root, whitened), np.einsum("jr,jr->r", whitened, whitened) / 2
-    # A true solution is at least this long. From a curvature that is singular to rounding, it may not be.
+    # An exact Newton step is at least this long. A shorter one means a curvature that is singular to rounding.
     least = (np.abs(gradient) / np.abs(curvature).sum(axis=1)).max(axis=0)
     not_concave = np.flatnonzero(~(np.isfinite(gain) & (2 * np.abs(direction).max(axis=0) >= least)))
     if not_concave.size:

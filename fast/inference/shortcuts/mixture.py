@@ -152,7 +152,7 @@ class MixtureLikelihood(Located):
             narrow = np.flatnonzero(theta[sigma] < 0.02 * data.spread)
             if sigma not in fixed and narrow.size:
                 only = _only_neighbour(take(data, narrow), *theta[[mu, sigma]][:, narrow, None])
-                # On one value, with all others too far to be felt, ℓ rises for ever as σ falls.
+                # On one value, with all others too far to matter, ℓ rises for ever as σ falls.
                 collapsed[narrow] |= np.abs(only) <= (0 if mu in fixed else 0.1)
         merged = np.abs(mu1 - mu2) + np.abs(sigma1 - sigma2) < 1e-3 * sigma1
         vanished = data.n * weight * (1 - weight) < 1e-4
@@ -180,7 +180,7 @@ def _swapped(theta: Floats) -> Floats:
 
 
 def _only_neighbour(data: Samples, mu: Floats, sigma: Floats) -> Floats:
-    """The z of the one value that a component can feel; NaN if there are more, or none."""
+    """The z of the only value near enough to a component to affect it; NaN if there are more, or none."""
     least = most = np.full(len(mu), np.nan)
     for span in spans(data.n):
         z = (data.x[data.row, span] - mu) / sigma

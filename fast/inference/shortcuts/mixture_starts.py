@@ -60,7 +60,7 @@ def cluster_starts(data: Samples, to_beat: Floats) -> list[Floats]:
     mean, width = (sums[each, first + k - 1] - sums[each, first] + z[each, first]) / k, np.where(width, width, np.nan)
     rest = np.maximum(n - k * mean**2 * (n / (n - k)), 0.01 * n) / (n - k)  # the variance of the others
 
-    # Among the others a run is an excess over the count that they lead one to expect. Apart, it is a sample.
+    # A run among the others gains by its excess over the expected count. One apart gains as a sample of its own.
     expected = np.minimum(n * width * np.exp(-(mean**2) / 2 - LOG_ROOT_2PI), 0.9 * k)
     among = (k - 1) * np.log(k / np.maximum(expected, 0.02 * k * width)) - k + expected
     apart = (k - 1) * np.log(3 * k / n / width) - k - (n - k) / 2 * np.log(rest)
