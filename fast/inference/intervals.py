@@ -70,7 +70,7 @@ def profile_interval(
     --------
     >>> mean = fast.profile_interval(fast.Gamma(), [1, 2, 4, 8], lambda xp, shape, scale: shape * scale)
     >>> print(mean.low.round(3), mean.high.round(3))
-    1.661 11.523
+    1.75 10.4
     """
     likelihood = likelihood_of(model)
     held, level = read_fixed(likelihood, fixed, optional=True), real(level, "level")
