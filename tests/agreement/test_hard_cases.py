@@ -61,7 +61,8 @@ def test_a_cauchy_likelihood_with_a_long_slope(x, fixed):
 
 
 @pytest.mark.parametrize(
-    "x", [[0, 1e-4, 1, 1.0002], [0, 1e-9, 1, 1 + 2e-9], [0, 1e-14, 1, 3], [-4, -1, 0, 1e-12, 3e-12, 2]]
+    "x",
+    [[0, 1e-4, 1, 1.0002], [0, 1e-9, 1, 1 + 2e-9], [0, 1e-14, 1, 3], [-3, -1, -1e-14, 0], [-4, -1, 0, 1e-12, 3e-12, 2]],
 )
 def test_a_cauchy_ridge_too_flat_for_float64_is_no_fit(x):
     assert fast.fit(fast.Cauchy(), x).status == fast.Status.NOT_CONVERGED
@@ -69,11 +70,35 @@ def test_a_cauchy_ridge_too_flat_for_float64_is_no_fit(x):
     agrees(got.statistic, np.nan if got.status else exact.statistic, "Λ", digits=10)
 
 
-@pytest.mark.parametrize(("width", "unit", "name"), [(1e-3, 1e200, "loc"), (1e-2, 1, "scale"), (1e-9, 1e-100, "loc")])
-def test_a_cauchy_lambda_along_the_ridge(width, unit, name):
+@pytest.mark.parametrize(
+    ("name", "x", "fixed"),
+    [
+        ("Cauchy", [0, 1e-8, 1, 3], {}),
+        ("Cauchy", [1.26, 1.5e11], {"loc": 1}),
+        ("Cauchy", [-3e20, -0.5, 2, 1e20], {"loc": 1}),
+        ("Cauchy", [0, 1], {"loc": 1e-250}),
+        ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.02}),
+    ],
+)
+def test_a_top_too_flat_for_float64_is_no_fit(name, x, fixed):
+    assert fast.fit(getattr(fast, name)(), x, fixed=fixed).status == fast.Status.NOT_CONVERGED
+
+
+def along_the_ridge(width, unit, name):
     x = unit * (np.arange(8) % 2 + width * np.array([-0.16, 3.54, 0.67, 0.45, -0.93, 0.22, 0.97, 0.26]))
-    got, exact = both("Cauchy", "lr_test", x, {name: 0.3126 * unit})
-    agrees(got.statistic, exact.statistic, "Λ", scale=1, digits=10)
+    return both("Cauchy", "lr_test", x, {name: 0.3126 * unit})
+
+
+@pytest.mark.parametrize(("width", "unit", "name"), [(1e-3, 1e200, "loc"), (1e-2, 1, "scale")])
+def test_a_cauchy_p_value_along_the_ridge(width, unit, name):
+    got, exact = along_the_ridge(width, unit, name)
+    agrees(got.log_pvalue, exact.log_pvalue, "log_pvalue", scale=1, digits=10)
+
+
+@pytest.mark.parametrize(("width", "unit", "name"), [(1e-5, 1, "loc"), (1e-5, 1, "scale"), (1e-9, 1e-100, "loc")])
+def test_along_a_ridge_too_flat_to_fit_lambda_is_right_or_has_a_status(width, unit, name):
+    got, exact = along_the_ridge(width, unit, name)
+    agrees(got.statistic, np.nan if got.status else exact.statistic, "Λ", scale=1, digits=10)
 
 
 @pytest.mark.parametrize("name", ["Normal", "Gamma", "GammaMean", "Weibull", "Logistic", "Cauchy"])
@@ -132,6 +157,7 @@ def test_derivatives_where_the_plain_formula_fails(name, x, theta):
         ("Weibull", X + 1e9, {"scale": 1e9}),
         ("Weibull", [1e-300, 1e-290, 1e-280, 1e-270, 1e-260, 1e300], {"shape": 1e-4}),  # b over the largest underflows
         ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.047}),  # in a gap of 20 scales
+        ("Logistic", [0, 0.01, 0.03, 1, 1.05, 1.1], {"scale": 0.05}),
         ("Logistic", [0, 1, 3, 7, 15, 16, 30], {"scale": 1e-3}),
         ("Logistic", [-5, 0.3, 1, 1.001, 9], {"scale": 1e-3}),
     ],
@@ -187,6 +213,14 @@ def test_an_interval_that_ends_near_a_probability_of_0_or_1(x, level):
     exact = reference.profile_interval(reference.Categorical(2), x, "p1", level=level, digits=15)
     assert (got.low_status, got.high_status) == (exact.low_status, exact.high_status)
     agrees([got.low, got.high], [exact.low, exact.high], "ends")
+
+
+def test_a_profile_that_turns_back_and_rises_without_bound():
+    # Before Λ reaches so high a cut-off, the first component shrinks onto one observation.
+    x = [9.56, 16.32, 16.76, 18.34, 17.29, 11, 16.19, 12.37, 16.94, 16.95, 9.44, 10.95, 17.77, 10.17]
+    got, exact = both("NormalMixture", "profile_interval", x, "sigma1", level=1 - 1e-9)
+    assert got.low_status == exact.low_status == fast.Status.COLLAPSED
+    agrees([got.low, got.high], [exact.low, exact.high], "ends", digits=10)
 
 
 @pytest.mark.parametrize("name", ["Logistic", "Cauchy"])

@@ -100,6 +100,13 @@ def test_a_hump_of_tied_values(x, fixed, status):
     agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=MIXTURE.digits)
 
 
+def test_beside_a_hump_of_one_value_a_narrow_cluster_is_a_true_peak():
+    x = NEAR + [78430248] * 7
+    got, exact = fast.fit(MIXTURE.fast, x), confirmed_peak(MIXTURE, x, {})
+    assert got.status == exact.status == fast.Status.OK
+    agrees(got.theta, list(exact.theta), "theta", scale=got.stderr, digits=MIXTURE.digits)
+
+
 def test_a_first_component_so_wide_that_only_the_second_can_be_the_narrow_one():
     x = [134493, 132804, -5521, -77343, -66549, 403739, 306265, 259387, 166202, -50848, 309717, 370622, 503587]
     x += [641249, 311410, 27309, -181415, 215443]
