@@ -13,6 +13,7 @@ from wilks.notes.judging.links import Link, Match, Occasion, Sides, Verdict, ver
 from wilks.notes.judging.slips import Slip
 from wilks.notes.judging.trial import Trial
 from wilks.notes.meaning.modelling import subject
+from wilks.notes.meaning.refusals import symbolic_size
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.meaning.symbols import estimand
 from wilks.notes.meaning.tree import ZERO, Expr, function, resolved, symbol
@@ -56,7 +57,7 @@ class Blame:
             )
         unknown = link.unknown(self.scope)
         if sum(name[0].isupper() and name != "N" for name in unknown) > 1:  # they may not commute
-            raise Unreadable("Vectors and matrices of symbolic size are not read.")
+            raise symbolic_size()
         if match.sense != "exact" and unknown and not link.declares_constant:
             return self.of_unknown(step, link)
         with suppress(Exhausted):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wilks.notes.judging.trial import Trial
 from wilks.notes.meaning.reader import Reader
+from wilks.notes.meaning.refusals import too_large
 from wilks.notes.meaning.scope import Scope
 from wilks.notes.meaning.survey import Statement
 from wilks.notes.meaning.tree import Choice, Expr, choices, resolved, symbol
@@ -59,7 +60,7 @@ def read_sides(statement: Statement, scope: Scope) -> list[Expr | Unreadable]:
         except Unreadable as error:
             found.append(error)
         except RecursionError:
-            found.append(Unreadable("With its definitions written out, the formula is too large."))
+            found.append(too_large())
     return found
 
 

@@ -68,9 +68,7 @@ def _role(statement: Statement, passage: Passage) -> str | None:
         return "new" if passage.has_model and len(passage.statements) > 4 else "joins"
     names = {modelling.sample_name(one): other for other in passage.openers if (one := variate(other))}
     same = names.get(modelling.sample_name(printed))
-    if same and (
-        same.sides[-1] == right or is_multinomial(same.sides[-1]) or (same.signs[0], statement.signs[0]) == ("=", "∼")
-    ):
+    if same and (same.sides[-1] == right or is_multinomial(same.sides[-1]) or _restates(same, statement)):
         return None
     letters = {node.text for node in right.walk() if node.is_name} - {right.factors[0].text, "n", "m", "k", "p", "r"}
     if (
@@ -89,3 +87,11 @@ def _role(statement: Statement, passage: Passage) -> str | None:
         sum(other.signs.count("=") for other in since) <= 2 and statement.formula - passage.openers[-1].formula <= 6
     )
     return "joins" if not same and adjacent and not regression else "new"
+
+
+def _restates(equation: Statement, law: Statement) -> bool:
+    """Whether a law is that of a regression equation: it has the same coefficients."""
+    centre, printed = equation.sides[1], law.sides[-1]
+    if (equation.signs[0], law.signs[0]) != ("=", "∼") or not centre or not printed:
+        return False
+    return centre.parts[0].parts[0] in printed.walk()

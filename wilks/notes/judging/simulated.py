@@ -8,6 +8,7 @@ from mpmath import mp
 from wilks.notes.judging.links import Verdict, verdict
 from wilks.notes.judging.trial import Trial
 from wilks.notes.meaning.model import Distribution
+from wilks.notes.meaning.refusals import not_known
 from wilks.notes.meaning.tree import INFINITY, Expr, at, resolved, symbol
 from wilks.notes.steps import Remark, Unreadable
 from wilks.notes.values import rules
@@ -28,7 +29,7 @@ def judge_law(trial: Trial, statistic: Expr, readings: list[Distribution]) -> Ve
     unknown = [name for tree in (statistic, readings[0].density) for name in tree.symbols if not scope.is_known(name)]
     unknown += [name for name in statistic.symbols if name.endswith("_0") and name not in scope.model.kinds]
     if unknown or not points or not statistic.samples & {law.sample for law in scope.model.laws}:
-        raise Unreadable("The symbol {name} is not known.", name=unknown[0] if unknown else "∼")
+        raise not_known(unknown[0] if unknown else "∼")
     found = []
     for law in readings:
         found.append([_mismatch(point, statistic, law, REPLICATES, MARGIN) for point, _ in points])

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from mpmath import mp
 
 from wilks.notes.meaning.model import gradient
+from wilks.notes.meaning.refusals import misfit
 from wilks.notes.meaning.scope import Scope
 from wilks.notes.meaning.tree import Expr, function, symbol
 from wilks.notes.steps import Remark, Unreadable
 from wilks.notes.values.evaluate import Budget, Exhausted
-from wilks.notes.values.matrices import Matrix, entries, misfit
+from wilks.notes.values.matrices import Matrix, entries
 from wilks.notes.values.point import Point, is_rough
 from wilks.notes.values.points import Points, complete
 from wilks.notes.values.rules import unsettled

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from wilks.notes.meaning import symbols
 from wilks.notes.meaning.coordinates import derivative, pivot, substituted
 from wilks.notes.meaning.model import gradient, hessian
+from wilks.notes.meaning.refusals import not_read
 from wilks.notes.meaning.scope import arguments, is_call, split_index
 from wilks.notes.meaning.tree import (
     INFINITY,
@@ -103,7 +104,7 @@ def _limits(head: Syntax) -> tuple[str | None, Syntax | None]:
         return head.sub.parts[0].text, None
     if head.sub.kind == "name":
         return (head.sub.text if head.sub.text != "n" else None), None
-    raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+    raise not_read(head.spelling())
 
 
 def _repeated(reader: Reader, head: Syntax, rest: Row) -> Readings:
@@ -118,7 +119,7 @@ def _repeated(reader: Reader, head: Syntax, rest: Row) -> Readings:
             body = reader.row(rest[:count])
         sample = reader.scope.sample(index) if high is None else None
         if high is None and not sample and index not in INDICES:
-            raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+            raise not_read(head.spelling())
         limits = _support(reader, sample) if sample else (low, high or reader.scope.size(body))
         endless = op == "sum" and limits[1] == INFINITY
         return Expr("series" if endless else op, (body, *limits), index), rest[count:]
@@ -142,7 +143,7 @@ def _support(reader: Reader, sample: str | None) -> tuple[Expr, Expr]:
 def _integral(reader: Reader, head: Syntax, rest: Row) -> Readings:
     ends = [k for k, part in enumerate(rest[:-1]) if part == Syntax("name", "d") and rest[k + 1].is_name]
     if not ends or any(part.text == "∫" for part in rest):
-        raise Unreadable("The notation at {place} is not read.", place="∫")
+        raise not_read("∫")
     variable, integrand = split_index(rest[ends[0] + 1])[0], list(rest[: ends[0]])
     if integrand and integrand[-1].kind == "times":
         integrand.pop()
@@ -174,7 +175,7 @@ def _variables(reader: Reader, above: Syntax, below: Syntax) -> list[Expr]:
             groups[-1].append(part)
     order = above.sup.text if above.sup else "1"
     if order not in ("1", "2", "3", "4") or not all(groups):
-        raise Unreadable("The notation at {place} is not read.", place=above.spelling())
+        raise not_read(above.spelling())
     spare = int(order) - len(groups)
     found = []
     for group in groups:
@@ -192,7 +193,7 @@ def _variables(reader: Reader, above: Syntax, below: Syntax) -> list[Expr]:
         spare -= times - 1
         found += [reader.row([*group[:-1], last._replace(marks="")])] * times
     if spare:
-        raise Unreadable("The notation at {place} is not read.", place=above.spelling())
+        raise not_read(above.spelling())
     return found
 
 
@@ -248,7 +249,7 @@ def _differentiated(reader: Reader, head: Syntax, rest: Row) -> Readings:
 def evaluated(reader: Reader, body: Expr, bar: Syntax) -> Expr:
     """body|_{θ = θ̂}"""
     if bar.sup or not bar.sub or any(part.kind != "relation" or part.text != "=" for part in bar.sub.items):
-        raise Unreadable("The notation at {place} is not read.", place="|")
+        raise not_read("|")
     return substituted(body, [(reader.read(part.parts[0]), reader.read(part.parts[1])) for part in bar.sub.items])
 
 
@@ -257,12 +258,12 @@ def subscripted(reader: Reader, bracket: Syntax) -> Expr:
     if not (bracket.sub and bracket.sup and bracket.text == "["):
         return evaluated(reader, reader.primary(bracket), bracket)
     if not reader.model.laws or bracket.sub.kind == "relation":
-        raise Unreadable("The notation at {place} is not read.", place="]")
+        raise not_read("]")
     variable = reader.model.laws[0].sample
     with reader.binding(variable):
         body = reader.primary(bracket)
     if variable not in body.symbols:
-        raise Unreadable("The notation at {place} is not read.", place="]")
+        raise not_read("]")
     ends = [reader.read(end) for end in (bracket.sup, bracket.sub)]
     if any(node.name == "exp" for node in body.walk()):  # far enough for an exponential to vanish
         ends = [end.replaced({INFINITY: number(100)}) for end in ends]
@@ -280,7 +281,7 @@ def _extreme(reader: Reader, head: Syntax, rest: Row) -> Readings:
         body = reader.row(inside[:1])
         body = item(body.name, symbol("i")) if body.op == "item" else body
         if "i" not in body.symbols or {"sum", "product"} & body.ops:
-            raise Unreadable("The notation at {place} is not read.", place=head.text)
+            raise not_read(head.text)
         return [
             (
                 reader.scripted(total(body, reader.scope.size(body), "greatest" if largest else "least"), rest[0].base),
@@ -288,7 +289,7 @@ def _extreme(reader: Reader, head: Syntax, rest: Row) -> Readings:
             )
         ]
     if head.sub and head.sub.kind == "relation" and head.sub.parts[1].sub:  # a restricted set, such as Θ₀
-        raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+        raise not_read(head.spelling())
     wanted = symbols.coordinates(reader, over) if over else symbols.layout(reader)
     body = reader.row(rest)
     result = matrix([[one] for one in wanted]) if head.text.startswith("arg") else body

@@ -13,7 +13,8 @@ class Law(NamedTuple):
     reading: str = ""
 
 
-_LINE, _POSITIVE, _COUNTS = r"-\infty, \infty", r"0, \infty", r"0, \infty"
+_LINE = r"-\infty, \infty"
+_POSITIVE = _COUNTS = r"0, \infty"
 _NORMAL = r"\exp(-(x-a)^2 / (2b)) / \sqrt{2 \pi b}"
 _RATE, _SCALE = "The law's parameter is read as a rate.", "The law's parameter is read as a scale."
 _TRIALS, _FAILURES = "The law is read as counting trials.", "The law is read as counting failures."

@@ -11,15 +11,14 @@ from wilks.notes.meaning.model import INDEX, Distribution, Model
 from wilks.notes.meaning.multinomial import is_multinomial, multinomial
 from wilks.notes.meaning.probability import distributions
 from wilks.notes.meaning.reader import Reader
+from wilks.notes.meaning.refusals import not_known, symbolic_size
 from wilks.notes.meaning.scope import Definition, Scope, key, split_index
 from wilks.notes.meaning.survey import Statement, head_of, variate
 from wilks.notes.meaning.tree import INFINITY, ONE, TWO, ZERO, Expr, function, resolved, symbol, total
 from wilks.notes.parsing.notation import NOISE
 from wilks.notes.parsing.syntax import Syntax, term
-from wilks.notes.steps import Unreadable
 
 Statements = Sequence[Statement]
-_MATRICES = "Vectors and matrices of symbolic size are not read."
 _SUPPORTS = [(ZERO, INFINITY, False), (ZERO, ONE, False), (-INFINITY, INFINITY, False), (ZERO, ONE, True)]
 _SUPPORTS += [(ZERO, INFINITY, True), (ONE, INFINITY, True), (ONE, INFINITY, False), (-ONE, ONE, False)]
 _N = Syntax("name", "n")
@@ -62,7 +61,7 @@ def _reader(samples: dict[str, Syntax | None], statements: Statements, inside: S
     if any(
         node.kind == "bold" or node.text in ("Σ", "I", "⊤") or (node.sup and node.sup.text == "T") for node in names
     ):
-        raise Unreadable(_MATRICES)
+        raise symbolic_size()
     averaged = any(node.text in ("bar", "∑", "∏") and node.sub is None for node in survey.nodes(statements))
     sizes = {}
     for name, printed in samples.items():
@@ -83,7 +82,7 @@ def _finished(model: Model, trees: Sequence[Expr], kinds: dict[str, str], statem
     symbols = [node for tree in trees for node in tree.walk() if node.op == "symbol" and node.name in tree.symbols]
     names = [name for name in dict.fromkeys(node.name for node in symbols) if name not in ("i", "const")]
     if any(len(name) > 1 and name[1] != "_" for name in names) or len(names) > 6:
-        raise Unreadable("The symbol {name} is not known.", name=max(names, key=len))
+        raise not_known(max(names, key=len))
     clash = {name for name in sizes if kinds.get(name) == "n" or (name in names and not model.stated)}
     model.sizes = {name: symbol("#") if size.name in clash else size for name, size in model.sizes.items()}
     model.kinds = {
@@ -124,7 +123,7 @@ def from_laws(openers: Statements, statements: Statements) -> list[Model]:
         centre, noise = right._replace(parts=right.parts[:-1]), right.parts[-1].parts[0]
         laws = {sample_name(printed): (printed, laws.get(noise.text, (None, _NORMAL_NOISE))[1])}
     if not all(law for _, law in laws.values()) or any(printed.kind == "bold" for printed, _ in laws.values()):
-        raise Unreadable(_MATRICES)
+        raise symbolic_size()
     inside = [part for _, law in laws.values() if law for part in law.factors[1:]] + ([centre] if centre else [])
     reader = _reader({name: printed for name, (printed, _) in laws.items()}, statements, inside)
     shift = resolved(reader.read(centre), {}) if centre else None

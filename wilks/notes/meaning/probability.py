@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from wilks.notes.finding.tokens import tokens
 from wilks.notes.meaning import laws, symbols
 from wilks.notes.meaning.model import INDEX, Distribution
+from wilks.notes.meaning.refusals import not_read, symbolic_size
 from wilks.notes.meaning.scope import Scope, arguments, is_call
-from wilks.notes.meaning.tree import ONE, TWO, Choice, Expr, either, function, item, mean, named, symbol
+from wilks.notes.meaning.tree import ONE, TWO, Choice, Expr, either, function, item, mean, named, resolved, symbol
 from wilks.notes.parsing.lexemes import lexemes
 from wilks.notes.parsing.syntax import Syntax, parse
 from wilks.notes.steps import Unreadable
@@ -31,7 +32,7 @@ def operator(reader: Reader, head: Syntax, rest: Row) -> list[tuple[Expr, Row]]:
     reader.model.require_laws()
     under = [part for part in head.sub.items if not reader.scope.sample(part.text)] if head.sub else []
     if any(not reader.read(part).symbols <= {*reader.model.kinds, "θ"} for part in under):
-        raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+        raise not_read(head.spelling())
     if not is_call(rest[0]):
         again = next((k for k, part in enumerate(rest) if k and part.text in _MOMENTS), len(rest))
         again -= rest[again - 1].kind in ("times", "over")
@@ -63,14 +64,14 @@ def _unconditional(reader: Reader, inside: Syntax) -> tuple[Syntax, ...]:
 
 def _moment(reader: Reader, name: str, of: list[Expr]) -> Expr:
     if len(of) > 1 + (name in ("Cov", "Corr")):
-        raise Unreadable("The notation at {place} is not read.", place=name)
+        raise not_read(name)
     first, last = of[0], of[-1]
     if name == "E":
         return mean(first)
     if name in ("Bias", "MSE"):
         target = symbols.estimand(first)
         if target is None:
-            raise Unreadable("The notation at {place} is not read.", place=name)
+            raise not_read(name)
         return named(name, mean(first) - target if name == "Bias" else mean((first - target) ** TWO))
     covariance = Expr("covariance", (first, last))
     if name == "Corr":
@@ -104,7 +105,7 @@ def named_law(reader: Reader, name: str, inside: Row, sample: str) -> list[tuple
     if not found:
         raise Unreadable("The law {name} is not known.", name=name)
     if any("matrix" in value.ops for value in values):
-        raise Unreadable("Vectors and matrices of symbolic size are not read.")
+        raise symbolic_size()
     table = {symbol("x"): item(sample, INDEX)} | dict(zip((symbol("a"), symbol("b")), values, strict=False))
     result = []
     for law in found:
@@ -122,6 +123,5 @@ def _is_variance(name: str, values: list[Expr]) -> bool:
 @cache
 def _printed(text: str) -> Expr:
     from wilks.notes.meaning.reader import Reader
-    from wilks.notes.meaning.tree import resolved
 
     return resolved(Reader(Scope()).read(parse(lexemes(tokens(text)))), {})

@@ -6,6 +6,7 @@ from functools import reduce
 from operator import mul
 
 from wilks.notes.meaning import calculus, ellipses, probability, statistics, symbols
+from wilks.notes.meaning.refusals import not_read, symbolic_size, too_large
 from wilks.notes.meaning.scope import Scope, arguments, is_call, unwrapped
 from wilks.notes.meaning.tree import ONE, ZERO, Choice, Expr, either, function, matrix, named, number, symbol
 from wilks.notes.parsing.notation import FUNCTIONS, INDICES
@@ -14,7 +15,6 @@ from wilks.notes.steps import Unreadable
 
 MOST_READINGS = 20_000
 Row = Sequence[Syntax]
-_MATRICES = "Vectors and matrices of symbolic size are not read."
 
 
 class Reader:
@@ -63,7 +63,7 @@ class Reader:
     def row(self, row: Row) -> Expr:
         self.work += 1
         if self.work > MOST_READINGS:
-            raise Unreadable("With its definitions written out, the formula is too large.")
+            raise too_large()
         if not row:
             raise Unreadable("An operator has nothing to act on.")
         row = ellipses.multiplied(row)
@@ -75,9 +75,9 @@ class Reader:
             return self.row(row[1:])
         return self.ways(row, [self.continued(value, rest) for value, rest in self.first(row)])
 
-    def ways(self, place: object, readings: list[Expr]) -> Expr:
+    def ways(self, place: Row, readings: list[Expr]) -> Expr:
         distinct = list(dict.fromkeys(readings))
-        return either(Choice((hash(tuple(place)) if isinstance(place, Sequence) else place, len(distinct))), *distinct)
+        return either(Choice((hash(tuple(place)), len(distinct))), *distinct)
 
     def continued(self, value: Expr, rest: Row) -> Expr:
         if not rest:
@@ -130,7 +130,7 @@ class Reader:
             if head.sub and head.text == "log" and head.sub.text != "e":
                 value = value / function("log", self.read(head.sub))
             if head.marks or (head.sup and (head.sup.kind != "number") and head.text != "exp"):
-                raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+                raise not_read(head.spelling())
             return value ** self.read(head.sup) if head.sup else value
 
         if head.text == "exp" and head.sup:
@@ -156,11 +156,11 @@ class Reader:
     def scripted(self, value: Expr, syntax: Syntax) -> Expr:
         if "'" in syntax.marks or (syntax.sup and syntax.sup.text in ("T", "⊤") and syntax.sup.is_name):
             if "matrix" not in value.ops:
-                raise Unreadable(_MATRICES)
+                raise symbolic_size()
             value = function("transpose", value)
         elif syntax.sup:
             if syntax.sup.kind == "bracket" and syntax.sup.text == "(" and _is_iterate(syntax):
-                raise Unreadable("The notation at {place} is not read.", place=syntax.spelling())
+                raise not_read(syntax.spelling())
             value = value ** self.read(syntax.sup)
         return function("factorial", value) if "!" in syntax.marks else value
 
@@ -188,8 +188,8 @@ class Reader:
         if kind == "cases":
             return Expr("cases", tuple(part for row in parts for part in self.case(row)))
         if kind == "bracket":
-            raise Unreadable(_MATRICES)
-        raise Unreadable("The notation at {place} is not read.", place=syntax.text[:20])
+            raise symbolic_size()
+        raise not_read(syntax.text[:20])
 
     def case(self, row: Syntax) -> tuple[Expr, Expr]:
         """A value and its condition. Conditions on parameters alone, or in words, are taken as met."""
@@ -197,7 +197,7 @@ class Reader:
         conditions = [self.read(entry) for entry in rest if entry.kind == "relation" and "∈" not in entry.text]
         read = self.read(value)
         if not conditions and read != ZERO and not rest:
-            raise Unreadable("The notation at {place} is not read.", place="cases")
+            raise not_read("cases")
         return read, reduce(mul, conditions, ONE)
 
     def grouped(self, terms: Row) -> Syntax:

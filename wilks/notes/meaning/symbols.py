@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from wilks.notes.meaning import likelihood, statistics
 from wilks.notes.meaning.coordinates import derivative, substituted
 from wilks.notes.meaning.model import gradient
+from wilks.notes.meaning.refusals import not_known, not_read, symbolic_size, too_large
 from wilks.notes.meaning.scope import Definition, key, split_index
 from wilks.notes.meaning.tree import INFINITY, ONE, Choice, Expr, Hat, at, either, function, item, named, symbol
 from wilks.notes.parsing.notation import MLE_LABELS
@@ -57,7 +58,7 @@ def _plain(reader: Reader, syntax: Syntax) -> Expr:
     if name == "N" and reader.model.sizes and not scope.is_known(name):
         return named("N", reader.model.size)
     if syntax.kind == "bold" or name in ("⊤", "∂"):
-        raise Unreadable("Vectors and matrices of symbolic size are not read.")
+        raise symbolic_size()
     if index:
         return item(stem.lower() if stem.isascii() else stem, reader.read(index))
     return _CONSTANTS.get(name, symbol(name))
@@ -73,9 +74,9 @@ def _observation(reader: Reader, syntax: Syntax) -> Expr | None:
     stem, index = split_index(syntax)
     if sample := reader.scope.sample(stem):
         if syntax.kind == "bold":
-            raise Unreadable("Vectors and matrices of symbolic size are not read.")
+            raise symbolic_size()
         if index and reader.model.sizes[sample] == ONE:
-            raise Unreadable("The symbol {name} is not known.", name=syntax.spelling())
+            raise not_known(syntax.spelling())
         return item(sample, reader.read(index) if index else reader.index)
     sample = reader.scope.sample(syntax.text)
     if not sample or not syntax.sub or key(syntax) in reader.scope.definitions:
@@ -139,7 +140,7 @@ def _is_parametric(reader: Reader, target: Expr) -> bool:
 def _defined(reader: Reader, definition: Definition, use: Syntax, inside: Syntax | None) -> Expr:
     name, head = key(use), definition.head
     if len(reader.opened) >= MOST_DEFINITIONS:
-        raise Unreadable("With its definitions written out, the formula is too large.")
+        raise too_large()
     outside = reader.bound, reader.place
     reader.bound, reader.place = [], definition.place
     reader.opened.append(name)
@@ -219,7 +220,7 @@ def _special(reader: Reader, head: Syntax, inside: list[Expr]) -> Expr:
     if name == "digamma" and (order or script):
         return function("polygamma", reader.read(script or Syntax("number", str(order))), *inside)
     if script or (head.sup and head.sup.kind != "number"):
-        raise Unreadable("The notation at {place} is not read.", place=head.spelling())
+        raise not_read(head.spelling())
     if order:
         return at(reduce(derivative, [symbol("·")] * order, function(name, symbol("·"))), {"·": inside[0]})
     return reader.scripted(function(name, *inside), head)

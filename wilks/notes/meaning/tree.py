@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from wilks.notes.steps import Unreadable
+from wilks.notes.meaning.refusals import misfit, too_large
 
 MOST_NODES = 20_000
 _BINDERS = ("sum", "product", "least", "greatest", "integral", "series")
@@ -31,7 +31,7 @@ class Expr:
 
     def __post_init__(self) -> None:
         if self.size > MOST_NODES:
-            raise Unreadable("With its definitions written out, the formula is too large.")
+            raise too_large()
 
     @cached_property
     def size(self) -> int:
@@ -154,7 +154,7 @@ def total(body: Expr, size: Expr, op: str = "sum", index: str = "i") -> Expr:
 
 def matrix(rows: list[list[Expr]]) -> Expr:
     if len({len(row) for row in rows}) != 1:
-        raise Unreadable("The sizes of its matrices do not fit.")
+        raise misfit()
     entries = tuple(entry for row in rows for entry in row)
     return entries[0] if len(entries) == 1 else Expr("matrix", entries, len(rows[0]))
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
+from wilks.notes.meaning.refusals import misfit, not_known, not_read
 from wilks.notes.meaning.tree import Expr
 from wilks.notes.steps import Unreadable
 from wilks.notes.values import matrices
@@ -49,12 +50,12 @@ class Evaluator:
         return getattr(self, e.op, self.unknown)(e)
 
     def unknown(self, e: Expr) -> Any:
-        raise Unreadable("The notation at {place} is not read.", place=e.op)
+        raise not_read(e.op)
 
     def scalar(self, e: Expr) -> Any:
         value = self(e)
         if isinstance(value, Matrix):
-            raise matrices.misfit()
+            raise misfit()
         return value
 
     def whole(self, e: Expr) -> int:
@@ -76,12 +77,12 @@ class Evaluator:
 
     def symbol(self, e: Expr) -> Any:
         if e.name not in self.symbols:
-            raise Unreadable("The symbol {name} is not known.", name=e.name)
+            raise not_known(e.name)
         return self.symbols[e.name]
 
     def item(self, e: Expr) -> Any:
         if e.name not in self.samples:
-            raise Unreadable("The symbol {name} is not known.", name=e.name)
+            raise not_known(e.name)
         values, index = self.samples[e.name], self.whole(e.args[0])
         if not 1 <= index <= len(values):
             raise Unreadable("An index runs outside the sample {name}.", name=e.name)
@@ -111,7 +112,7 @@ class Evaluator:
         if not isinstance(base, Matrix):
             return self.functions["power"](base, exponent)
         if exponent != -1:
-            raise matrices.misfit()
+            raise misfit()
         return base.inverse()
 
     def function(self, e: Expr) -> Any:
@@ -125,7 +126,7 @@ class Evaluator:
 
     def compare(self, e: Expr) -> Any:
         if e.name not in RELATIONS:
-            raise Unreadable("The notation at {place} is not read.", place=e.name)
+            raise not_read(e.name)
         return RELATIONS[e.name](*map(self.scalar, e.args)) * self.functions["number"](1)
 
     def cases(self, e: Expr) -> Any:

@@ -4,13 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from wilks.notes.steps import Unreadable
+from wilks.notes.meaning.refusals import misfit, symbolic_size
 
 MOST_ROWS = 6
-
-
-def misfit() -> Unreadable:
-    return Unreadable("The sizes of its matrices do not fit.")
 
 
 @dataclass
@@ -80,7 +76,7 @@ def apply(name: str, values: list[Any]) -> Any:
     if not isinstance(first, Matrix) and name == "transpose":
         return first
     if not isinstance(first, Matrix):
-        raise Unreadable("Vectors and matrices of symbolic size are not read.")
+        raise symbolic_size()
     if name == "trace" and first.shape[0] == first.shape[1]:
         return sum(row[k] for k, row in enumerate(first.rows))
     if name not in ("transpose", "det", "abs"):

@@ -9,7 +9,7 @@ from mpmath import mp
 
 from reference import maximise
 from wilks.notes.meaning.model import Distribution, Model
-from wilks.notes.meaning.tree import INFINITY, Expr, function, mean
+from wilks.notes.meaning.tree import ONE, Expr, at, function, mean
 from wilks.notes.steps import Unreadable
 from wilks.notes.values import rules
 from wilks.notes.values.evaluate import Budget, Evaluator
@@ -116,17 +116,11 @@ class Point(Evaluator):
             kept = np.isfinite(masses) & (masses > 1e-60)
             return Rule(nodes[kept], masses[kept] / masses[kept].sum())
 
+        # With no covariate, all the observations share one rule.
         shared = law.density.samples <= {law.sample}
-        key = Expr("law", (law.density.replaced({law.observation: INFINITY}),), (law, 0 if shared else k))
-        found: Rule = self.given_index(lambda: self.remembered(key, compute, under_law=True))
+        key = Expr("law", (at(law.density, {"i": ONE}),), (law, 0 if shared else k))
+        found: Rule = self.remembered(key, compute, under_law=True)
         return found
-
-    def given_index(self, compute: Callable[[], Any]) -> Any:
-        outside, self.symbols = self.symbols, {**self.symbols, "i": 1}
-        try:
-            return compute()
-        finally:
-            self.symbols = outside
 
     def laws_in(self, body: Expr) -> dict[Cell, tuple[Rule, bool]]:
         """The laws of the observations on which `body` depends."""

@@ -97,7 +97,7 @@ class Points:
             }
         if not mp.isfinite(point.scalar(self.model.stated)):
             return False
-        return attempt > 8 or bool(point(self.model.fitted(self.model.stated, self.model.parameters)))
+        return attempt > 5 or bool(point(self.model.fitted(self.model.stated, self.model.parameters)))
 
 
 def _column(rng: Random, size: int, kind: str = "r") -> list[Any]:
