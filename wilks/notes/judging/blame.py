@@ -102,6 +102,8 @@ class Blame:
         if cause := cause or next((slip for slip in self.slips if edit and slip.is_repeated_by(edit)), None):
             self.slips.append(Slip(cause.line, left, right))
             return verdict("unchecked", Remark("It follows from line {line}, which is not right.", line=cause.line))
+        if step.statement.chain.sides[step.k + 1].cut_short and edit and edit.kind in ("factor", "size", "other"):
+            edit = None  # the missing factor may be what follows the gap
         if self.is_another_estimator(step, left, right, edit):
             self.slips += [Slip(step.line, left, right)] * bool(estimand(left))
             return verdict("unchecked", _ANOTHER)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import reduce
 from operator import mul
 
-from wilks.notes.meaning import calculus, ellipses, probability, statistics, symbols
+from wilks.notes.meaning import calculus, derivatives, ellipses, probability, statistics, symbols
 from wilks.notes.meaning.refusals import not_read, symbolic_size, too_large
 from wilks.notes.meaning.scope import Scope, arguments, is_call, unwrapped
 from wilks.notes.meaning.tree import ONE, ZERO, Choice, Expr, either, function, matrix, named, number, symbol
@@ -100,7 +100,7 @@ class Reader:
 
     def is_operator(self, factor: Syntax) -> bool:
         worded = factor.kind == "name" and (factor.text in FUNCTIONS.values() or factor.text in ("∑", "∏", "∫"))
-        return worded or calculus.is_derivative(factor)
+        return worded or derivatives.is_derivative(factor)
 
     def first(self, row: Row) -> list[tuple[Expr, Row]]:
         """The ways to read the row's first operand, each with the factors that it leaves."""
@@ -169,7 +169,7 @@ class Reader:
         if kind == "number" and len(syntax.text) < 100:
             return named(syntax.text, number(syntax.text)) if "." in syntax.text else number(syntax.text)
         if kind == "fraction":
-            return calculus.leibniz(self, *parts) or self.read(parts[0]) / self.read(parts[1])
+            return derivatives.leibniz(self, *parts) or self.read(parts[0]) / self.read(parts[1])
         if kind == "binomial" and (counts := ellipses.factorials(parts[1])):
             return function("factorial", self.read(parts[0])) / self.row(counts)
         if kind == "binomial":
