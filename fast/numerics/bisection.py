@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fast.model.inputs import Floats
-from fast.numerics.rows import sum_tiles
+from fast.numerics.rows import Index, sum_tiles
 
 _PROBLEMS = 64  # at once
 _FIRST_PANELS = 40
@@ -36,16 +36,19 @@ def integrals(functions: Callable[..., Any], low: float, high: float, settings: 
         values = width * np.array(functions(left + width * nodes, *settings))
         return [values @ _FINE, values[..., ::2] @ _COARSE]
 
-    sums, squared_errors, width = np.zeros(sizes.shape), np.zeros(count), (high - low) / _FIRST_PANELS
+    def by_problem(problem: Index, values: Floats) -> Floats:
+        return np.array([np.bincount(problem, line, count) for line in values])
+
+    sums, width = np.zeros((len(sizes) + 1, count)), (high - low) / _FIRST_PANELS
     problem, panel = np.divmod(np.arange(count * _FIRST_PANELS), _FIRST_PANELS)
     for remaining in reversed(range(_HALVINGS)):
         fine, coarse = sum_tiles(both_rules, _NODES[None], low + width * panel, *settings[:, problem])
+        sizes = np.maximum(sizes, by_problem(problem, np.abs(fine)))  # a narrow hump may have come to light
         error = np.max(np.abs(fine - coarse) / (sizes[:, problem] + 1e-300), axis=0)
         crowded = np.bincount(problem)[problem] > _MOST_PANELS
         halved = (error > _PANEL_ERROR) & ~crowded & (remaining > 0)
-        np.add.at(sums.T, problem[~halved], fine.T[~halved])
-        np.add.at(squared_errors, problem[~halved], error[~halved] ** 2)
+        sums += by_problem(problem[~halved], np.vstack([fine, error**2])[:, ~halved])
         if not halved.any():
             break
         problem, panel, width = problem[halved].repeat(2), (2 * panel[halved, None] + [0, 1]).ravel(), width / 2
-    return np.vstack([sums, np.sqrt(squared_errors)])
+    return np.vstack([sums[:-1], np.sqrt(sums[-1])])

@@ -71,3 +71,11 @@ def test_a_model_that_is_not_regular_has_none(model, theta):
 
 def test_time_stamps_whose_rounding_makes_any_density_rough():
     agrees(fast.information(Gauss(), [1.7e9, 1]), np.diag([1, 2]), "information", scale=1, digits=7)
+
+
+def test_a_narrow_hump_far_from_the_mode():
+    def log_density(xp, x, a, b):
+        return xp.log((0.1 / (1 + (x - a) ** 2) + 0.9 / (1 + (x - b) ** 2)) / xp.pi)
+
+    got = fast.information(independent(log_density, a=REAL, b=REAL), [5000, 0])
+    assert got.diagonal() == pytest.approx([0.1 / 2, 0.9 / 2], rel=1e-5)  # each Cauchy's own, but for their overlap
