@@ -77,6 +77,7 @@ $g$
     [
         (r"\\[ a\_1 = \left\\{ b \right\\} \\]", r"a_1 = \left\{ b \right\}"),
         (r"$a = \part b$", r"a = \partial b"),
+        ("```{dropdown} Solution\n$a = b$\n```", "a = b"),
         (r"\\( a &lt; b \\)", "a < b"),
         ("$$\n\na =\n\nb\n\n$$", "a = b"),
         (r"\begin{equation} a = b (\#eq:score) \end{equation}", "a = b"),

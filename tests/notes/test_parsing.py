@@ -67,6 +67,8 @@ def structure(formula):
         ("a &= b \\\n c &= d", "a = b, c = d"),
         (r"a = b + \text{terms free of the mean}", r"a = b + \mathrm{const}"),
         (r"a = n.p . \frac{1}{q}. b = c, i.e. d = e.", r"a = n.p.\frac{1}{q}, b = c, d = e"),
+        (r"\pdv{\ell}{\sigma^2} = \qty(a)", r"\frac{\partial \ell}{\partial \sigma^2} = (a)"),
+        (r"\dv[2]{x} f = \pdv{f}{x}{y}", r"\frac{d^2}{dx^2} f = \frac{\partial^2 f}{\partial x \partial y}"),
         (r"a &= b + \\ &+ c \\ -d &= e", "a = b + c, -d = e"),
         (r"a &= b && \text{by (1)} \\ &= c \quad \cdots (2) \\ &= d \;(\text{독립}) \\ &= e", "a = b = c = d = e"),
         (r"a &= b \quad (\because x = y) \\ &= c \quad \text{where } u = v \\ &= d", "a = b = c = d, x = y, u = v"),

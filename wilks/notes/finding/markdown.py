@@ -18,9 +18,11 @@ _COMMENT = re.compile(r"<!--(?:\s*wilks\s*:(?P<given>.*?)|.*?)(?:-->|\Z)", re.DO
 # GitHub puts backticks inside the dollars, and blogdown outside.
 _CODE = re.compile(r"\$`(?P<github>[^`\n]+)`\$|`(?P<blogdown>\$[^`]+\$)`|`[^`\n]+`")
 _TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\s#])", re.MULTILINE)
-# The fenced blocks that hold text: raw LaTeX, and bookdown's theorems.
+# The fenced blocks that hold text: raw LaTeX, bookdown's theorems and MyST's boxes.
 _TEXT_FENCE = re.compile(
-    r"\{(?:=latex|=tex|example|exercise|solution|theorem|lemma|corollary|proposition|definition|proof|remark)\b"
+    r"""\{(?: =latex | =tex | example | exercise | solution | theorem | lemma | corollary | proposition | definition
+    | proof | remark | prf | admonition | dropdown | toggle | note | tip | hint | important | warning | margin )\b""",
+    re.VERBOSE,
 )
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 # What authors escape to get a formula past Markdown and HTML.

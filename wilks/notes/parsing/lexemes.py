@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wilks.notes.finding.tokens import Token, latex
+from wilks.notes.finding.tokens import Token, latex, tokens
 from wilks.notes.parsing import words
 from wilks.notes.parsing.cursor import Cursor
 from wilks.notes.parsing.notation import (
     ACCENTS,
     APPROXIMATE,
+    DERIVATIVES,
     ENVIRONMENTS,
     INDEPENDENT,
     LAWS,
@@ -96,6 +97,8 @@ class _Lexer(Cursor):
             return self.layout(token)
         if text.startswith((r"\begin{", r"\end{")):
             return self.environment(token)
+        if text in DERIVATIVES:
+            return self.derivative(token)
         if text in RELATIONS:
             return self.relation(token)
         if text == r"\{" and self.peek() in _UNDER_A_BRACE:
@@ -126,6 +129,18 @@ class _Lexer(Cursor):
         sign = Lexeme("RELATION", RELATIONS[token.text], r"\to" if arrow else token.text, token)
         scripted = sign.value != "=" and (self.skip("_") or self.skip("^"))
         return _annotated([sign], self.inner(self.raw_argument())) if arrow or scripted else [sign]
+
+    def derivative(self, token: Token) -> list[Lexeme]:
+        """\\pdv{x}, \\pdv[2]{f}{x} and \\pdv{f}{x}{y} as the fractions that they print."""
+        self.skip("*")
+        d, order = DERIVATIVES[token.text], self.take(r"\[\d\]").strip("[]")
+        groups: list[str] = []
+        while self.peek() == "{" and len(groups) < 3:
+            groups.append(latex(part.text for part in self.raw_argument()))
+        function, variables = (groups[0], groups[1:]) if groups[1:] else ("", groups)
+        above = "2" if variables[1:] else order
+        below = " ".join(f"{d} {{{variable}}}^{{{order}}}" for variable in variables)
+        return self.inner(tokens(rf"\frac{{{d}^{{{above}}} {function}}}{{{below}}}", token.file, token.line))
 
     def combinations(self, token: Token) -> list[Lexeme]:
         """ₙCₓ, if the underscore just passed has nothing to hang on."""

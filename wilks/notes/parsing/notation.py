@@ -22,7 +22,7 @@ LETTERS = (
     {f"\\{variant}{name}": letter for name, letter in GREEK.items() for variant in ("", "var", "up")}
     | _spelled({"ℓ": r"\ell", "∞": r"\infty", "∂": r"\partial", "∇": r"\nabla", "ε": "ϵ", "φ": "ϕ", "μ": "µ"})
     | _spelled({"⊤": r"\top \intercal", "*": r"\star \dagger", "ℝ": r"\R \RR \Real \reals"})
-    | _spelled({"∑": r"\sum", "∏": r"\prod", "∫": r"\int"})
+    | _spelled({"d": r"\dd", "∑": r"\sum", "∏": r"\prod", "∫": r"\int"})
 )
 
 # Words, whether typed as \log, \mathrm{log} or plain log.
@@ -177,7 +177,7 @@ LAYOUT = _table(
         \allowbreak \qedhere \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge
         \thinspace \medspace \negthinspace \mathstrut \hline \displaybreak \nobreak \relax \protect \pause \xspace
         \boxed \mathop \mathrel \mathbin \ensuremath \smash \cancel \bcancel \xcancel \lefteqn \it \cal \bf
-        \IEEEnonumber \uncover \onslide \visible \alert \structure""",
+        \IEEEnonumber \uncover \onslide \visible \alert \structure \qty""",
     with_argument=r"""\label \tag \vspace \phantom \hphantom \vphantom \color \textcolor \eqref \ref
         \htmlClass \intertext \shortintertext \footnote \cancelto""",
     note=r"\overset \stackrel \underset",
@@ -187,4 +187,5 @@ LAYOUT = _table(
     bold=r"\mathbf \boldsymbol \bm \pmb \vec \underline \bold \symbf \undertilde",
     text=r"\text \textrm \textit \textbf \textsf \texttt \mbox \hbox \textnormal \textup \emph",
 )
+DERIVATIVES = _spelled({r"\partial": r"\pdv \partialderivative", "d": r"\dv \derivative \odv"})  # of `physics`
 ENVIRONMENTS = _table(MATRIX="matrix pmatrix bmatrix smallmatrix Bmatrix vmatrix", CASES="cases dcases")
