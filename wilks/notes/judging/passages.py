@@ -7,7 +7,7 @@ from wilks.notes.finding.formulas import Heading
 from wilks.notes.meaning import modelling
 from wilks.notes.meaning.multinomial import is_multinomial
 from wilks.notes.meaning.scope import key
-from wilks.notes.meaning.survey import Statement, head_of, variate
+from wilks.notes.meaning.survey import Statement, head_of, nodes, variate
 from wilks.notes.parsing.notation import NOISE
 
 
@@ -35,7 +35,7 @@ def passages(items: Sequence[Heading | Statement]) -> list[Passage]:
             continue
         current = open_[-1]
         role = _role(item, current)
-        if role == "new":
+        if role == "new" or _prints_another_model(item, current):
             # What a subsection says before its own model belongs with that model.
             moved = current.statements[len(current.statements) - fresh :] if current.level < level else []
             del current.statements[len(current.statements) - len(moved) :]
@@ -87,6 +87,23 @@ def _role(statement: Statement, passage: Passage) -> str | None:
         sum(other.signs.count("=") for other in since) <= 2 and statement.formula - passage.openers[-1].formula <= 6
     )
     return "joins" if not same and adjacent and not regression else "new"
+
+
+def _prints_another_model(statement: Statement, passage: Passage) -> bool:
+    """Where no law is named, ℓ(μ, σ²) = … after ℓ(p) = … is the next example."""
+    if passage.openers or not (letters := _parameters(statement)):
+        return False
+    before = {letter for other in passage.statements for letter in _parameters(other)}
+    used = {node.text for node in statement.sides[-1].walk()} if statement.sides[-1] else set()
+    is_new = not letters & {node.text for node in nodes(passage.statements)}
+    return bool(before) and is_new and letters <= used and not before & used
+
+
+def _parameters(statement: Statement) -> set[str]:
+    """The letters of which a printed likelihood or density is a function, but for those of the data."""
+    found = head_of(statement.sides[0]) if modelling.subject(statement) else None
+    letters = {node.text for node in found[1].walk() if node.is_name} if found and found[1] else set()
+    return letters - set("xXyYinN")
 
 
 def _restates(equation: Statement, law: Statement) -> bool:
