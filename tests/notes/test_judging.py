@@ -198,3 +198,11 @@ def test_a_misprinted_definition_is_blamed_rather_than_its_use(judge):
     assert lines_that("fails", judge(NORMAL, r"t = \sqrt n (\bar x + \mu_0) / s", ratio)) == [2]
     theorem, proof = r"M = -\frac n2 \log(2\pi\hat\sigma^2) ", r"M = \ell(\hat\mu, \hat\sigma^2) = "
     assert lines_that("fails", judge(NORMAL, theorem + "+ n/2", proof + theorem[4:] + "- n/2")) == [2]
+
+
+def test_one_section_may_give_the_variance_estimate_for_several_settings(judge):
+    unbiased = r"\hat\sigma^2 = \frac{1}{n-1} \sum (x_i - \bar x)^2"
+    known_mean, zero_mean = r"\hat\sigma^2 = \frac1n \sum (x_i - \mu)^2", r"\hat\sigma^2 = \frac1n \sum x_i^2"
+    steps = judge(NORMAL, known_mean, r"\mu = 0", zero_mean, unbiased)
+    assert lines_that("fails", steps) == []
+    assert 2 in lines_that("holds", steps)

@@ -45,6 +45,7 @@ class Blame:
         self.symbols = list(dict.fromkeys([*map(symbol, self.scope.model.kinds), self.scope.model.size, *printed]))
         self.has_likelihood = any(map(subject, sides))
         self.slips: list[Slip] = []
+        self.settled: set[Expr] = set()  # the left sides of the steps that held
         self.solving = False  # the last step that held was a derivative or a likelihood equation
         self.confirmed = False  # some step has shown that the section means this model
         self.lost = False  # since then, a likelihood was printed that is not this model's
@@ -65,6 +66,7 @@ class Blame:
                 return self.failure(step, link, edit)
         if (is_quantity(left) or estimand(left)) and not is_quantity(right):
             self.confirmed, self.lost = True, False
+        self.settled.add(link.left)
         self.solving = match.sense.startswith("estimate") or "derivative" in link.head.ops or ZERO in (left, right)
         return verdict("holds", *_SENSES[match.sense], *self.conventions.remarks(link, match.chosen))
 
@@ -205,4 +207,5 @@ class Blame:
             return False
         if step.k:
             return step.previous == "holds" and left.samples == right.samples
-        return (self.confirmed and left.name in ("∂", "I")) or (self.solving and bool(estimand(left)))
+        awaited = self.solving and bool(estimand(left)) and link.left not in self.settled
+        return (self.confirmed and left.name in ("∂", "I")) or awaited

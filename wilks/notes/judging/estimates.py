@@ -54,8 +54,14 @@ class Estimates:
             unbiased = next((one for one in rest if isinstance(one, Expr) and self.is_unbiased(head, one)), None)
             if unbiased and hat.name.target not in self.formulas:
                 table = {hat: named(hat.name[:], function("sqrt", unbiased) if head.op == "power" else unbiased)}
-                for read in (read for other, read in sides.items() if other is not statement):
-                    read[:] = [side.replaced(table) if isinstance(side, Expr) else side for side in read]
+                for other, read in sides.items():
+                    if other is not statement and not self.states_another(head, read):
+                        read[:] = [side.replaced(table) if isinstance(side, Expr) else side for side in read]
+
+    def states_another(self, head: Expr, read: Sides) -> bool:
+        """Whether a chain gives this estimate anew, as for a known mean, and so does not mean the unbiased one."""
+        formulas = [side for side in read[1:] if isinstance(side, Expr)]
+        return read[0] == head and not any(self.is_unbiased(head, formula) for formula in formulas)
 
     def take_printed(self, head: Expr, side: Expr | Unreadable, place: int) -> None:
         hat = head.args[0] if head.op == "power" else head

@@ -4,6 +4,7 @@ from wilks.notes.judging.doubts import atoms, is_quantity
 from wilks.notes.judging.edits import Edit, edits
 from wilks.notes.judging.links import Chosen, Link
 from wilks.notes.judging.trial import Trial
+from wilks.notes.meaning.symbols import estimand
 from wilks.notes.meaning.tree import ZERO, Expr, function, number
 
 # Without 2π, the commonest constant to drop from a log-likelihood.
@@ -23,6 +24,8 @@ def mend(trial: Trial, link: Link, chosen: Chosen, senses: list[str], symbols: l
             # Making the sides alike, or one of them vanish, mends nothing.
             if edit.tree == sides[1 - k] and edit.kind in ("symbol", "dropped") and len(atoms(edit.tree)) < 2:
                 continue
+            if edit.kind == "symbol" and estimand(sides[1 - k]) and edit.new in atoms(sides[1 - k]):
+                continue  # nor does giving an estimate in terms of itself
             for sense, target in targets:
                 if trial.surely(trial.posed(edit.tree, sense), target) and not _is_empty(trial, edit, sides[1 - k]):
                     return edit
