@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from wilks.notes.parsing.syntax import Syntax, term
 
-_FIRST, _INDEX = Syntax("number", "1"), Syntax("name", "i")
+_INDEX = Syntax("name", "i")
 
 
 def summed(terms: Sequence[Syntax]) -> Sequence[Syntax]:
     for k, one in enumerate(terms[:-1]):
         if [part.kind for part in one.parts] == ["dots"]:
             for size in _subscripts(terms[k + 1 : k + 2]):
-                if (first := _reindexed(terms[k + 1], size, _FIRST)) in terms[:k]:
+                if (start := _start(terms[:k], terms[k + 1 : k + 2], size)) is not None:
                     whole = _repeated("∑", terms[k + 1].parts, size)
-                    return (*terms[: terms.index(first)], Syntax("term", first.text, (whole,)), *terms[k + 2 :])
+                    return (*terms[:start], Syntax("term", terms[k + 1].text, (whole,)), *terms[k + 2 :])
     return terms
 
 
@@ -25,8 +25,7 @@ def multiplied(row: Sequence[Syntax]) -> Sequence[Syntax]:
     for length in (3, 2, 1):
         last = row[k + 1 : k + 1 + length]
         for size in _subscripts(last):
-            first = [_reindexed(part, size, _FIRST) for part in last]
-            for start in (start for start in range(k) if row[start : start + len(last)] == first):
+            if (start := _start(row[:k], last, size)) is not None:
                 return (*row[:start], _repeated("∏", last, size), *row[k + 1 + len(last) :])
     return row
 
@@ -35,6 +34,16 @@ def factorials(below: Syntax) -> list[Syntax]:
     """y₁! ⋯ y_k!, from the list under a multinomial coefficient."""
     listed = below.parts[0] if below.kind == "bracket" else below
     return [part if part.kind == "dots" else part._replace(marks="!") for part in listed.parts if listed.kind == "list"]
+
+
+def _start(before: Sequence[Syntax], last: Sequence[Syntax], size: Syntax) -> int | None:
+    """Where the first member stands, if every one printed before the dots follows the pattern of the last."""
+    expected: list[Syntax] = []
+    for count in range(1, len(before) // len(last) + 1):
+        expected += [_reindexed(part, size, Syntax("number", str(count))) for part in last]
+        if list(before[-len(expected) :]) == expected:
+            return len(before) - len(expected)
+    return None
 
 
 def _subscripts(parts: Sequence[Syntax]) -> list[Syntax]:

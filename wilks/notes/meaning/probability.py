@@ -91,7 +91,8 @@ def distributions(reader: Reader, syntax: Syntax, sample: str) -> list[tuple[Dis
     inside = arguments(rest[0]) if len(rest) == 1 and is_call(rest[0]) else None if rest else head.sub
     if inside and inside.kind == "bracket":
         inside = inside.parts[0]
-    if not head.is_name or inside is None or (rest and head.sub):
+    powers = (None, Syntax("number", "2")) if head.text == "χ" else (None,)
+    if not head.is_name or inside is None or (rest and head.sub) or head.sup not in powers:
         raise Unreadable("The law {name} is not known.", name=head.spelling()[:40])
     return named_law(reader, head.text, inside.items, sample)
 
