@@ -1,6 +1,6 @@
 """Searches for the single edit after which a step holds."""
 
-from wilks.notes.judging.doubts import atoms, is_quantity
+from wilks.notes.judging.doubts import atoms, has_data, is_quantity
 from wilks.notes.judging.edits import Edit, edits
 from wilks.notes.judging.links import Chosen, Link
 from wilks.notes.judging.trial import Trial
@@ -24,12 +24,19 @@ def mend(trial: Trial, link: Link, chosen: Chosen, senses: list[str], symbols: l
             # Making the sides alike, or one of them vanish, mends nothing.
             if edit.tree == sides[1 - k] and edit.kind in ("symbol", "dropped") and len(atoms(edit.tree)) < 2:
                 continue
-            if edit.kind == "symbol" and estimand(sides[1 - k]) and edit.new in atoms(sides[1 - k]):
-                continue  # nor does giving an estimate in terms of itself
+            if _is_circular(edit, sides[1 - k]):
+                continue
             for sense, target in targets:
                 if trial.surely(trial.posed(edit.tree, sense), target) and not _is_empty(trial, edit, sides[1 - k]):
                     return edit
     return None
+
+
+def _is_circular(edit: Edit, other: Expr) -> bool:
+    """Whether it gives an estimate in terms of itself, by putting a parameter in place of the last of the data."""
+    by_parameter = edit.kind == "symbol" and (edit.new.op == "symbol" or bool(estimand(edit.new)))
+    no_data_left = edit.old.op == "item" and not any(atom.op == "item" for atom in atoms(edit.tree))
+    return by_parameter and no_data_left and has_data(other)
 
 
 def _is_empty(trial: Trial, edit: Edit, other: Expr) -> bool:
