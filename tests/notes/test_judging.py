@@ -206,3 +206,8 @@ def test_one_section_may_give_the_variance_estimate_for_several_settings(judge):
     steps = judge(NORMAL, known_mean, r"\mu = 0", zero_mean, unbiased)
     assert lines_that("fails", steps) == []
     assert 2 in lines_that("holds", steps)
+
+
+def test_sides_that_merely_vanish_together_do_not_hold(judge):
+    steps = judge(NORMAL, r"\hat\mu = \bar x", r"\frac{\hat\mu - \mu}{\sigma} = \frac{\hat\mu - \mu}{\sigma^3 + n}")
+    assert lines_that("holds", steps) == [2]

@@ -44,6 +44,7 @@ class Blame:
         printed = [atom for tree in trees for atom in atoms(tree) if not self.scope.unknown(atom)]
         self.symbols = list(dict.fromkeys([*map(symbol, self.scope.model.kinds), self.scope.model.size, *printed]))
         self.has_likelihood = any(map(subject, sides))
+        self.set_to_zero = {statement for statement, read in sides.items() if ZERO in read}
         self.slips: list[Slip] = []
         self.settled: set[Expr] = set()  # the left sides of the steps that held
         self.solving = False  # the last step that held was a derivative or a likelihood equation
@@ -64,6 +65,9 @@ class Blame:
         with suppress(Exhausted):
             if edit := self.hidden_slip(link, match):
                 return self.failure(step, link, edit)
+        only_at_estimate = match.sense.startswith("estimate") and step.statement not in self.set_to_zero
+        if only_at_estimate and self.trial.surely(self.trial.posed(left, match.sense), ZERO):
+            raise Unreadable("Its sides agree only at the estimate, where both are 0.")
         if (is_quantity(left) or estimand(left)) and not is_quantity(right):
             self.confirmed, self.lost = True, False
         self.settled.add(link.left)
