@@ -43,7 +43,8 @@ def row_sums(sums: Callable[..., Sequence[Floats]], samples: Sequence[Any], *gue
     A sum that all rows share comes back as a scalar, on which arithmetic is ten times as quick.
     """
     columns = [value[..., None] for value in guess if value is not None]
-    block = 2 * (BLOCK if columns else WIDE_BLOCK)
+    copies = columns or not all(map(_is_contiguous_float, samples))  # and every thread holds its own
+    block = 2 * (BLOCK if copies else WIDE_BLOCK)
     results = sum_pieces(sums, samples, columns, block, extended=samples[0].shape[-1] >= LONG)
     return [result[0] if len(result) == 1 else result for result in results]
 
@@ -117,10 +118,14 @@ def dot(x: Floats, y: Floats) -> Any:
     return np.vecdot(x, y) if y.shape[-1] >= 16 else np.einsum("...i,...i", x, y)
 
 
+def _is_contiguous_float(x: NDArray[Any]) -> bool:
+    return x.dtype == np.float64 and x.strides[-1] == 8
+
+
 def deviations(x: NDArray[Any], centre: Floats | None = None) -> Floats:
     """x - centre in float64, with rows contiguous for BLAS. 64-bit integers are rounded only afterwards."""
     if centre is None:
-        return x if x.dtype == np.float64 and x.strides[-1] == 8 else x.astype(np.float64, order="C")
+        return x if _is_contiguous_float(x) else x.astype(np.float64, order="C")
     if x.dtype.kind in "iu" and x.itemsize == 8:
         low = np.sign(x) * (np.abs(x) & 2047)  # without these 11 bits, the rest is a float, and no larger than x
         return deviations((x - low).astype(np.float64), centre) + low  # type: ignore[no-any-return]
